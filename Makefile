@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+STEPS := synth split first_audio stream normalize roundtrip frames report
+
+export VOICE_OUT
+
+# The steps measure time, so they never run side by side.
+.NOTPARALLEL:
+.PHONY: all $(STEPS) test test-system lint clean
+
+all $(STEPS): $(VENV)/.lab
+	@PYTHONPATH=tts $(BIN)/python -m lab $@
+
+test: $(VENV)/.dev
+	$(BIN)/python -m pytest -q -m 'not system'
+
+# These need the Debian packages that .ci/run installs, git, and a package index.
+test-system: $(VENV)/.dev
+	$(BIN)/python -m pytest -q -m system
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+clean:
+	@PYTHONPATH=tts $(PYTHON) -m lab clean
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) and sys.exit() or \
+	  sys.exit("voicekit needs Python 3.11 or later: run make PYTHON=/path/to/python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+# One stamp for each extra that has been installed.
+$(VENV)/.%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --disable-pip-version-check --prefer-binary -e '.[$*]'
+	@touch $@

@@ -1,0 +1,71 @@
+import shutil
+import socket
+
+import pytest
+
+from support import SMALL_CHAT_MODEL, make, variant
+from voicekit.models import tts
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _isolated(tmp_path_factory):
+    """No test writes to the user's artifacts or talks to the user's LLM."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VOICE_OUT", str(tmp_path_factory.mktemp("stray")))
+        patch.setenv("VOICE_LLM_MODEL", SMALL_CHAT_MODEL)
+        for name in ("VOICE_LLM_URL", "VOICE_LLM_API_KEY", "VOICE_LLM_TIMEOUT_S", "MAKEFLAGS"):
+            patch.delenv(name, raising=False)
+        patch.setenv("VOICEKIT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def voice():
+    return tts(variation=0)
+
+
+@pytest.fixture(scope="session")
+def uncut_voice(tmp_path_factory):
+    """A voice whose graph has no noise where VITS has it, so the cuts are not found."""
+
+    def change(graph):
+        noise = next(node for node in graph.node if node.name == "/RandomNormalLike")
+        noise.op_type = "Identity"
+        del noise.attribute[:]
+
+    return tts(variant(tmp_path_factory.mktemp("uncut"), change), variation=0)
+
+
+@pytest.fixture
+def out(tmp_path, monkeypatch):
+    """An empty output folder."""
+    monkeypatch.setenv("VOICE_OUT", str(tmp_path))
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def lab_run(tmp_path_factory):
+    """The output folder of one real `make -j all`."""
+    folder = tmp_path_factory.mktemp("lab") / "with a space"
+    done = make("-j4", "all", f"VOICE_OUT={folder}")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return folder
+
+
+@pytest.fixture
+def closed_port():
+    """A loopback port that is ours, and refuses connections."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+@pytest.fixture
+def page():
+    """A page in headless Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium")
+    assert chromium, "install chromium"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium).new_page()

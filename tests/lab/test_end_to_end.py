@@ -1,0 +1,147 @@
+"""One real run of the lab, checked as a grader would check it."""
+
+import json
+import math
+import shutil
+import sys
+from statistics import fmean
+
+import numpy as np
+import psutil
+import pytest
+import soundfile
+
+from support import ROOT, by_path, hear, make, run, snr_db, wer
+
+
+@pytest.fixture
+def read(lab_run):
+    return lambda name: json.loads((lab_run / name).read_text())
+
+
+def test_synth(lab_run, read):
+    synth, wav = read("synth.json"), soundfile.info(lab_run / "hello.wav")
+    assert (wav.samplerate, wav.channels, synth["sample_rate"]) == (22050, 1, 22050)
+    assert synth["audio_s"] == pytest.approx(wav.duration)
+    assert synth["rtf"] == pytest.approx(synth["synth_ms"] / 1000 / synth["audio_s"])
+    heard = hear(*soundfile.read(lab_run / "hello.wav"))
+    assert wer("Your appointment is on Tuesday at ten in the morning", heard) <= 0.3
+
+
+def test_graded_files_are_copied(lab_run):
+    for name in ("split.py", "normalize.py"):
+        assert (lab_run / name).read_bytes() == (ROOT / "tts" / name).read_bytes()
+
+
+def test_first_audio(read):
+    first = read("first_audio.json")
+    assert first["sentences"] == 3
+    assert all(type(first[key]) is float for key in ("whole_ms", "chunked_ms", "windowed_ms"))
+
+
+def test_timed_steps_record_the_machine(read):
+    for name in ("synth.json", "first_audio.json", "stream.json"):
+        assert {"load_1m", "disk_free_gb", "warnings"} <= read(name)["machine"].keys()
+
+
+def test_stream(lab_run, read):
+    stream, wav = read("stream.json"), soundfile.info(lab_run / "stream_out.wav")
+    order, times = ([e[key] for e in stream["events"]] for key in ("event", "t_ms"))
+    assert times == sorted(times)
+    assert order[0] == "llm_first_token"
+    assert order.count("llm_done") == order.count("llm_first_token") == 1
+    assert order.count("chunk") == order.count("audio") >= 2
+    assert all(order[:n].count("audio") <= order[:n].count("chunk") for n in range(len(order)))
+    assert stream["overlapped"] == (order.index("audio") < order.index("llm_done"))
+    assert wav.samplerate == 22050
+    assert wav.duration == pytest.approx(sum(e.get("audio_s", 0) for e in stream["events"]))
+    text = by_path("normalize.py").speakable(" ".join(e.get("text", "") for e in stream["events"]))
+    assert wer(text, hear(*soundfile.read(lab_run / "stream_out.wav"))) < 0.35
+
+
+def test_roundtrip(lab_run, read):
+    rows = read("roundtrip.json")
+    assert [(r["id"], r["kind"]) for r in rows] == [
+        (n, k) for n in (1, 2, 3) for k in ("raw", "norm")
+    ]
+    for raw, norm in zip(rows[::2], rows[1::2], strict=True):
+        meant = by_path("normalize.py").speakable(raw["tts_input"])
+        assert raw["meant"] == norm["meant"] == norm["tts_input"] == meant != raw["tts_input"]
+    for row in rows:
+        samples, rate = soundfile.read(lab_run / "rt{id}_{kind}.wav".format_map(row))
+        assert rate == 16000
+        assert not samples[:4800].any()
+        assert row["wer"] == pytest.approx(wer(row["meant"], row["heard"]))
+        assert wer(row["heard"], hear(samples[4800:], rate)) <= 0.25
+    assert fmean(r["wer"] for r in rows[1::2]) < fmean(r["wer"] for r in rows[::2])
+
+
+def test_frames(lab_run, read):
+    source, _ = soundfile.read(lab_run / "stream_out.wav")
+    pcm = np.fromfile(lab_run / "tts_stream.pcm", "<i2")
+    length = round(len(source) * 16000 / 22050)
+    fixed = {"format": "s16le", "sample_rate": 16000, "channels": 1, "frame_ms": 20}
+    frames = math.ceil(length / 320)
+    assert read("tts_stream.json") == {**fixed, "frame_bytes": 640, "frames": frames}
+    assert len(pcm) == frames * 320
+    assert not pcm[length:].any()
+    expected = np.interp(np.arange(length) / 16000, np.arange(len(source)) / 22050, source)
+    assert snr_db(expected, pcm[:length]) > 60
+
+
+def test_report(read):
+    report, events = read("report.json"), read("stream.json")["events"]
+    assert report["rtf"] == read("synth.json")["rtf"]
+    assert report["min_first_fraction"] == pytest.approx(report["rtf"] / (1 + report["rtf"]))
+    for key in ("whole_ms", "chunked_ms"):
+        assert report[key] == read("first_audio.json")[key]
+    first = {event["event"]: event["t_ms"] for event in reversed(events)}
+    assert report["llm_first_token_ms"] == first["llm_first_token"]
+    assert (report["first_audio_ms"], report["llm_done_ms"]) == (first["audio"], first["llm_done"])
+    assert report["wer_norm"] < report["wer_raw"]
+
+
+def test_no_process_is_left(lab_run):
+    for process in psutil.process_iter(["environ"]):
+        assert (process.info["environ"] or {}).get("VOICE_OUT") != str(lab_run)
+
+
+def test_make_runs_only_the_steps_whose_artifacts_are_lacking(lab_run, out):
+    shutil.copytree(lab_run, out, dirs_exist_ok=True)
+    (out / "synth.json").unlink()
+    done = make("report", env={"HF_HUB_OFFLINE": 1})
+    assert [line for line in done.stdout.splitlines() if line.startswith("==")] == [
+        "== 01_synth.py",
+        "== 08_report.py",
+    ]
+    assert done.returncode == 0
+
+
+def test_a_dead_llm_is_one_line_and_leaves_the_artifacts(lab_run, out, closed_port):
+    shutil.copytree(lab_run, out, dirs_exist_ok=True)
+    url = f"http://127.0.0.1:{closed_port}"
+    done = run(sys.executable, ROOT / "tts/04_stream.py", env={"VOICE_LLM_URL": url})
+    [line] = [line for line in done.stderr.splitlines() if not line.startswith("warning")]
+    assert done.returncode == 1
+    assert "cannot reach" in line
+    assert all(path.read_bytes() == (lab_run / path.name).read_bytes() for path in out.iterdir())
+
+
+@pytest.mark.system
+def test_the_report_in_a_browser(lab_run, out, page):
+    shutil.copytree(lab_run, out, dirs_exist_ok=True)
+    markup = '<img src=x onerror="document.title=1"></title></svg><script>document.title=1</script>'
+    stream, rows = (json.loads((out / n).read_text()) for n in ("stream.json", "roundtrip.json"))
+    next(e for e in stream["events"] if e["event"] == "chunk")["text"] = rows[0]["heard"] = markup
+    (out / "stream.json").write_text(json.dumps(stream))
+    (out / "roundtrip.json").write_text(json.dumps(rows))
+    assert make("report").returncode == 0
+
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((out / "report.html").as_uri())
+    page.wait_for_function("[...document.querySelectorAll('audio')].every(a => a.duration > 1)")
+    assert page.locator("table audio").count() == 6
+    assert page.locator("img, script").count() == 0
+    assert page.locator(".pieces li").first.inner_text() == markup
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]

@@ -1,0 +1,80 @@
+"""What the tests share."""
+
+import importlib.util
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import jiwer
+import numpy as np
+import onnx
+
+from voicekit import resample_linear
+from voicekit.models import asr, catalog
+
+ROOT = Path(__file__).resolve().parents[1]
+BIN = Path(sys.executable).parent
+SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
+
+
+def run(*command, env=None, timeout=900, **options):
+    options.setdefault("text", True)
+    return subprocess.run(
+        [str(part) for part in command],
+        env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},
+        capture_output=True,
+        timeout=timeout,
+        **options,
+    )
+
+
+def python(code, **options):
+    return run(sys.executable, "-c", code, **options)
+
+
+def make(*args, **options):
+    return run("make", "-C", ROOT, *args, **options)
+
+
+def by_path(name):
+    """Import a file in tts/ as the grader does."""
+    spec = importlib.util.spec_from_file_location("imported", ROOT / "tts" / name)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def hear(samples, rate):
+    stream = asr().stream()
+    stream.feed(np.pad(resample_linear(samples, rate, 16000), (4800, 0)))
+    return stream.finish()
+
+
+def plain(text):
+    return " ".join(re.findall(r"[\w']+", text.lower()))
+
+
+def wer(meant, heard):
+    return jiwer.wer(plain(meant), plain(heard))
+
+
+def snr_db(reference, other):
+    """Apart from gain."""
+    assert len(reference) == len(other)
+    reference, other = np.asarray(reference, float), np.asarray(other, float)
+    error = reference - other * (reference @ other) / (other @ other)
+    return 10 * np.log10((reference @ reference) / (error @ error + 1e-20))
+
+
+def variant(folder, change, **settings):
+    """The default voice as a file of the user's, after a change to its graph."""
+    source, config = catalog.locate(VOICES[0])
+    model = onnx.load(source)
+    change(model.graph)
+    onnx.save(model, folder / "mine.onnx")
+    (folder / "mine.onnx.json").write_text(json.dumps(json.loads(config.read_text()) | settings))
+    return folder / "mine.onnx"

@@ -1,0 +1,51 @@
+import sys
+import zipfile
+
+import pytest
+
+from support import ROOT, python, run
+
+SYNTHESIZE = """
+import voicekit
+from voicekit.models import asr, tts
+assert "site-packages" in voicekit.__file__
+print(len(tts().generate("Hello from outside.").array) > 10000)
+try:
+    asr()
+except voicekit.VoicekitError as error:
+    print(error)
+"""
+
+
+def test_importing_loads_no_runtime():
+    done = python("import sys, voicekit, voicekit.models; print(*sys.modules)")
+    assert "voicekit.models" in done.stdout
+    assert not {"numpy", "onnxruntime", "piper", "huggingface_hub"} & set(done.stdout.split())
+
+
+def test_a_cached_run_opens_no_connection(voice):
+    code = """
+import os, sys
+sys.addaudithook(lambda event, args: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
+from voicekit.models import tts
+tts().generate("Hello.")
+print(os.environ["ORT_DISABLE_TELEMETRY"], os.environ["HF_HUB_DISABLE_TELEMETRY"])
+"""
+    assert python(code).stdout == "1 1\n"
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_install_synthesizes_outside_the_checkout(tmp_path, source):
+    target = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        assert run(sys.executable, "-m", "build", "-w", "-o", tmp_path, ROOT).returncode == 0
+        [target] = tmp_path.glob("*.whl")
+        tops = {name.split("/")[0] for name in zipfile.ZipFile(target).namelist()}
+        assert {top for top in tops if not top.endswith(".dist-info")} == {"voicekit"}
+    assert run(sys.executable, "-m", "venv", tmp_path / "env").returncode == 0
+    installed = run(tmp_path / "env/bin/pip", "install", "--only-binary=:all:", target)
+    assert installed.returncode == 0, installed.stderr
+    done = run(tmp_path / "env/bin/python", "-c", SYNTHESIZE, cwd=tmp_path)
+    assert done.stdout.startswith("True\n"), done.stderr
+    assert "pip install '.[asr]'" in done.stdout

@@ -1,0 +1,131 @@
+"""report.html, a section for each artifact. It is one file that needs no network and no script."""
+
+import base64
+from dataclasses import replace
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from lab import chart, step
+from lab.chart import Bar
+
+Json = dict[str, Any]
+
+
+def whole(report: dict[str, float], sections: list[str]) -> str:
+    """The page."""
+    wait_ms = report["first_audio_ms"] - report["llm_first_token_ms"]
+    lead = report["whole_ms"] / report["windowed_ms"]
+    figures = {
+        f"{wait_ms:.0f} ms": "first token to first audio",
+        f"{lead:.0f}× sooner": "a window, against the whole",
+        f"{report['wer_raw']:.0%} → {report['wer_norm']:.0%}": "word errors, raw and normalized",
+        f"{report['rtf']:.3f}": "real-time factor",
+    }
+    cards = "".join(f"<div><b>{figure}</b>{name}</div>" for figure, name in figures.items())
+    return f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>From first token to first sound</title>
+<style>{Path(__file__).with_name("page.css").read_text()}</style>
+<main><h1>From first token to first sound</h1>
+<p class="lead">What the voicekit lab measured on this machine.</p>
+<div class="cards">{cards}</div>
+{"".join(sections)}</main></html>
+"""
+
+
+def timeline(stream: Json) -> str:
+    """Step 4."""
+
+    def named(name: str) -> list[Json]:
+        return [event for event in stream["events"] if event["event"] == name]
+
+    first_ms, done_ms = named("llm_first_token")[0]["t_ms"], named("llm_done")[0]["t_ms"]
+    texts, clips = [chunk["text"] for chunk in named("chunk")], named("audio")
+    playback = chart.played([(clip["t_ms"], clip["audio_s"]) for clip in clips])
+    numbered = iter(enumerate(texts, 1))
+    for index, bar in enumerate(playback):
+        if bar.kind == "play":
+            number, text = next(numbered, (0, ""))
+            playback[index] = replace(bar, label=str(number), hint=text)
+    lanes = {
+        "LLM": [Bar(0, first_ms, "wait", hint="reading"), Bar(first_ms, done_ms, "llm", "writing")],
+        "Synthesis": [
+            Bar(clip["t_ms"] - clip.get("synth_ms", 0), clip["t_ms"], "synth", str(number))
+            for number, clip in enumerate(clips, 1)
+        ],
+        "Playback": playback,
+    }
+    lead_s = (done_ms - clips[0]["t_ms"]) / 1000
+    verdict = (
+        f"The first sound (the dashed line) came {lead_s:.1f} s before the LLM had finished."
+        if lead_s > 0
+        else "The LLM finished before the first sound (the dashed line), so nothing overlapped."
+    )
+    gaps = sum(bar.kind == "gap" for bar in playback)
+    flow = f"Playback ran dry {gaps} time(s), shown in red." if gaps else "Playback never ran dry."
+    picture = chart.svg("LLM, synthesis and playback", lanes, clips[0]["t_ms"], playback[-1].end_ms)
+    pieces = "".join(f"<li>{escape(text)}</li>" for text in texts)
+    body = f'<p>{verdict} {flow}</p>{picture}<ol class="pieces">{pieces}</ol>'
+    return _section("Speaking while the LLM writes", body + _player("stream_out.wav"), stream)
+
+
+def first_sound(first: Json) -> str:
+    """Step 3."""
+    waits = {
+        f"All {int(first['sentences'])} sentences": first["whole_ms"],
+        "The first sentence": first["chunked_ms"],
+        "The first window": first["windowed_ms"],
+    }
+    bars = "".join(
+        f'<span>{name}</span><span><i style="width:{80 * ms / max(waits.values()):.1f}%"></i>'
+        f"{ms:.0f} ms</span>"
+        for name, ms in waits.items()
+    )
+    words = "<p>A listener waits only for the first piece. The rest is made while it plays.</p>"
+    return _section(
+        "A smaller first piece, a shorter wait", f'{words}<div class="bars">{bars}</div>', first
+    )
+
+
+def round_trip(rows: list[Json]) -> str:
+    """Step 6."""
+    body = "".join(
+        f'<tr class="{escape(row["kind"])}"><td>{escape(row["kind"])}</td>'
+        f"<td>{escape(row['tts_input'])}</td><td>{escape(row['heard'])}</td>"
+        f'<td class="{"bad" if row["wer"] else "good"}">{row["wer"]:.0%}</td>'
+        f"<td>{_player('rt{id}_{kind}.wav'.format_map(row))}</td></tr>"
+        for row in rows
+    )
+    head = "".join(f"<th>{name}</th>" for name in ("Text", "Given", "Heard", "WER", "Listen"))
+    words = (
+        "<p>Each sentence was spoken raw and normalized, and a recognizer wrote down what it heard."
+        " The word error rate (WER) compares that with the normalized text.</p>"
+    )
+    table = f'<div class="wide"><table><tr>{head}</tr>{body}</table></div>'
+    return _section("What a listener hears", words + table, {})
+
+
+def speed(synth: Json) -> str:
+    """Step 1."""
+    rtf = synth["rtf"]
+    words = (
+        f"<p>The voice made {synth['audio_s']:.2f} s of speech in {synth['synth_ms']:.0f} ms. "
+        f"At that speed, a text cut in two plays with no gap if its first part is at least "
+        f"<b>{rtf / (1 + rtf):.1%}</b> of it: RTF / (1 + RTF).</p>"
+    )
+    return _section("Keeping ahead of the listener", words + _player("hello.wav"), synth)
+
+
+def _section(title: str, body: str, artifact: Json) -> str:
+    warnings = artifact.get("machine", {}).get("warnings", [])
+    notes = "".join(
+        f'<p class="warning">When this was measured, {escape(w)}.</p>' for w in warnings
+    )
+    return f"<section><h2>{title}</h2>{notes}{body}</section>\n"
+
+
+def _player(name: str) -> str:
+    with step.reading(name) as data:
+        source = f"data:audio/wav;base64,{base64.b64encode(data).decode()}"
+    return f'<audio controls aria-label="{escape(name)}" src="{source}"></audio>'

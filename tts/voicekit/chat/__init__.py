@@ -1,0 +1,1 @@
+"""The small local chat model, as an OpenAI-compatible server on loopback: `voice-llm`."""

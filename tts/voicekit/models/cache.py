@@ -1,0 +1,82 @@
+"""Models prepared for our runtimes, kept on disk. Anything here can be deleted and is rebuilt."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from voicekit.errors import VoicekitError, brief
+
+CHECKSUMS = "checksums.json"
+
+
+def root() -> Path:
+    """The cache folder."""
+    if chosen := os.environ.get("VOICEKIT_CACHE"):
+        return Path(chosen).expanduser().absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "voicekit"
+
+
+def key(*parts: Path | str) -> str:
+    """A name that changes with the strings and with the files' content."""
+    digests = [_digest(part) if isinstance(part, Path) else part for part in parts]
+    return hashlib.sha256("\n".join(digests).encode()).hexdigest()[:24]
+
+
+def prepared(name: str, build: Callable[[Path], None]) -> Path:
+    """A folder that `build` has filled. It is built once, by one process, and again if damaged."""
+    folder = root() / name
+    if _intact(folder):
+        return folder
+    scratch = root() / f"{name}.part"
+    try:
+        root().mkdir(parents=True, exist_ok=True)
+        with FileLock(root() / f"{name}.lock"):
+            if _intact(folder):
+                return folder
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
+            try:
+                build(scratch)
+                sums = {file.name: _checksum(file) for file in scratch.iterdir()}
+                (scratch / CHECKSUMS).write_text(json.dumps(sums))
+                shutil.rmtree(folder, ignore_errors=True)
+                scratch.rename(folder)
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+    except OSError as error:
+        raise VoicekitError(
+            f"cannot write the cache in {root()} ({brief(error)}): "
+            "free some space, or set VOICEKIT_CACHE to another folder"
+        ) from error
+    return folder
+
+
+def _digest(path: Path) -> str:
+    stored_as = path.resolve().name
+    if re.fullmatch("[0-9a-f]{64}", stored_as):  # the hub names large files by their SHA-256
+        return stored_as
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 18):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
+def _intact(folder: Path) -> bool:
+    try:
+        sums = json.loads((folder / CHECKSUMS).read_bytes())
+        return all(_checksum(folder / name) == value for name, value in sums.items())
+    except (OSError, ValueError, AttributeError):
+        return False

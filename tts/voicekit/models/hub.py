@@ -1,0 +1,39 @@
+"""Model files from the Hugging Face hub, which is asked only for what is not yet on disk."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+from voicekit.errors import VoicekitError, brief
+
+
+def downloaded(repo: str, name: str) -> Path | None:
+    """The file, if it is already here."""
+    found = try_to_load_from_cache(repo, name)
+    return Path(found) if isinstance(found, str) else None
+
+
+def fetch(repo: str, name: str) -> Path:
+    """The file, downloaded with a progress bar if need be."""
+    try:
+        return downloaded(repo, name) or Path(hf_hub_download(repo, name))
+    except Exception as error:  # the hub's errors share no base with its HTTP client's
+        raise VoicekitError(
+            f"cannot download {name} from {repo} ({brief(error.__cause__ or error)}): "
+            "check the name, the network, free disk space and HF_HUB_OFFLINE, then try again"
+        ) from error
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Around the parsing of a model file: if that fails, name the file and the cure."""
+    try:
+        yield
+    except (VoicekitError, ModuleNotFoundError):
+        raise
+    except Exception as error:  # each parser has errors of its own
+        ours = any(folder.name.startswith("models--") for folder in path.parents)
+        cure = f"delete {path.resolve()} to download it again" if ours else "get a new copy"
+        raise VoicekitError(f"{path.name} is damaged ({brief(error)}): {cure}") from error
