@@ -26,7 +26,8 @@ def test_importing_loads_no_runtime():
 def test_a_cached_run_opens_no_connection(voice):
     code = """
 import os, sys
-sys.addaudithook(lambda event, args: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
+forbidden = ("socket.connect", "socket.getaddrinfo")
+sys.addaudithook(lambda event, args: event in forbidden and os._exit(9))
 from voicekit.models import tts
 tts().generate("Hello.")
 print(os.environ["ORT_DISABLE_TELEMETRY"], os.environ["HF_HUB_DISABLE_TELEMETRY"])

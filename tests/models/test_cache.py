@@ -67,5 +67,5 @@ def test_a_failed_download_is_one_line(out, closed_port):
     env = {"HF_HUB_CACHE": out / "hub", "HF_ENDPOINT": f"http://127.0.0.1:{closed_port}"}
     done = run(sys.executable, ROOT / "tts/01_synth.py", env=env)
     assert done.returncode == 1
-    assert done.stderr.splitlines()[-1].startswith("error: cannot download")
-    assert "Traceback" not in done.stderr
+    [line] = [line for line in done.stderr.splitlines() if not line.startswith("warning: the")]
+    assert line.startswith("error: cannot download")

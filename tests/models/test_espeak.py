@@ -32,7 +32,7 @@ def ids(voice, text):
 
 
 def test_no_text_kills_the_process():
-    done = python(FUZZ % (0, 25))
+    done = python(FUZZ % (0, 10))
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
 
 

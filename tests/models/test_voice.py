@@ -80,13 +80,18 @@ def test_threads_share_a_voice(voice):
 
 
 def test_a_voice_with_other_names_and_two_speakers(tmp_path):
+    def renamed(name):
+        return f"t{name[::-1]}" if name.startswith("/") or name == "sid" else name
+
     def change(graph):
-        table = np.repeat(np.float32([[0], [0.1]]), 256, axis=1)
+        table = np.repeat(np.float32([[0], [2]]), 256, axis=1)
         graph.initializer.append(numpy_helper.from_array(table, "table"))
         graph.initializer.append(numpy_helper.from_array(np.array([2]), "last"))
+        for tensor in graph.initializer:
+            tensor.name = renamed(tensor.name)
         for node in graph.node:
             for names in (node.input, node.output):
-                names[:] = [f"t{n[::-1]}" if "/" in n or n == "sid" else n for n in names]
+                names[:] = map(renamed, list(names))
         graph.input.append(helper.make_tensor_value_info("sid", onnx.TensorProto.INT64, [1]))
         at = next(i for i, n in enumerate(graph.node) if n.name == "/dec/conv_pre/Conv")
         result, graph.node[at].output[0] = graph.node[at].output[0], "plain"

@@ -97,10 +97,13 @@ def _check(response: httpx2.Response) -> None:
 
 def _tokens(response: httpx2.Response, timeout_s: float) -> Iterator[str]:
     finished, progress_at = False, time.monotonic()
-    for event in httpx2.EventSource(response):
-        if event.data.strip() == "[DONE]":
+    if "text/event-stream" not in (kind := response.headers.get("Content-Type", "")):
+        raise ValueError(f"it sent {kind or 'data'}, not a stream of events")
+    for line in _lines(response):
+        data = line[5:].strip() if line.startswith(b"data:") else b""
+        if data == b"[DONE]":
             return
-        body = json.loads(event.data or "{}")
+        body = json.loads(data or b"{}")
         if body.get("error"):
             raise _Refusal(_message(body))
         for choice in (body.get("choices") or [])[:1]:
@@ -114,6 +117,15 @@ def _tokens(response: httpx2.Response, timeout_s: float) -> Iterator[str]:
             raise httpx2.ReadTimeout("only keep-alives")
     if not finished:
         raise httpx2.RemoteProtocolError("the reply stopped before its end")
+
+
+def _lines(response: httpx2.Response) -> Iterator[bytes]:
+    """The client's own event reader hides keep-alives, behind which a stall would go unnoticed."""
+    rest = b""
+    for block in response.iter_bytes():
+        *lines, rest = (rest + block).split(b"\n")
+        yield from lines
+    yield rest
 
 
 def _message(body: Any) -> str:
@@ -143,7 +155,7 @@ def _explained(url: httpx2.URL, timeout_s: float) -> Iterator[None]:
             f"{server} refused ({brief(error)}): "
             "check VOICE_LLM_URL, VOICE_LLM_MODEL and VOICE_LLM_API_KEY"
         ) from error
-    except (httpx2.SSEError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise VoicekitError(
             f"{server} does not answer as an OpenAI-compatible server does ({brief(error)}): "
             "check VOICE_LLM_URL and VOICE_LLM_MODEL"

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import (
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
 
 from voicekit.errors import VoicekitError, brief
 
@@ -18,7 +23,11 @@ def downloaded(repo: str, name: str) -> Path | None:
 def fetch(repo: str, name: str) -> Path:
     """The file, downloaded with a progress bar if need be."""
     try:
-        return downloaded(repo, name) or Path(hf_hub_download(repo, name))
+        if found := downloaded(repo, name):
+            return found
+        # With no network this fails at once, where the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(repo, name), timeout=60)
+        return Path(hf_hub_download(repo, name))
     except Exception as error:  # the hub's errors share no base with its HTTP client's
         raise VoicekitError(
             f"cannot download {name} from {repo} ({brief(error.__cause__ or error)}): "
