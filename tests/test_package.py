@@ -45,7 +45,7 @@ def test_an_install_synthesizes_outside_the_checkout(tmp_path, source):
         tops = {name.split("/")[0] for name in zipfile.ZipFile(target).namelist()}
         assert {top for top in tops if not top.endswith(".dist-info")} == {"voicekit"}
     assert run(sys.executable, "-m", "venv", tmp_path / "env").returncode == 0
-    installed = run(tmp_path / "env/bin/pip", "install", "--only-binary=:all:", target)
+    installed = run(tmp_path / "env/bin/pip", "install", target)
     assert installed.returncode == 0, installed.stderr
     done = run(tmp_path / "env/bin/python", "-c", SYNTHESIZE, cwd=tmp_path)
     assert done.stdout.startswith("True\n"), done.stderr

@@ -1,0 +1,30 @@
+"""The docs' examples run, and their tables are true."""
+
+import re
+
+import pytest
+
+from support import ROOT
+from voicekit.text import spoken
+
+PAGES = sorted((ROOT / "docs").glob("*.md"))
+EXAMPLES = [
+    pytest.param(code, id=page.name)
+    for page in PAGES
+    for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
+]
+
+
+@pytest.mark.parametrize("code", EXAMPLES)
+def test_an_example_runs(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(code, names)
+    assert len(names) > 1
+
+
+def test_the_table_of_readings():
+    section = (ROOT / "docs/text.md").read_text().split("## ")[1]
+    rows = re.findall(r"\| `(.*)` \| (.*) \|", section)
+    assert len(rows) > 20
+    assert [(written, spoken(written)) for written, _ in rows] == rows

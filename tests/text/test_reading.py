@@ -1,0 +1,77 @@
+"""What is read how. cases/ has a table for each family of rules: written => said."""
+
+from pathlib import Path
+
+import pytest
+
+from voicekit import VoicekitError
+from voicekit.text import spoken
+
+CASES = [
+    pytest.param(*line.replace("\\n", "\n").split(" => "), id=f"{path.stem}: {line[:30]}")
+    for path in sorted(Path(__file__).with_name("cases").glob("*.txt"))
+    for line in path.read_text(encoding="utf-8").splitlines()
+]
+
+
+@pytest.mark.parametrize(("written", "said"), CASES)
+def test_it_is_read_as_a_person_would(written, said):
+    assert spoken(written) == said
+    assert spoken(iter(written)) == said
+
+
+def test_control_characters_are_dropped():
+    assert spoken("\ufeffa\0b \x1b[1mc\x1b[0m\ud800\r\n\r\nd") == "ab c. d"
+
+
+@pytest.mark.parametrize(
+    ("language", "written", "said"),
+    [
+        ("de", "**Am 3. Mai** um 14:30 für 3,75 € 🎉.", "Am 3. Mai um 14:30 für 3,75 €."),
+        ("fr_FR", "C’est l'été, à -5 °C", "C’est l'été, à -5 ° C"),
+        ("zh", "**火车**到了。请带好行李！", "火车到了。请带好行李！"),
+        ("hi", "यह ठीक है। चलो", "यह ठीक है। चलो"),
+        ("en-GB", "5 kg", "five kilograms"),
+    ],
+)
+def test_other_languages_are_only_stripped(language, written, said):
+    assert spoken(written, language=language) == said
+
+
+@pytest.mark.parametrize(
+    ("lexicon", "written", "said"),
+    [
+        ({"Nguyen": "win"}, "Dr. Nguyen's NGUYEN, Nguyens", "Doctor win's win, Nguyens"),
+        ({"New": "old", "New York": "the city"}, "**New** York, New Delhi", "the city, old Delhi"),
+        (
+            {"kg": "kilos", "$5": "a fiver"},
+            "2 kg, $5, $5.50",
+            "two kilos, a fiver, five dollars and fifty cents",
+        ),
+        ({"US": "the States"}, "US and us", "the States and us"),
+        ({"C++": "see plus", ".NET": "net"}, "C++ or .NET", "see plus or net"),
+        ({"um": ""}, "So um yes", "So yes"),
+        ({"don": "x"}, "don't", "don't"),
+        ({"a": "b", "b": "c 1"}, "a b", "b c 1"),
+        ({"行李": "包"}, "带好行李吧", "带好 包 吧"),
+    ],
+)
+def test_the_lexicon_wins(lexicon, written, said):
+    assert spoken(written, lexicon=lexicon) == spoken(iter(written), lexicon=lexicon) == said
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"text_or_tokens": 5},
+        {"text_or_tokens": b"Hi"},
+        {"text_or_tokens": ["Hi", 5]},
+        {"lexicon": ["a"]},
+        {"lexicon": {"a": 1}},
+        {"lexicon": {" ": "a"}},
+        {"language": None},
+    ],
+)
+def test_bad_input(arguments):
+    with pytest.raises(VoicekitError):
+        spoken(**{"text_or_tokens": "Hi", **arguments})

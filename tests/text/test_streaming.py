@@ -1,0 +1,137 @@
+"""How the front end behaves while text is still arriving."""
+
+import random
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+from voicekit.text import sentences, spoken
+from voicekit.text.cursor import REACH
+from voicekit.text.events import Token
+from voicekit.text.frontend import FrontEnd
+
+WRITTEN = [
+    line.split(" => ")[0].replace("\\n", "\n")
+    for path in sorted(Path(__file__).with_name("cases").glob("*.txt"))
+    for line in path.read_text(encoding="utf-8").splitlines()
+]
+SCRAPS = [*" " * 12, *"\n\n\r.....,,:;!?-–/*_`#|<>[]()$%&'\"\\0112359²٣aAIx火。\0\ud800", "9" * 300]
+SCRAPS += [word for text in WRITTEN for word in text.split()]
+LEXICON = {"May": "mai", "New York": "city", "$": "cash", "of the": ""}
+
+
+def said(events):
+    return " ".join(event.spoken for event in events if isinstance(event, Token))
+
+
+def any_text(rng):
+    kind = rng.randrange(4)
+    if kind == 0:
+        return "".join(chr(rng.randrange(rng.choice([128, 0x3000, 0x110000]))) for _ in range(30))
+    if kind == 1:
+        return "".join(rng.choice(WRITTEN) + rng.choice([" ", ". ", "\n", ""]) for _ in range(3))
+    return "".join(rng.choices(SCRAPS, k=rng.randrange(16)))
+
+
+def read(text, cuts, flushes, peeking=False, **options):
+    front, events = FrontEnd(**options), []
+    for start, end in pairwise(sorted({0, *cuts, *flushes, len(text)})):
+        events += front.feed(text[start:end])
+        likely = front.peek() if peeking else None
+        if end in flushes:
+            events += (settled := front.flush())
+            assert likely in (None, settled)
+    return events + front.end()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_cutting_gives_the_same_events(seed):
+    rng = random.Random(seed)
+    for _ in range(250):
+        text = any_text(rng)
+        options = rng.choice([{}, {}, {"lexicon": LEXICON}, {"language": "de"}])
+        places = range(len(text))
+        flushes = [at for at in places if rng.random() < 0.02]
+        whole = read(text, [], flushes, **options)
+        assert read(text, places, flushes, **options) == whole, ascii(text)
+        some = [at for at in places if rng.random() < 0.3]
+        assert read(text, some, flushes, peeking=True, **options) == whole, ascii(text)
+        spans = [event.span for event in whole if isinstance(event, Token)]
+        assert all(0 <= start < end <= len(text) for start, end in spans), ascii(text)
+        assert spans == sorted(spans), ascii(text)
+        if "language" not in options:
+            assert not any(c.isdigit() for c in said(whole)), ascii(text)
+
+
+def test_no_word_is_lost_or_doubled():
+    rng = random.Random(0)
+    gaps = [
+        " ",
+        ", ",
+        ". ",
+        "! ",
+        "\n",
+        "\n\n- ",
+        " **",
+        "* ",
+        " [",
+        " (",
+        "... ",
+        " — ",
+        " 🎉 ",
+        ' "',
+    ]
+    for _ in range(300):
+        words = rng.choices(["kettle", "Blue", "naïve", "went", "Over", "it's"], k=12)
+        text = "".join(word + rng.choice(gaps) for word in words)
+        tokens = [e for e in read(text, range(0, len(text), 3), []) if isinstance(e, Token)]
+        assert [t.spoken for t in tokens] == [text[slice(*t.span)] for t in tokens] == words
+        assert "".join("".join(sentences(text)).split()) in "".join(text.split())
+        assert said(FrontEnd().feed(" ".join(sentences(text)) + "\n\nx")).split() == words
+
+
+@pytest.mark.parametrize(
+    ("text", "released", "likely"),
+    [
+        ("Hello", "", "Hello"),
+        ("Hello ", "Hello", ""),
+        ("Hello,", "Hello", ""),
+        ("Here are", "Here", "are"),
+        ("A big dog ", "A big dog", ""),
+        ("I am ", "I am", ""),
+        ("It is $18", "It is", "eighteen dollars"),
+        ("It is $18 ", "It is", "eighteen dollars"),
+        ("It is $18.", "It is", "eighteen dollars"),
+        ("It is $18 e", "It is eighteen dollars", "e"),
+        ("In March ", "In", "March"),
+        ("In March w", "In March", "w"),
+        ("See [the map ", "See the map", ""),
+        ("See *the map ", "See the map", ""),
+        ("If a <b then c ", "If a b then c", ""),
+        ("<think>Hm, so", "", ""),
+    ],
+)
+def test_only_what_is_open_is_held(text, released, likely):
+    front = FrontEnd()
+    assert said(front.feed(text)) == released
+    assert said(front.peek()) == said(front.peek()) == likely
+
+
+@pytest.mark.parametrize("opener", ["[kb-", "<a", "", "http://", "$", "&", "\\frac{"])
+@pytest.mark.parametrize("filler", ["x", "1", "x-", "火"])
+def test_every_hold_is_bounded(opener, filler):
+    front = FrontEnd()
+    assert said([event for char in opener + filler * 3 * REACH for event in front.feed(char)])
+
+
+def test_the_stream_goes_on_after_a_flush():
+    front = FrontEnd()
+    assert said(front.feed("Ask Dr.") + front.flush()) == "Ask Doctor"
+    assert front.flush() == []
+    assert said(front.feed(" Lee.<think>Hm</th") + front.flush()) == "Lee"
+    assert said(front.feed("ink>Yes") + front.end()) == "Yes"
+
+
+def test_a_long_text_is_read_to_its_end():
+    assert spoken("It is $5. " * 2000) == " ".join(["It is five dollars."] * 2000)

@@ -1,0 +1,47 @@
+"""Text for the ear, from a whole text or from a live stream of tokens."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from voicekit.errors import InputError
+from voicekit.text.events import Boundary, Event, Token
+from voicekit.text.frontend import FrontEnd
+
+__all__ = ["sentences", "spoken"]
+
+Source = str | Iterable[str | None]
+
+
+def sentences(text_or_tokens: Source) -> Iterator[str]:
+    """Each sentence as soon as it is known to have ended, trimmed, in its original spelling."""
+    front, text, origin = FrontEnd(), "", 0
+    for token, events in _read(front, text_or_tokens):
+        text += token
+        done = origin
+        for event in events:
+            if isinstance(event, Boundary) and event.closes:
+                start, done = event.closes
+                yield text[start - origin : done - origin].strip()
+        text, origin = text[done - origin :], done
+
+
+def spoken(
+    text_or_tokens: Source, *, language: str = "en", lexicon: Mapping[str, str] | None = None
+) -> str:
+    """The text as a person would read it aloud: words, and the punctuation that shapes them."""
+    parts: list[str] = []
+    for _, events in _read(FrontEnd(language, lexicon), text_or_tokens):
+        for event in events:
+            if isinstance(event, Token):
+                parts += [" " * bool(parts and event.spaced), event.spoken, ""]
+            elif event.mark:
+                parts[-1] = event.mark
+    return "".join(parts)
+
+
+def _read(front: FrontEnd, source: Source) -> Iterator[tuple[str, list[Event]]]:
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
+        raise InputError(f"text must be a str or an iterable of str, not {type(source).__name__}")
+    for token in [source] if isinstance(source, str) else source:
+        if token is not None:
+            yield token, front.feed(token)
+    yield "", front.end()

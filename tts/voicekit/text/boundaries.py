@@ -1,0 +1,96 @@
+"""What punctuation and line breaks mean: a clause, a sentence or a paragraph, or nothing."""
+
+from voicekit.text import stops
+from voicekit.text.context import Context
+from voicekit.text.cursor import Cursor, Match, Pattern
+from voicekit.text.events import Boundary, Event
+from voicekit.text.markup import BREAK, HIDDEN
+from voicekit.text.vocabulary import FUNCTION_WORDS
+
+WRAPPED_LINE_CHARS = 55  # a shorter line was ended on purpose
+
+_CLAUSE_MARKS = {mark: mark for mark in ",;:，、；：،؛"} | dict.fromkeys("()（）—–―", ",")
+_DASH = Pattern(r"--+|(?<=\s)-(?=\s)")
+_CALL = Pattern(r"\(\)")  # as in "print()"
+_LINE_BREAK = Pattern(r"\s+(?=(?P<next>\S)?)")
+_NEWLINES = f"\n{BREAK}{HIDDEN}"
+
+
+def punctuation(text: Cursor, context: Context, length: int) -> list[Event]:
+    """Pass a character that no rule reads, and what belongs with it."""
+    char = text.text[text.at]
+    if char in stops.MARKS:
+        return _stop(text, context, length)
+    if char in _NEWLINES:
+        return _line_break(text, context)
+    if char == "(" and (call := text.match(_CALL)):
+        text.at = call.end()
+        return []
+    dash = text.match(_DASH) if char == "-" else None
+    text.at = dash.end() if dash else text.at + 1
+    mark = "," if dash else _CLAUSE_MARKS.get(char)
+    return clause(context, mark) if mark else []
+
+
+def clause(context: Context, mark: str) -> list[Event]:
+    """A clause boundary, unless there is a boundary here already."""
+    if not context.count or context.mark or context.mark == mark:
+        return []
+    context.mark = mark
+    return [Boundary("clause", mark)]
+
+
+def sentence(context: Context, mark: str, end: int) -> list[Event]:
+    """Close the open sentence, if there is one, at `end` in the original."""
+    if not context.count:
+        return []
+    closed = context.sentence_start, end
+    context.mark = ":" if context.mark == ":" and mark == "." else mark
+    context.sentence_start, context.count, context.recent = end, 0, ()
+    return [Boundary("sentence", context.mark, closed)]
+
+
+def _stop(text: Cursor, context: Context, length: int) -> list[Event]:
+    match = text.match(stops.STOP)
+    assert match
+    ends = stops.ends_sentence(text, match, context)
+    text.at = match.end()
+    if ends:
+        return sentence(context, stops.voiced(match), _cut(text, match, length))
+    pauses = match["marks"] != "." and not match["marks"].startswith(".,")
+    return clause(context, ",") if pauses or match["closers"] else []
+
+
+def _cut(text: Cursor, stop: Match, length: int) -> int:
+    """Where the sentence ends in the original: markup that was dropped after the stop is its."""
+    if stop.end() == len(text.text):
+        return length
+    return text.starts[stop.end() - (text.text[stop.end() - 1].isspace())]
+
+
+def _line_break(text: Cursor, context: Context) -> list[Event]:
+    match = text.match(_LINE_BREAK)
+    assert match
+    text.at, gap = match.end(), match[0]
+    start = text.starts[match.start()]
+    is_paragraph = HIDDEN in gap or "\n" in gap.lstrip(" ")[1:]
+    events: list[Event] = []
+    if is_paragraph or BREAK in gap or not _is_wrap(context, match["next"], start):
+        events += sentence(context, ".", start)
+        context.in_item = BREAK in gap
+    if is_paragraph and context.started:
+        events.append(Boundary("paragraph", ""))
+        context.started = False
+    if HIDDEN in gap:
+        context.sentence_start = text.ends[match.start() + gap.rindex(HIDDEN)]
+    context.line_start, context.line_empty = text.ends[match.end() - 1], True
+    return events
+
+
+def _is_wrap(context: Context, following: str | None, end: int) -> bool:
+    if not following or not context.count or context.mark == ":":
+        return False
+    if following.islower() or context.mark == "," or context.after(FUNCTION_WORDS):
+        return True
+    long = end - context.line_start >= WRAPPED_LINE_CHARS
+    return stops.after_title(context) or (long and not context.in_item)

@@ -1,0 +1,86 @@
+"""Matching patterns against text that is still arriving.
+
+A pattern is tried only once no further text could change its answer, which the regex engine can
+tell: it reports whether matching looked at the end of what we have. So rules are plain patterns,
+with no waiting logic of their own, and every cutting of the input gives the same output.
+Patterns must not use \\b or $, which look at the end without reporting it.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable
+
+import regex
+
+Match = regex.Match[str]
+
+REACH = 256  # no pattern sees further ahead than this, which bounds every hold
+MEMORY = 16  # nor further back than this
+
+
+class Undecided(Exception):
+    """The answer depends on text that has not arrived."""
+
+
+class Pattern:
+    """A regular expression, compiled when it is first used."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    @functools.cached_property
+    def whole(self) -> regex.Pattern[str]:
+        return regex.compile(self._source)
+
+    @functools.cached_property
+    def probe(self) -> regex.Pattern[str]:
+        """Can only match partially, which it does if the first way to match touches the end."""
+        return regex.compile(f"(?>{self._source})(*FAIL)")
+
+
+class Cursor:
+    """A place in a growing text. Each character remembers its span in the original."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        self.at = 0
+        self.settling = False  # whether to decide as if no more text will come
+
+    def copy(self) -> Cursor:
+        twin = Cursor()
+        twin.take(self)
+        twin.at = self.at
+        return twin
+
+    def add(self, text: str, starts: Iterable[int], ends: Iterable[int]) -> None:
+        """Append text."""
+        self.text += text
+        self.starts += starts
+        self.ends += ends
+
+    def take(self, other: Cursor, start: int = 0, end: int | None = None) -> None:
+        """Append part of another cursor's text."""
+        self.add(other.text[start:end], other.starts[start:end], other.ends[start:end])
+
+    def forget(self) -> None:
+        """Drop what no pattern can look back at."""
+        if (count := self.at - MEMORY) > 0:
+            self.text, self.at = self.text[count:], MEMORY
+            del self.starts[:count], self.ends[:count]
+
+    def match(self, pattern: Pattern, at: int | None = None) -> Match | None:
+        """The match here, or at a later place. Raises Undecided if it is too early to say."""
+        at, limit = self.at if at is None else at, self.at + REACH
+        open_ended = not self.settling and len(self.text) < limit
+        if open_ended and (
+            at >= len(self.text) or pattern.probe.match(self.text, at, partial=True)
+        ):
+            raise Undecided
+        return pattern.whole.match(self.text, at, limit)
+
+    def span(self, match: Match) -> tuple[int, int]:
+        """Where a match that is not empty stands in the original."""
+        return self.starts[match.start()], self.ends[match.end() - 1]

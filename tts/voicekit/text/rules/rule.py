@@ -1,0 +1,74 @@
+"""A reading rule, and an ordered table of them."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from voicekit.text.context import Context
+from voicekit.text.cursor import Cursor, Match, Pattern
+
+# Where a rule is tried, besides at a given lower-case word or a given symbol.
+DIGIT = "<digit>"
+ODD_WORD = "<odd word>"  # one with capitals inside, or with more than a pause after it
+ANY_WORD = "<any word>"
+ANY_SYMBOL = "<any symbol>"
+
+END = r"(?![\p{L}\p{N}])"
+SPACE = r"[ \xa0\u202f\u2009]"
+GAP = r"[ \xa0\u202f\u2009\n]"  # a space, or a wrapped line
+
+_HEAD = Pattern(r"(\p{L}{1,40})(?=([^\s,;!?)\"”])?)")
+
+Read = Callable[[Match, Context], str | None]
+
+
+class Rule:
+    """`read` gives the words for a match, or None to leave it to a later rule.
+
+    `when` is asked first. It saves waiting for text that the context already rules out.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        at: Iterable[str],
+        pattern: str,
+        read: Read | str,
+        when: Callable[[Context], object] | None = None,
+    ) -> None:
+        self.name = name
+        self.at = frozenset(at)
+        self.pattern = Pattern(pattern)
+        self.read: Read = (lambda match, context: read) if isinstance(read, str) else read
+        self.when = when
+
+
+class Table:
+    """Rules in order of priority, indexed by where they can start."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.rules = rules
+        self._keys = {key for rule in rules for key in rule.at}
+        self._found: dict[tuple[str, ...], list[Rule]] = {}
+
+    def candidates(self, text: Cursor) -> list[Rule]:
+        """The rules to try at the cursor."""
+        char = text.text[text.at]
+        keys: tuple[str, ...]
+        if char.isdecimal():
+            keys = (DIGIT,)
+        elif head := text.match(_HEAD):
+            word = head[1]
+            plain = not head[2] and (word.islower() or (len(word) > 1 and word.istitle()))
+            keys = (ANY_WORD, "" if plain else ODD_WORD, self._known(word.lower()))
+        else:
+            keys = (ANY_SYMBOL, self._known(char))
+        if keys not in self._found:
+            self._found[keys] = [rule for rule in self.rules if not rule.at.isdisjoint(keys)]
+        return self._found[keys]
+
+    def _known(self, key: str) -> str:
+        return key if key in self._keys else ""
+
+
+def either(options: Iterable[str]) -> str:
+    """A pattern for any of these plain words, the longest first."""
+    return "(?:" + "|".join(sorted(options, key=lambda word: (-len(word), word))) + ")"
