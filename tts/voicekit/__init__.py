@@ -11,12 +11,13 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
-    from voicekit import llm, models
+    from voicekit import llm, models, text
     from voicekit.audio.resample import resample_linear
+    from voicekit.speech.speech import speak
 
-__all__ = ["VoicekitError", "llm", "models", "resample_linear"]
+__all__ = ["VoicekitError", "llm", "models", "resample_linear", "speak", "text"]
 
-_HOMES = {"resample_linear": "voicekit.audio.resample"}
+_HOMES = {"resample_linear": "voicekit.audio.resample", "speak": "voicekit.speech.speech"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,9 @@
 """What this machine has to offer."""
 
 import os
+import platform
+from contextlib import suppress
+from pathlib import Path
 
 
 def cores() -> int:
@@ -8,3 +11,12 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def processor() -> str:
+    """The processor's name."""
+    with suppress(OSError), Path("/proc/cpuinfo").open() as info:
+        for line in info:
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import onnx
-from onnx import NodeProto, helper
+from onnx import NodeProto, helper, numpy_helper
 
 from voicekit.models.graph import Graph, StructureError, attribute, floats
 from voicekit.models.runtime import Tensor
@@ -37,8 +37,10 @@ def cut(model: onnx.ModelProto) -> tuple[onnx.ModelProto, list[StageGraph]]:
     inputs = [value for value in model.graph.input if value.name not in graph.constants]
     speaker = [graph.after("sid", "Unsqueeze").output[0] for v in inputs if v.name == "sid"]
     outputs = [*prior, durations, *speaker]
-    nodes = graph.between([value.name for value in inputs], outputs)
-    encoder = graph.lift(nodes, inputs, [floats(name) for name in outputs])
+    duration_noise = graph.before(durations, "RandomNormalLike").output[0]
+    nodes = graph.between([duration_noise, *(value.name for value in inputs)], outputs)
+    nodes.insert(0, helper.make_node("Identity", ["noise"], [duration_noise]))
+    encoder = graph.lift(nodes, [*inputs, floats("noise")], [floats(name) for name in outputs])
 
     upsampled = [node.input[0] for node in graph.nodes if node.op_type == "ConvTranspose"]
     if not upsampled:
@@ -64,11 +66,9 @@ def _stage(graph: Graph, start: str, end: str, mask: str, speaker: list[str]) ->
     nodes += [helper.make_node("Identity", ["speaker"], [name]) for name in speaker]
     weights: dict[str, Tensor] = {}
     ratio, reach = 1, {start: 0.0}
-    for node in graph.between([start, mask, *speaker], [end]):
+    for node in _simplified(graph.between([start, mask, *speaker], [end]), mask):
         margin = max(reach.get(name, 0.0) for name in node.input)
-        if node.op_type == "Mul" and mask in node.input:  # one utterance: the mask is all ones
-            node = helper.make_node("Identity", [n for n in node.input if n != mask], node.output)
-        elif node.op_type in ("Conv", "ConvTranspose"):
+        if node.op_type in ("Conv", "ConvTranspose"):
             weights[node.input[1]] = graph.value(node.input[1])[:, :, None, :]
             stride = attribute(node, "strides", [1])[0]
             margin += math.ceil(max(attribute(node, "pads", [0, 0])) / stride) / ratio
@@ -81,6 +81,27 @@ def _stage(graph: Graph, start: str, end: str, mask: str, speaker: list[str]) ->
     return StageGraph(
         graph.lift(nodes, inputs, [floats("y")], weights), ratio, math.ceil(reach[end])
     )
+
+
+def _simplified(nodes: list[NodeProto], mask: str) -> list[NodeProto]:
+    """Without adding zeros and multiplying by ones, which the mask of one utterance is too."""
+    zeros: set[str] = set()
+    ones, kept = {mask}, []
+    for node in nodes:
+        neutral = {"Add": zeros, "Mul": ones}.get(node.op_type, set())
+        if node.op_type == "ConstantOfShape":
+            if not numpy_helper.to_array(attribute(node, "value")).any():
+                zeros.add(node.output[0])
+        elif node.op_type in ("Neg", "Exp") and node.input[0] in zeros:
+            (zeros if node.op_type == "Neg" else ones).add(node.output[0])
+        elif len(others := [name for name in node.input if name not in neutral]) < len(node.input):
+            node = helper.make_node("Identity", others, node.output)
+        kept.append(node)
+    needed = set(kept[-1].output)
+    for node in reversed(kept):
+        if needed.intersection(node.output):
+            needed.update(node.input)
+    return [node for node in kept if needed.intersection(node.output)]
 
 
 def _two_dimensional(conv: NodeProto) -> NodeProto:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,11 +11,14 @@ import numpy as np
 from piper import PiperConfig
 
 from voicekit.audio.clip import Samples
+from voicekit.models import runtime
 from voicekit.models.runtime import Session, Tensor
 from voicekit.models.stages import Renderer, Stage
 
-MANIFEST = "voice.json"
-TILE_STEPS = 4096  # of a stage's output: larger tiles fall out of the core's cache
+ENCODER = "encoder.onnx"
+
+# For each stage: its file, ratio, margin and back end.
+Plan = Sequence[tuple[str, int, int, str]]
 
 
 @dataclass(frozen=True)
@@ -33,18 +36,32 @@ class Take:
 
     edges: list[int]  # the frame at which each phoneme id starts, then the number of frames
     render: Callable[[int, int], Samples]  # from a range of frames to its samples, before gain
+    latents: Tensor | None = None
+
+
+@dataclass(frozen=True)
+class Join:
+    """Where a new reading takes over from an earlier one."""
+
+    earlier: Take
+    frame: int  # the earlier take is kept up to here
+    index: int  # and the new one is used from this phoneme id on
 
 
 class WholeEngine:
     """The graph as exported. All the work is done at once, and the timing is an even spread."""
+
+    backend = f"{runtime.PORTABLE}, uncut"
+    can_join = False
 
     def __init__(self, model: Path, config: PiperConfig, threads: int) -> None:
         self.hop_samples = config.hop_length
         self._config = config
         self._graph = Session(model, threads)
 
-    def take(self, ids: Sequence[int], style: Style) -> Take:
-        samples = self._graph(_inputs(self._config, ids, style))[0].reshape(-1)
+    def take(self, ids: Sequence[int], style: Style, join: Join | None = None) -> Take:
+        assert join is None
+        samples = self._graph(model_inputs(self._config, ids, style))[0].reshape(-1)
         hop = self.hop_samples
         samples = np.pad(samples, (0, -len(samples) % hop))
         edges = np.linspace(0, len(samples) // hop, len(ids) + 1).round().astype(int).tolist()
@@ -54,30 +71,38 @@ class WholeEngine:
 class CutEngine:
     """The encoder, which reads the whole utterance, and the stages, which run in windows."""
 
-    def __init__(self, folder: Path, config: PiperConfig, threads: int) -> None:
-        self._config = config
-        self._encoder = Session(folder / "encoder.onnx", threads)
-        self._stages: list[Stage] = []
-        self.hop_samples = 1
-        for file, ratio, margin in json.loads((folder / MANIFEST).read_bytes())["stages"]:
-            run = Session(folder / file, threads)
-            self._stages.append(Stage(run, ratio, margin, TILE_STEPS // ratio))
-            self.hop_samples *= ratio
+    can_join = True
 
-    def take(self, ids: Sequence[int], style: Style) -> Take:
-        mean, log_scale, durations, *speaker = self._encoder(_inputs(self._config, ids, style))
+    def __init__(self, folder: Path, plan: Plan, config: PiperConfig, threads: int) -> None:
+        self._config = config
+        self._encoder = Session(folder / ENCODER, threads)
+        self._stages = [
+            Stage(runtime.load(folder / file, backend, threads), ratio, margin)
+            for file, ratio, margin, backend in plan
+        ]
+        self.backend = max((backend for *_, backend in plan), key=runtime.BACKENDS.index)
+        self.hop_samples = math.prod(stage.ratio for stage in self._stages)
+
+    def take(self, ids: Sequence[int], style: Style, join: Join | None = None) -> Take:
+        inputs = model_inputs(self._config, ids, style)
+        mean, log_scale, durations, *speaker = self._encoder(inputs)
         counts = durations.reshape(-1).astype(np.int64)
+        counts[: join.index if join else 0] = 0
         latents = np.repeat(mean, counts, axis=2)
         if noise_scale := self._config.noise_scale * style.variation:
             noise = np.random.default_rng().standard_normal(latents.shape, np.float32)
             latents += noise * np.repeat(np.exp(log_scale) * noise_scale, counts, axis=2)
-        renderer = Renderer(
-            self._stages, latents[:, :, None, :], speaker[0][..., None] if speaker else None
-        )
-        return Take([0, *counts.cumsum().tolist()], renderer.render)
+        latents, edges = latents[:, :, None, :], np.concatenate([[0], counts.cumsum()])
+        if join:
+            assert join.earlier.latents is not None
+            latents = np.concatenate([join.earlier.latents[..., : join.frame], latents], axis=-1)
+            edges += join.frame
+        renderer = Renderer(self._stages, latents, speaker[0][..., None] if speaker else None)
+        return Take(edges.tolist(), renderer.render, latents)
 
 
-def _inputs(config: PiperConfig, ids: Sequence[int], style: Style) -> dict[str, Tensor]:
+def model_inputs(config: PiperConfig, ids: Sequence[int], style: Style) -> dict[str, Tensor]:
+    """What the whole graph or an encoder may ask for."""
     scales = [
         config.noise_scale * style.variation,
         config.length_scale / style.speed,
@@ -88,4 +113,5 @@ def _inputs(config: PiperConfig, ids: Sequence[int], style: Style) -> dict[str, 
         "input_lengths": np.array([len(ids)], np.int64),
         "scales": np.array(scales, np.float32),
         "sid": np.array([style.sid], np.int64),
+        "noise": np.random.default_rng().standard_normal((1, 2, len(ids)), np.float32),
     }

@@ -33,16 +33,44 @@ class Phonemizer:
     def utterances(self, words: Sequence[str]) -> Iterator[Utterance]:
         """One for each sentence, as Piper cuts them. A word may end in its white space."""
         heard = -1
+        for phonemes, owners in self._sentences(words):
+            utterance = self._utterance(phonemes, owners, heard)
+            heard = max(utterance.words, default=heard)
+            yield utterance
+
+    def as_one(self, readings: Sequence[str]) -> Utterance:
+        """The front end's readings as one utterance, wherever espeak would end a sentence."""
+        words = [self._lettered(reading) for reading in readings]
+        joined: list[str] = []
+        all_owners: list[int] = []
+        for phonemes, owners in self._sentences(words):
+            if joined:
+                last = all_owners[-1]
+                if joined[-1] == "." and (owners[0] == last or not words[last].endswith(".")):
+                    del joined[-1], all_owners[-1]
+                joined.append(" ")
+                all_owners.append(last)
+            joined += phonemes
+            all_owners += owners
+        return self._utterance(joined, all_owners, -1)
+
+    def _sentences(self, words: Sequence[str]) -> Iterator[tuple[list[str], list[int]]]:
+        """The phonemes of each sentence that has a sound in it, and the word of each phoneme."""
         for pieces, sentences in self._espeak.read(self._mended(words)):
             sentences = [[p for p in sentence if p in self._known] for sentence in sentences]
             owners = _owners(pieces, [p for sentence in sentences for p in (*sentence, " ")])
             at = 0
             for sentence in sentences:
                 if not _PAUSES.issuperset(sentence):
-                    utterance = self._utterance(sentence, owners[at : at + len(sentence)], heard)
-                    heard = max(utterance.words, default=heard)
-                    yield utterance
+                    yield sentence, owners[at : at + len(sentence)]
                 at += len(sentence) + 1
+
+    def _lettered(self, reading: str) -> str:
+        """espeak says "A.I" as letters, but takes the A of "A I" for the article."""
+        if not self._english:
+            return reading
+        reading = re.sub(r"(?<=\b[A-Z]) (?=[A-Z]\b)", ".", reading)
+        return re.sub(r"\ba(?= m\b)|(?<= )A\b(?![.'])|^A(?= )", "eigh", reading)
 
     def _mended(self, words: Sequence[str]) -> Iterator[str]:
         """espeak takes the letter in "nine a m" for the article; "eigh" gives the letter."""

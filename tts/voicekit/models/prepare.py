@@ -1,6 +1,7 @@
 """The work done once for each voice: cut it, prove the cut, and measure its loudness."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,54 +12,53 @@ from voicekit.audio.clip import Samples
 from voicekit.audio.pcm import KNEE
 from voicekit.errors import brief
 from voicekit.machine import cores
-from voicekit.models import hub
+from voicekit.models import hub, probe
 from voicekit.models.cutting import cut
-from voicekit.models.engine import MANIFEST, CutEngine, Style, WholeEngine
+from voicekit.models.encoder import rebuild
+from voicekit.models.engine import ENCODER, CutEngine, Plan, Style, WholeEngine, model_inputs
 from voicekit.models.graph import StructureError
-from voicekit.models.phonemes import Phonemizer
+from voicekit.models.runtime import PORTABLE, Session
 
-# Digits, because every language's phonemizer reads them as its own words.
-PROBE = "14 25 36, 47 58 69, 70 81 92."
 SPEECH_RMS = 0.11  # about -19 dBFS
 HEADROOM = 1.3  # the peaks of a long text, against the probe's
 SAME_DB = 60
 
 
-def prepare(model: Path, config: PiperConfig, folder: Path) -> None:
-    """Fill `folder`. A voice that cannot be cut gets a manifest with no stages."""
-    ids = next(Phonemizer(config).utterances(PROBE.split())).ids
-    style = Style(variation=0)
+def prepare(model: Path, config: PiperConfig, manifest: Path) -> None:
+    """Write the manifest, and the graphs beside it. A voice that cannot be cut has no plan."""
+    folder, ids = manifest.parent, probe.ids(config)
     with hub.reading(model):
-        take = WholeEngine(model, config, cores()).take(ids, style)
-    reference = take.render(0, take.edges[-1])
-    manifest = {"gain": _gain(reference), "stages": []}
+        reference = probe.sound(WholeEngine(model, config, cores()), ids)
+    found: dict[str, object] = {"gain": _gain(reference)}
     try:
-        encoder, stages = cut(onnx.load(model))
-        onnx.save(encoder, folder / "encoder.onnx")
-        for index, stage in enumerate(stages):
-            onnx.save(stage.model, folder / f"stage{index}.onnx")
-        listed = [(f"stage{i}.onnx", stage.ratio, stage.margin) for i, stage in enumerate(stages)]
-        (folder / MANIFEST).write_text(json.dumps({**manifest, "stages": listed}))
-        take = CutEngine(folder, config, cores()).take(ids, style)
-        frames = take.edges[-1]
-        windows = [take.render(at, min(at + 50, frames)) for at in range(0, frames, 50)]
-        if snr_db(reference, np.concatenate(windows)) < SAME_DB:
+        plan = _write_parts(onnx.load(model), config, ids, folder)
+        parts = probe.sound(CutEngine(folder, plan, config, cores()), ids)
+        if probe.snr_db(reference, parts) < SAME_DB:
             raise StructureError("the parts do not sound like the whole")
+        found["plan"] = plan
     except OSError:
         raise
     except Exception as error:  # an export we do not know may fail in any way; it still runs whole
         for file in folder.iterdir():
             file.unlink()
-        (folder / MANIFEST).write_text(json.dumps({**manifest, "not_cut_because": brief(error)}))
+        found["not_cut_because"] = brief(error)
+    manifest.write_text(json.dumps(found))
 
 
-def snr_db(reference: Samples, other: Samples) -> float:
-    """How alike two signals are, apart from gain. 0 if their lengths differ."""
-    if len(reference) != len(other):
-        return 0.0
-    a, b = reference.astype(np.float64), other.astype(np.float64)
-    error = a - b * (a @ b) / (b @ b + 1e-20)
-    return float(10 * np.log10((a @ a + 1e-20) / (error @ error + 1e-20)))
+def _write_parts(model: onnx.ModelProto, config: PiperConfig, ids: list[int], folder: Path) -> Plan:
+    encoder, stages = cut(model)
+    with suppress(Exception):  # the cut encoder serves any voice whose weights we do not know
+        rebuilt, inputs = rebuild(model), model_inputs(config, ids, Style())
+        ours, theirs = (Session(m.SerializeToString(), 1)(inputs) for m in (rebuilt, encoder))
+        pairs = zip(ours, theirs, strict=True)
+        if all(np.allclose(a.reshape(-1), b.reshape(-1), atol=1e-3) for a, b in pairs):
+            encoder = rebuilt
+    onnx.save(encoder, folder / ENCODER)
+    plan = []
+    for index, stage in enumerate(stages):
+        plan.append((file := f"stage{index}.onnx", stage.ratio, stage.margin, PORTABLE))
+        onnx.save(stage.model, folder / file)
+    return plan
 
 
 def _gain(samples: Samples) -> float:

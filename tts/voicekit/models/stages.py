@@ -13,17 +13,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from voicekit.audio.clip import Samples
-from voicekit.models.runtime import Session, Tensor
+from voicekit.models.runtime import Runner, Tensor
+
+TILE_STEPS = 2048  # of a stage's output; at 8192 the last stage is a fifth slower, out of cache
 
 
 @dataclass(frozen=True)
 class Stage:
     """A convolutional graph that makes `ratio` output steps of each input step."""
 
-    run: Session
+    run: Runner
     ratio: int
     margin: int
-    tile: int  # the most input steps to run at once
 
 
 class Renderer:
@@ -61,16 +62,29 @@ class Renderer:
         return output[..., start - first * stage.ratio : end - first * stage.ratio]
 
     def _compute(self, index: int, start: int, end: int) -> list[Tensor]:
-        """A stage's output for its input steps start..end, in tiles of about equal size."""
+        """A stage's output for its input steps start..end, in tiles."""
         stage = self._stages[index]
         length = self._latents.shape[-1] * self._steps_per_frame[index]
         origin = max(0, start - stage.margin)
         source = self._pull(index, origin, min(length, end + stage.margin))
-        size = -((start - end) // -((start - end) // stage.tile))
+        size = TILE_STEPS // stage.ratio
         tiles = []
         for a in range(start, end, size):
             b, left = min(end, a + size), max(0, a - stage.margin)
-            x = np.ascontiguousarray(source[..., left - origin : b + stage.margin - origin])
-            y = stage.run({"x": x, **self._speaker})[0]
+            x = source[..., left - origin : b + stage.margin - origin]
+            if stage.run.few_shapes:
+                # Round the length up, beyond a margin. At the utterance's edges the model must
+                # pad for itself.
+                spare = (2 * stage.margin - x.shape[-1]) % _quantum(size, b - a)
+                if b + stage.margin <= length:
+                    x = np.pad(x, [(0, 0)] * 3 + [(0, spare)])
+                elif a >= stage.margin:
+                    x, left = np.pad(x, [(0, 0)] * 3 + [(spare, 0)]), left - spare
+            y = stage.run({"x": np.ascontiguousarray(x), **self._speaker})[0]
             tiles.append(y[..., (a - left) * stage.ratio : (b - left) * stage.ratio])
         return tiles
+
+
+def _quantum(tile: int, steps: int) -> int:
+    """Lengths come in four sizes to the octave, so that padding wastes about a tenth."""
+    return max(tile // 64, 1 << max(0, steps.bit_length() - 3))

@@ -2,43 +2,26 @@
 
 from __future__ import annotations
 
-import json
 import re
-import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from piper import PiperConfig
 
 from voicekit.audio.clip import Audio, Samples, Word, joined
 from voicekit.audio.pcm import limited
 from voicekit.errors import InputError
 from voicekit.machine import cores
-from voicekit.models import cache, catalog, hub
-from voicekit.models.engine import MANIFEST, CutEngine, Style, Take, WholeEngine
-from voicekit.models.phonemes import Phonemizer
+from voicekit.models import catalog
+from voicekit.models.engine import Style, Take
+from voicekit.models.loading import load
 
-PREPARATION = "1"  # change it when `prepare` would write something else
 FIRST_WINDOW_FRAMES = 12
 MAX_WINDOW_FRAMES = 192
 SPEEDS = (0.25, 4.0)
 MAX_THREADS = 4  # by default; the windows are too small to keep more busy
 _WHOLE = int | np.integer
 _NUMBER = _WHOLE | float | np.floating
-
-
-@dataclass(frozen=True)
-class _Model:
-    config: PiperConfig
-    phonemizer: Phonemizer
-    engine: CutEngine | WholeEngine
-    gain: float
-
-
-_loaded: dict[tuple[str, int], _Model] = {}
-_loading = threading.Lock()
 
 
 class Voice:
@@ -49,12 +32,15 @@ class Voice:
             raise InputError(f"threads must be a whole number from 1, or None, not {threads!r}")
         if not (isinstance(variation, _NUMBER) and 0 <= variation <= 4):
             raise InputError(f"variation must be a number from 0 to 4, not {variation!r}")
-        model = _load(*catalog.locate(name), int(threads or min(cores(), MAX_THREADS)))
+        model = load(*catalog.locate(name), int(threads or min(cores(), MAX_THREADS)))
         self.name = Path(name).name.removesuffix(".onnx")
         self.sample_rate = model.config.sample_rate
         self.speakers = max(1, model.config.num_speakers)
         self.phonemizer = model.phonemizer
         self.engine = model.engine
+        self.language = model.config.espeak_voice
+        self.pace = model.pace
+        self.turns = model.turns
         self._gain = model.gain
         self._variation = variation
 
@@ -107,27 +93,3 @@ def _checked(text: str) -> str:
     if not isinstance(text, str):
         raise InputError(f"text must be a str, not {type(text).__name__}")
     return text
-
-
-def _load(model: Path, config_file: Path, threads: int) -> _Model:
-    """A voice is loaded once in a process, however often it is asked for."""
-    key = cache.key(PREPARATION, model, config_file)
-    with _loading:
-        if (key, threads) not in _loaded:
-            with hub.reading(config_file):
-                config = PiperConfig.from_dict(json.loads(config_file.read_bytes()))
-            folder = cache.prepared(f"voice-{key}", lambda into: _prepare(model, config, into))
-            manifest = json.loads((folder / MANIFEST).read_bytes())
-            engine = (
-                CutEngine(folder, config, threads)
-                if manifest["stages"]
-                else WholeEngine(model, config, threads)
-            )
-            _loaded[key, threads] = _Model(config, Phonemizer(config), engine, manifest["gain"])
-        return _loaded[key, threads]
-
-
-def _prepare(model: Path, config: PiperConfig, folder: Path) -> None:
-    from voicekit.models.prepare import prepare  # onnx is slow to import, and needed only here
-
-    prepare(model, config, folder)

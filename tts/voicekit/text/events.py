@@ -9,6 +9,7 @@ class Token(NamedTuple):
     spoken: str
     span: tuple[int, int]
     spaced: bool = True  # False inside Chinese or Japanese, which put no space between words
+    opens: int | None = None  # where its sentence starts, if it is the first token of one
 
 
 class Boundary(NamedTuple):

@@ -73,9 +73,10 @@ class Reader:
         events = boundaries.clause(context, "") if opens_clause else []
         before = text.text[match.start() - 1 : match.start()]
         spaced = before.isascii() or not (_UNSPACED.match(before) and _UNSPACED.match(written))
+        opens = None if context.count else context.sentence_start
         context.recent = (*context.recent[-3:], written)
         context.first = context.first if context.count else written
         context.count += 1
         context.spoken, context.rule, context.mark = reading, rule, None
         context.started, context.line_empty = True, False
-        return [*events, Token(reading, text.span(match), spaced)]
+        return [*events, Token(reading, text.span(match), spaced, opens)]

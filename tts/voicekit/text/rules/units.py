@@ -119,7 +119,7 @@ def _measure(match: Match, context: Context, as_adjective: bool = False) -> str 
 def _per(match: Match, context: Context) -> str | None:
     unit = match["unit"]
     words = unit if unit in _PERIODS else name(unit, plural=False)
-    priced = context.rule == "money" and len(unit) > 1 and unit
+    priced = context.rule == "money" and len(unit) > 1 and unit.isalpha() and unit
     return f"per {words or priced}" if words or priced else None
 
 

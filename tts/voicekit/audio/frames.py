@@ -1,0 +1,97 @@
+"""Exact 20 ms frames, at another rate and in a wire encoding."""
+
+import io
+from collections.abc import Callable
+
+import numpy as np
+import soundfile
+
+from voicekit.audio.clip import Samples, joined
+from voicekit.audio.pcm import s16
+from voicekit.audio.resample import Resampler
+from voicekit.errors import InputError, extra
+
+FRAMES_PER_S = 50
+FRAME_S = 1 / FRAMES_PER_S
+RATES = range(8000, 48001, FRAMES_PER_S)
+OPUS_RATES = (8000, 12000, 16000, 24000, 48000)
+OPUS_BITS_PER_S = 32000
+OPUS_DELAY_S = 0.0065
+
+
+def _g711(law: str) -> Callable[[Samples], bytes]:
+    def encode(samples: Samples) -> bytes:
+        data = io.BytesIO()
+        soundfile.write(data, s16(samples), 8000, law, format="RAW")
+        return data.getvalue()
+
+    return encode
+
+
+_PLAIN: dict[str, Callable[[Samples], bytes]] = {
+    "s16le": lambda samples: s16(samples).tobytes(),
+    "f32le": lambda samples: np.clip(samples, -1, 1).astype("<f4").tobytes(),
+    "mulaw": _g711("ULAW"),
+    "alaw": _g711("ALAW"),
+}
+_ALIASES = {"ulaw": "mulaw", "mu-law": "mulaw", "a-law": "alaw"}
+
+
+class _Opus:
+    """One packet for each frame."""
+
+    def __init__(self, rate: int) -> None:
+        if rate not in OPUS_RATES:
+            raise InputError(f"Opus takes a sample rate in {OPUS_RATES}, not {rate}")
+        with extra("opus"):
+            import av
+        self._frame = av.AudioFrame
+        self._codec = av.CodecContext.create("libopus", "w")
+        self._codec.sample_rate, self._codec.layout, self._codec.format = rate, "mono", "s16"
+        self._codec.bit_rate = OPUS_BITS_PER_S
+        self._codec.open()
+
+    def __call__(self, samples: Samples) -> bytes:
+        frame = self._frame.from_ndarray(s16(samples)[None], format="s16", layout="mono")
+        frame.sample_rate = self._codec.sample_rate
+        [packet] = self._codec.encode(frame)
+        return bytes(packet)
+
+
+class Framer:
+    """Takes samples in blocks of any size."""
+
+    def __init__(self, sr_in: int, sample_rate: int, encoding: str) -> None:
+        if not isinstance(sample_rate, int) or sample_rate not in RATES:
+            raise InputError(
+                f"sample_rate must be from 8000 to 48000 and a multiple of 50, so that 20 ms is "
+                f"whole samples, not {sample_rate!r}"
+            )
+        encoding = _ALIASES.get(encoding, encoding)
+        if encoding != "opus" and encoding not in _PLAIN:
+            raise InputError(f"encoding must be {', '.join(_PLAIN)} or opus, not {encoding!r}")
+        self._encode = _PLAIN.get(encoding) or _Opus(sample_rate)
+        self._delay = round(OPUS_DELAY_S * sample_rate) if encoding == "opus" else 0
+        self._size = sample_rate // FRAMES_PER_S
+        self._resampler = Resampler(sr_in, sample_rate)
+        self._rest = joined([])
+        self._drained = True
+        self.holds_s = self._resampler.holds_s + FRAME_S
+
+    def push(self, samples: Samples) -> list[bytes]:
+        """The frames that are complete."""
+        self._drained = False
+        return self._frames(joined([self._rest, self._resampler.push(samples)]))
+
+    def drain(self) -> list[bytes]:
+        """All that is held, with zeros to fill the last frame. The stream can go on afterwards."""
+        if self._drained:
+            return []
+        self._drained = True
+        samples = np.pad(joined([self._rest, self._resampler.drain()]), (0, self._delay))
+        return self._frames(np.pad(samples, (0, -len(samples) % self._size)))
+
+    def _frames(self, samples: Samples) -> list[bytes]:
+        whole = len(samples) - len(samples) % self._size
+        self._rest = samples[whole:]
+        return [self._encode(frame) for frame in samples[:whole].reshape(-1, self._size)]

@@ -1,0 +1,52 @@
+"""Audio files, written as the audio comes."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from voicekit import files
+from voicekit.audio.clip import Audio
+from voicekit.audio.resample import Resampler
+from voicekit.errors import InputError, VoicekitError, brief
+
+FORMATS = {
+    ".wav": ("WAV", "PCM_16"),
+    ".flac": ("FLAC", "PCM_16"),
+    ".opus": ("OGG", "OPUS"),
+    ".mp3": ("MP3", "MPEG_LAYER_III"),
+}
+OPUS_RATE = 48000
+MIN_SAMPLES = 2048  # with fewer, the compressed formats write no file that a reader opens
+
+
+def check(path: Path) -> None:
+    """Refuse a path that cannot be written, before any work is done for it."""
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"cannot write {path}: the name must end in {', '.join(FORMATS)}")
+    if path.is_dir() or not path.parent.is_dir():
+        problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise InputError(f"cannot write {path}: {problem}")
+
+
+def save(path: Path, audios: Iterable[Audio], sample_rate: int) -> None:
+    """If anything fails, a file that was there before is left as it was."""
+    check(path)
+    container, codec = FORMATS[path.suffix.lower()]
+    rate = OPUS_RATE if codec == "OPUS" else sample_rate
+    resampler = Resampler(sample_rate, rate, "HQ")
+    try:
+        with (
+            files.replacing(path) as scratch,
+            soundfile.SoundFile(scratch, "w", rate, 1, codec, format=container) as file,
+        ):
+            for audio in audios:
+                file.write(np.clip(resampler.push(audio.array), -1, 1))
+            file.write(np.clip(resampler.drain(), -1, 1))
+            if container != "WAV":
+                file.write(np.zeros(max(0, MIN_SAMPLES - file.frames), np.float32))
+    except soundfile.SoundFileError as error:
+        raise VoicekitError(
+            f"cannot write {path} ({brief(error)}): check its folder's permissions and free space"
+        ) from error

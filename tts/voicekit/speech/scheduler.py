@@ -1,0 +1,239 @@
+"""What to do next, and when. Pure logic: the time and the audio in hand are given to it.
+
+One rule runs through it: audio in hand must outlast the wait for more text plus the time to turn
+that text into sound. While it does, waiting is free, and buys better prosody.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from voicekit.models.pace import Pace
+from voicekit.speech import clauses
+from voicekit.speech.arrivals import Arrivals
+from voicekit.speech.script import Item, Script
+
+POLICIES = ("live", "clause", "sentence", "whole")
+
+SAFETY = 1.5  # on predicted work; single calls vary by about that much on a shared machine
+WAKE_S = 0.04  # how late a thread may wake
+FIRST_WINDOW_S = 0.1  # a little over a player's pre-roll
+MAX_WINDOW_S = 1.0  # bounds the delay to a barge-in, and to another stream's first sound
+MIN_COMMIT_S = 0.25  # so that encoding again stays a small share of the work
+LULL_S = 0.02  # this long before running dry, the sound is faded out
+SPOKEN_CHARS_PER_S = 15.0
+SENTENCE_S = 4.0  # a typical one
+CLAUSE_WAIT_S = 1.5
+SURE_PATIENCE_S = 0.15  # after "… that up."
+UNSURE_PATIENCE_S = 0.7  # after "$18.", "Dr." or half a word
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The current piece, as last encoded."""
+
+    readings: tuple[str, ...]
+    final: bool  # whether these are all of the piece's words
+    committed: int  # how many words have begun to be rendered
+    mid_word: bool
+    stops_s: Sequence[float]  # how far ahead each remaining word that is safe to say ends
+    fresh: bool  # whether nothing has been rendered from this encoding
+
+
+@dataclass(frozen=True)
+class Encode:
+    """Encode these words. Of a piece that is not final, only the first `safe` may be said."""
+
+    readings: tuple[str, ...]
+    safe: int
+    final: bool = False
+    goes_on: bool = False  # whether it must not sound finished
+
+
+@dataclass(frozen=True)
+class Render:
+    """Render this much of the draft. If `late`, the audio in hand will run out meanwhile."""
+
+    seconds: float
+    late: bool = False
+
+
+@dataclass(frozen=True)
+class Wait:
+    """For this long, or until more text comes."""
+
+    seconds: float = math.inf
+
+
+class Flush:
+    """Settle the open text."""
+
+
+class Lull:
+    """Nothing more is coming in time: let the sound end cleanly."""
+
+
+class Done:
+    """All has been said."""
+
+
+Action = Encode | Render | Wait | Flush | Lull | Done
+
+
+class Scheduler:
+    """`lead_s` is the audio in hand. `sounding` says that there has been audio since a Lull.
+
+    Under "whole", text is kept from the script until all of it has come.
+    """
+
+    def __init__(self, policy: str, script: Script, pace: Pace, speed: float) -> None:
+        self.policy = policy
+        self.arrivals = Arrivals()
+        self.patient = False  # with no listener, there is no need ever to say half a sentence
+        self._script = script
+        self._pace = pace
+        self._spoken_chars_per_s = SPOKEN_CHARS_PER_S * speed
+        self._pending_since_s: float | None = None
+
+    def next(self, now_s: float, lead_s: float, sounding: bool, draft: Draft | None) -> Action:
+        """The next thing to do."""
+        if draft and (draft.final or draft.mid_word):
+            self._pending_since_s = None
+            return self._window(draft, lead_s, math.inf)
+        script = self._script
+        if script.ended and not script.items:
+            return Done()
+        action: Action
+        if count := script.closed(draft.committed if draft else 0):
+            action = self._closed(count, lead_s, draft)
+        elif self.patient or self.policy == "whole":
+            action = Wait()
+        elif (spare_s := lead_s - self._reserve_s()) > 0:
+            action = Wait(spare_s)
+        else:
+            action = self._open(now_s, lead_s, draft) or self._starving(now_s)
+        if isinstance(action, Wait) and sounding:
+            return Lull() if lead_s <= LULL_S else Wait(min(action.seconds, lead_s - LULL_S))
+        return action
+
+    def _pass_s(self, chars: int, audio_s: float = MIN_COMMIT_S) -> float:
+        """From deciding to encode, to having sound."""
+        pace = self._pace
+        return pace.encode_s(chars) + pace.render_s(audio_s, first=True) + 2 * pace.queue_s
+
+    def _reserve_s(self) -> float:
+        """The audio in hand at which work on an open sentence must begin."""
+        chars = clauses.chars(self._script.items)
+        return SAFETY * self._pass_s(chars, 2 * MIN_COMMIT_S) + WAKE_S + LULL_S
+
+    def _closed(self, count: int, lead_s: float, draft: Draft | None) -> Action:
+        items = self._script.items
+        chars = clauses.chars(items[:count])
+        if draft and draft.stops_s and 0 < lead_s < SAFETY * self._pass_s(chars):
+            return self._window(draft, lead_s, self._reserve_s())  # no time to encode first
+        if self.policy == "clause":
+            if count == 1:
+                count = clauses.with_next(items, self._pace.rtf)
+            elif lead_s < self._pass_s(chars, chars / self._spoken_chars_per_s):
+                count = clauses.cut_sentence(items[:count], self._pace.rtf)
+        return _final(items[:count])
+
+    def _open(self, now_s: float, lead_s: float, draft: Draft | None) -> Action | None:
+        """What can be said of a sentence that is still being written."""
+        if self.policy == "live":
+            return self._live(lead_s, draft)
+        items = self._script.items
+        if self.policy != "clause" or not items:
+            return None
+        if self._pending_since_s is None:
+            self._pending_since_s = now_s
+        # The first part must last until another clause has been written and made.
+        clause_chars = 6 * clauses.WORDS_BEFORE_MARK
+        needed_s = clause_chars / self.arrivals.chars_per_s + self._pass_s(clause_chars)
+        count = clauses.earliest_cut(items, needed_s * self._spoken_chars_per_s)
+        if count or now_s >= self._pending_since_s + CLAUSE_WAIT_S:
+            return _final(items[: count or len(items)])
+        return None
+
+    def _live(self, lead_s: float, draft: Draft | None) -> Action | None:
+        script = self._script
+        likely = script.likely()
+        end = next((n for n, item in enumerate(likely, 1) if item.ends_piece), 0)
+        likely = likely[: end or None]
+        # A word needs a real word, or punctuation, after it: its sound depends on what follows.
+        complete = script.flushed or (bool(likely) and bool(likely[-1].mark))
+        safe = min(len(script.items), len(likely) - (not complete))
+        committed, spare = (draft.committed, len(draft.stops_s)) if draft else (0, 0)
+        readings = tuple(item.reading for item in likely)
+        if safe <= committed:
+            return None
+        hurried = spare and 0 < lead_s < self._pass_s(clauses.chars(likely))
+        if not draft or (not hurried and (readings, safe) != (draft.readings, committed + spare)):
+            return Encode(readings, safe, goes_on=not end)
+        if lead_s <= 0 and not script.flushed and draft.stops_s[-1] < self._start_s():
+            return None
+        return self._window(draft, lead_s, self._reserve_s() + MIN_COMMIT_S - lead_s)
+
+    def _start_s(self) -> float:
+        """The audio that must be ready to say before it is safe to break a silence."""
+        needed_s = self.arrivals.next_word_s + self._pass_s(clauses.chars(self._script.items))
+        supply = min(self.arrivals.chars_per_s / self._spoken_chars_per_s, 1 / self._pace.rtf)
+        return needed_s + SENTENCE_S * max(0, 1 - supply)
+
+    def _starving(self, now_s: float) -> Action:
+        """Audio is about to run out, or has. If the source has paused, say what is left."""
+        script, wait_s = self._script, math.inf
+        if self._pending_since_s is not None:
+            wait_s = self._pending_since_s + CLAUSE_WAIT_S - now_s
+        likely = [] if script.flushed else script.likely()
+        ends = any(item.ends_piece for item in likely)
+        if not likely or (self.policy == "sentence" and not ends):
+            return Wait(wait_s)
+        if ends and _surely_ends(likely[-1]):
+            patience_s = max(SURE_PATIENCE_S, self.arrivals.next_word_s)
+        else:
+            patience_s = max(UNSURE_PATIENCE_S, 3 * self.arrivals.next_word_s)
+        left_s = self.arrivals.last_s + patience_s - now_s
+        return Flush() if left_s <= 0 else Wait(min(wait_s, left_s))
+
+    def _window(self, draft: Draft, lead_s: float, wanted_s: float) -> Render:
+        """As much as can be made before the audio in hand runs out, in whole words."""
+        stops_s, pace = draft.stops_s, self._pace
+        if lead_s <= 0 and not draft.mid_word:
+            return Render(self._opening(stops_s))
+        seconds = stops_s[0]
+        for stop_s in stops_s[1:]:
+            in_time = SAFETY * pace.render_s(stop_s, draft.fresh) + pace.queue_s + LULL_S <= lead_s
+            if seconds >= wanted_s or stop_s > MAX_WINDOW_S or not in_time:
+                break
+            seconds = stop_s
+        if seconds > 2 * MAX_WINDOW_S and SAFETY * pace.rtf < 1:  # a phone number, say
+            seconds = MAX_WINDOW_S
+        return Render(
+            seconds, late=not draft.mid_word and pace.render_s(seconds, draft.fresh) > lead_s
+        )
+
+    def _opening(self, stops_s: Sequence[float]) -> float:
+        """The shortest first window after which each word is ready before it is due."""
+        render_s, first_s = self._pace.render_s, stops_s[0]
+        # Part of a word will do, if the rest of it is sure to follow in time.
+        rest_s = min(first_s, 2 * MAX_WINDOW_S)
+        part_s = max(FIRST_WINDOW_S, SAFETY * render_s(rest_s) + 2 * self._pace.queue_s + WAKE_S)
+        stops = [part_s, *stops_s] if part_s + FIRST_WINDOW_S / 2 < first_s else list(stops_s)
+        shortfall_s, best_s = 0.0, stops[-1]
+        for index in range(len(stops) - 2, -1, -1):
+            length_s = stops[index + 1] - stops[index]
+            shortfall_s = render_s(length_s) + max(0, shortfall_s - length_s)
+            if stops[index] >= shortfall_s + LULL_S:
+                best_s = stops[index]
+        return best_s
+
+
+def _final(items: Sequence[Item]) -> Encode:
+    return Encode(tuple(item.reading for item in items), len(items), final=True)
+
+
+def _surely_ends(item: Item) -> bool:
+    """Whether the stop follows a plain word, which is as long spoken as written."""
+    plain = len(item.spoken) == item.span[1] - item.span[0] > 1 and " " not in item.spoken
+    return item.mark != "." or plain

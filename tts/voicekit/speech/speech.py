@@ -1,0 +1,207 @@
+"""`speak`, and the ways to consume what it gives."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from voicekit.audio import playback, saving
+from voicekit.audio.clip import Audio
+from voicekit.audio.frames import Framer
+from voicekit.audio.jitter import DEFAULT_PREROLL_MS
+from voicekit.errors import InputError, VoicekitError
+from voicekit.models import DEFAULT_VOICE, tts
+from voicekit.models.voice import Voice
+from voicekit.speech.framing import Frames
+from voicekit.speech.inbox import Signal
+from voicekit.speech.scheduler import POLICIES
+from voicekit.speech.source import SourceReader, Tokens
+from voicekit.speech.transcript import Event
+from voicekit.speech.worker import Worker
+
+
+def speak(
+    source: str | Tokens | None = None,
+    *,
+    voice: Voice | str | os.PathLike[str] | None = None,
+    sid: int = 0,
+    speed: float = 1.0,
+    policy: str = "live",
+    lexicon: Mapping[str, str] | None = None,
+) -> Speech:
+    """Speech for a text, or for a sync or async iterable of tokens while they still arrive.
+
+    With no source, push text with `write`, `flush` and `end`.
+    """
+    if policy not in POLICIES:
+        raise InputError(f"policy must be one of {', '.join(POLICIES)}, not {policy!r}")
+    if isinstance(source, bytes) or not isinstance(source, Iterable | AsyncIterable | None):
+        raise InputError(
+            f"the source must be a str or an iterable of str, not {type(source).__name__}"
+        )
+    if voice is None or isinstance(voice, str | os.PathLike):
+        voice = tts(DEFAULT_VOICE if voice is None else voice)
+    if not isinstance(voice, Voice):
+        raise InputError(f"voice must be a name, a path or from tts(), not {type(voice).__name__}")
+    if policy == "live" and not voice.engine.can_join:
+        policy = "clause"
+    return Speech(
+        source, Worker(voice, voice.style(sid, speed), policy, lexicon), voice.sample_rate
+    )
+
+
+class Speech:
+    """Starts when it is first consumed, and is consumed once.
+
+    Leaving its `with` block, or a loop over it, interrupts what has not been collected.
+    """
+
+    def __init__(self, source: str | Tokens | None, worker: Worker, sample_rate: int) -> None:
+        self._worker = worker
+        self._sample_rate = sample_rate
+        self._pushed = source is None
+        self._reader: SourceReader | None = None
+        self._player: playback.Player | None = None
+        self._lock = threading.RLock()
+        self._consumed = False
+        self._reading = False
+        self._collected = False
+        self._stopped = threading.Event()
+        self._stopped_at_s = 0.0
+        if isinstance(source, str):
+            worker.inbox.write(source)
+            worker.inbox.signal(Signal.END)
+        elif source is not None:
+            self._reader = SourceReader(source, worker.inbox)
+
+    @property
+    def events(self) -> list[Event]:
+        """What has happened so far, in time order."""
+        return self._worker.transcript.events
+
+    def write(self, text: str | None) -> None:
+        """Add text. It never blocks, and does nothing after an interruption."""
+        self._check_pushed()
+        self._worker.inbox.write(text)
+
+    def flush(self) -> None:
+        """Say all that has been written, without waiting for more. More may follow."""
+        self._check_pushed()
+        self._worker.inbox.signal(Signal.FLUSH)
+
+    def end(self) -> None:
+        """No more text will be written."""
+        self._check_pushed()
+        self._worker.inbox.signal(Signal.END)
+
+    def interrupt(self, played_s: float | None = None) -> str:
+        """Stop, and give the text that was heard by `played_s`, or else by the playhead."""
+        if played_s is not None and not (isinstance(played_s, int | float) and played_s >= 0):
+            raise InputError(f"played_s must be a number of seconds from 0, not {played_s!r}")
+        with self._lock:
+            if not self._stopped.is_set():
+                self._stopped.set()
+                outbox = self._worker.outbox
+                self._stopped_at_s = self._player.stop() if self._player else outbox.played_s()
+                self._worker.stop()
+                self._worker.transcript.log("interrupted", time.perf_counter())
+                self._start_reading(blocking=False)  # one that never began only closes its source
+                if self._reader:
+                    self._reader.stop()
+        return self._worker.transcript.heard(self._stopped_at_s if played_s is None else played_s)
+
+    def __iter__(self) -> Iterator[Audio]:
+        return (audio for audio in self._items() if audio)
+
+    async def __aiter__(self) -> AsyncIterator[Audio]:
+        with self._running(blocking=False):
+            async for audio in self._worker.outbox:
+                if audio:
+                    yield audio
+
+    def frames(
+        self, sample_rate: int = 16000, encoding: str = "s16le", paced: bool = False
+    ) -> Frames:
+        """Frames of 20 ms, as a sync or async iterator of bytes."""
+        framer = Framer(self._sample_rate, sample_rate, encoding)
+        self._worker.outbox.slack_s = framer.holds_s
+        return Frames(self._worker.outbox, self._running, framer, paced, self._stopped)
+
+    def play(self, *, preroll_ms: float = DEFAULT_PREROLL_MS) -> None:
+        """Play on the sound device, and return when all has been heard or it is interrupted."""
+
+        def underrun() -> None:
+            self._worker.transcript.log("underrun", time.perf_counter(), "device")
+
+        with playback.Player(self._sample_rate, preroll_ms, underrun) as player:
+            with self._lock:
+                self._check_unconsumed()
+                self._player, self._worker.outbox.device_s = player, player.taken_s
+                self._worker.outbox.slack_s = player.holds_s
+            with self._running(blocking=True):
+                try:
+                    for audio in self._worker.outbox:
+                        player.put(audio)
+                except Exception:
+                    player.finish()  # an error comes after what was already said
+                    raise
+                player.finish()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .wav, .flac, .opus or .mp3 file, which appears only when it is complete."""
+        saving.save(Path(path), self._unhurried(), self._sample_rate)
+
+    def _unhurried(self) -> Iterator[Audio]:
+        """The audio for a consumer that has no listener: each sentence is waited for."""
+        self._worker.scheduler.patient = True
+        return iter(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._collected:
+            self.interrupt()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.__exit__()
+
+    def _items(self) -> Iterator[Audio | None]:
+        with self._running(blocking=True):
+            yield from self._worker.outbox
+
+    @contextmanager
+    def _running(self, blocking: bool) -> Iterator[None]:
+        with self._lock:
+            self._check_unconsumed()
+            self._consumed = True
+            self._start_reading(blocking)
+            self._worker.start()
+        try:
+            yield
+            self._collected = True
+        finally:
+            self.__exit__()
+
+    def _start_reading(self, blocking: bool) -> None:
+        if self._reader and not self._reading:
+            self._reading = True
+            self._reader.start(blocking)
+
+    def _check_unconsumed(self) -> None:
+        if self._consumed:
+            raise VoicekitError("a speech is consumed once: call speak() again")
+
+    def _check_pushed(self) -> None:
+        if not self._pushed:
+            raise VoicekitError(
+                "this speech reads its source: to push text, call speak() with none"
+            )

@@ -1,0 +1,129 @@
+"""The thread that runs a performer between an inbox and an outbox."""
+
+import atexit
+import functools
+import math
+import threading
+import time
+from collections.abc import Mapping
+
+from voicekit.models.engine import Style
+from voicekit.models.voice import Voice
+from voicekit.speech.inbox import Inbox, Signal
+from voicekit.speech.outbox import Outbox
+from voicekit.speech.performer import Performer
+from voicekit.speech.scheduler import Done, Encode, Render, Scheduler, Wait
+from voicekit.speech.script import Script
+from voicekit.speech.splicer import Splicer
+from voicekit.speech.transcript import Transcript
+
+READ_AHEAD_ITEMS = 200  # more than any piece has
+URGENT_S = 0.3
+
+
+class Worker:
+    """Everything of one speech but its source and its consumer."""
+
+    def __init__(
+        self, voice: Voice, style: Style, policy: str, lexicon: Mapping[str, str] | None
+    ) -> None:
+        self._changed = threading.Condition()
+        self._voice = voice
+        self.transcript = Transcript(time.perf_counter())
+        self.inbox = Inbox(self._changed, self.transcript)
+        self.outbox = Outbox(self._changed)
+        self._script = Script(voice.language, lexicon)
+        self.scheduler = Scheduler(policy, self._script, voice.pace, style.speed)
+        self._performer = Performer(
+            self._script,
+            self.scheduler,
+            functools.partial(Splicer, voice, style),
+            voice.sample_rate,
+            voice.pace,
+            self.outbox,
+            self.transcript,
+            time.perf_counter,
+        )
+        self._thread = threading.Thread(target=self._run, name="voicekit-speech", daemon=True)
+
+    def start(self) -> None:
+        """Begin."""
+        _running.add(self)
+        self._thread.start()
+
+    def stop(self) -> None:
+        """No more audio will come out, and work ends with the window that is being made."""
+        with self._changed:
+            self.outbox.finish(drop=True)
+            self.inbox.close()
+
+    def join(self) -> None:
+        """Wait for the thread to end."""
+        self._thread.join()
+
+    def _run(self) -> None:
+        try:
+            while not self.inbox.closed and self._step():
+                pass
+            if not self.inbox.closed:
+                self.transcript.log("done", time.perf_counter())
+            self.outbox.finish(self.inbox.error)
+        except BaseException as error:
+            self.outbox.finish(error)
+        finally:
+            _running.discard(self)
+
+    def _step(self) -> bool:
+        """Do one thing, and say whether there is more."""
+        if self.outbox.full:
+            with self._changed:
+                self._changed.wait_for(lambda: not self.outbox.full or self.inbox.closed)
+            return True
+        self._read()
+        action = self._performer.next()
+        if isinstance(action, Wait):
+            self._wait(action.seconds)
+        elif isinstance(action, Encode | Render):
+            asked_s, lead_s = time.perf_counter(), self.outbox.lead_s()
+            with self._voice.turns.take(deadline=asked_s + lead_s):
+                if lead_s < URGENT_S:
+                    self._voice.pace.queued(time.perf_counter() - asked_s)
+                if not self.inbox.closed:
+                    self._performer.do(action)
+        else:
+            self._performer.do(action)
+        return not isinstance(action, Done)
+
+    def _wants_text(self) -> bool:
+        whole = self.scheduler.policy == "whole"
+        return bool(self.inbox) and (self.inbox.complete or not whole)
+
+    def _read(self) -> None:
+        while self._wants_text() and len(self._script.items) < READ_AHEAD_ITEMS:
+            match self.inbox.take():
+                case (str(text), at_s):
+                    self._performer.feed(text, at_s)
+                case (Signal.FLUSH, _):
+                    self._performer.flush(cut=True)
+                case (Signal.END, _):
+                    self._script.end()
+
+    def _wait(self, seconds: float) -> None:
+        def woken() -> bool:
+            return self._wants_text() or self.inbox.closed
+
+        with self._changed:
+            self._changed.wait_for(woken, None if seconds == math.inf else seconds)
+
+
+_running: set[Worker] = set()
+
+
+@atexit.register
+def _stop_all() -> None:
+    """A thread that is inside the runtime when the interpreter goes down aborts the process."""
+    workers = list(_running)
+    for worker in workers:
+        worker.stop()
+    for worker in workers:
+        worker.join()
