@@ -7,7 +7,7 @@ export VOICE_OUT
 
 # The steps measure time, so they never run side by side.
 .NOTPARALLEL:
-.PHONY: all $(STEPS) test test-system lint clean
+.PHONY: all $(STEPS) test test-system lint bench clean
 
 all $(STEPS): $(VENV)/.lab
 	@PYTHONPATH=tts $(BIN)/python -m lab $@
@@ -23,6 +23,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+
+bench: $(VENV)/.peers
+	$(BIN)/python -m voicekit.bench --picture docs/first-sound.svg $(BENCH)
 
 clean:
 	@PYTHONPATH=tts $(PYTHON) -m lab clean

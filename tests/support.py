@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import jiwer
@@ -78,3 +79,11 @@ def variant(folder, change, **settings):
     onnx.save(model, folder / "mine.onnx")
     (folder / "mine.onnx.json").write_text(json.dumps(json.loads(config.read_text()) | settings))
     return folder / "mine.onnx"
+
+
+def until(condition, timeout_s=60):
+    """Wait for something that must happen, however slow the machine."""
+    deadline = time.monotonic() + timeout_s
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)

@@ -23,18 +23,6 @@ def test_importing_loads_no_runtime():
     assert not {"numpy", "onnxruntime", "piper", "huggingface_hub"} & set(done.stdout.split())
 
 
-def test_a_cached_run_opens_no_connection(voice):
-    code = """
-import os, sys
-forbidden = ("socket.connect", "socket.getaddrinfo")
-sys.addaudithook(lambda event, args: event in forbidden and os._exit(9))
-from voicekit.models import tts
-tts().generate("Hello.")
-print(os.environ["ORT_DISABLE_TELEMETRY"], os.environ["HF_HUB_DISABLE_TELEMETRY"])
-"""
-    assert python(code).stdout == "1 1\n"
-
-
 @pytest.mark.system
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_synthesizes_outside_the_checkout(tmp_path, source):

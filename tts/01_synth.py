@@ -26,7 +26,9 @@ def main() -> None:
 
     audio_s = len(audio.array) / audio.sample_rate
     rtf = synth_ms / 1000 / audio_s
-    print(f"{audio_s:.2f} s of speech in {synth_ms:.0f} ms: RTF {rtf:.3f}")
+    print(
+        f"{audio_s:.2f} s of speech in {synth_ms:.0f} ms: RTF {rtf:.3f} on {voice.engine.backend}"
+    )
 
     step.write_wav("hello.wav", audio.array, audio.sample_rate)
     step.write_json(
@@ -38,6 +40,7 @@ def main() -> None:
             "rtf": rtf,
             "text": TEXT,
             "voice": voice.name,
+            "backend": voice.engine.backend,
             "machine": state,
         },
     )

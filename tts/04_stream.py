@@ -2,7 +2,10 @@
 
     LLM tokens → cut the leading piece → queue.Queue → TTS thread → audio
 
-Reads nothing. Writes stream.json (what happened when) and stream_out.wav.
+Then the same tokens, at the same times, go through each policy of `voicekit.speak`.
+
+Reads nothing. Writes stream.json (what happened when) and stream_out.wav, then policies.json and
+policy_{live,clause,sentence,whole}.wav.
 """
 
 import queue
@@ -12,7 +15,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from lab import machine, step
+from lab import machine, policies, step
 
 from split import sentences
 from voicekit import VoicekitError
@@ -105,7 +108,8 @@ def main() -> None:
     with available():  # starts the small local model, unless a server is already there
         voice.generate("Warming up.")
         list(chat_stream([{"role": "user", "content": "Hello."}], max_tokens=4))
-        events, clips = stream(chat_stream(MESSAGES, max_tokens=80), voice.generate)
+        tokens, reply = policies.recorded(chat_stream(MESSAGES, max_tokens=80))
+        events, clips = stream(reply, voice.generate)
     samples = joined([clip.array for clip in clips])
     if not len(samples):
         raise VoicekitError("the LLM's reply has nothing to say: try another VOICE_LLM_MODEL")
@@ -118,8 +122,12 @@ def main() -> None:
     if not overlapped:
         step.warn("no overlap: the LLM had finished before the first audio was ready")
 
+    replays = policies.compare(tokens, voice)
+
     step.write_wav("stream_out.wav", samples, voice.sample_rate)
-    step.write_json("stream.json", {"events": events, "overlapped": overlapped, "machine": state})
+    found = {"events": events, "overlapped": overlapped, "tokens": tokens, "machine": state}
+    step.write_json("stream.json", found)
+    policies.write(replays)
 
 
 if __name__ == "__main__":

@@ -35,12 +35,14 @@ def main() -> None:
         for key, name in FIRST_OF.items():
             report[key] = min(float(e["t_ms"]) for e in stream["events"] if e["event"] == name)
         timeline = page.timeline(stream)
+    with step.reading("policies.json") as data:
+        policies = page.policies(json.loads(data))
     with step.reading("roundtrip.json") as data:
         rows = json.loads(data)
         for kind in ("raw", "norm"):
             report[f"wer_{kind}"] = fmean(row["wer"] for row in rows if row["kind"] == kind)
         round_trip = page.round_trip(rows)
-    html = page.whole(report, [timeline, first_sound, round_trip, speed])
+    html = page.whole(report, [timeline, policies, first_sound, round_trip, speed])
 
     for key, value in report.items():
         print(f"{key:20}{value:10.3f}")

@@ -12,6 +12,7 @@ import pytest
 import soundfile
 
 from support import ROOT, by_path, hear, make, run, snr_db, wer
+from voicekit.text import spoken
 
 
 @pytest.fixture
@@ -57,6 +58,20 @@ def test_stream(lab_run, read):
     assert wav.duration == pytest.approx(sum(e.get("audio_s", 0) for e in stream["events"]))
     text = by_path("normalize.py").speakable(" ".join(e.get("text", "") for e in stream["events"]))
     assert wer(text, hear(*soundfile.read(lab_run / "stream_out.wav"))) < 0.35
+
+
+def test_the_tokens_are_replayed_through_each_policy(lab_run, read):
+    stream, policies = read("stream.json"), read("policies.json")
+    pieces = [event["text"] for event in stream["events"] if event["event"] == "chunk"]
+    assert "".join(token["text"] for token in stream["tokens"]).split() == " ".join(pieces).split()
+    assert list(policies) == ["live", "clause", "sentence", "whole"]
+    for policy, replay in policies.items():
+        samples, rate = soundfile.read(lab_run / f"policy_{policy}.wav")
+        assert not samples[: int(replay["audio"][0]["t_ms"] * rate / 1000)].any()
+        assert np.count_nonzero(samples) <= rate * sum(clip["audio_s"] for clip in replay["audio"])
+    assert policies["whole"]["first_sound_ms"] > policies["whole"]["llm_done_ms"]
+    heard = hear(*soundfile.read(lab_run / "policy_live.wav"))
+    assert wer(spoken(" ".join(pieces)), heard) < 0.35
 
 
 def test_roundtrip(lab_run, read):
@@ -142,6 +157,7 @@ def test_the_report_in_a_browser(lab_run, out, page):
     page.goto((out / "report.html").as_uri())
     page.wait_for_function("[...document.querySelectorAll('audio')].every(a => a.duration > 1)")
     assert page.locator("table audio").count() == 6
+    assert page.locator(".policy svg").count() == page.locator(".policy audio").count() == 4
     assert page.locator("img, script").count() == 0
     assert page.locator(".pieces li").first.inner_text() == markup
     assert [url for url in requests if not url.startswith("data:")] == [page.url]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
+POLICIES = ("live", "clause", "sentence", "whole")
+REPLAYS = (*(f"policy_{policy}.wav" for policy in POLICIES), "policies.json")
 CLIPS = tuple(f"rt{n}_{kind}.wav" for n in (1, 2, 3) for kind in ("raw", "norm"))
 
 
@@ -25,7 +27,7 @@ STEPS = (
     Step("01_synth.py", ("hello.wav", "synth.json")),
     Step("02_split.py", ("split.py",)),
     Step("03_first_audio.py", ("first_audio.json",)),
-    Step("04_stream.py", ("stream_out.wav", "stream.json")),
+    Step("04_stream.py", ("stream_out.wav", "stream.json", *REPLAYS)),
     Step("05_normalize.py", ("normalize.py",)),
     Step("06_roundtrip.py", (*CLIPS, "roundtrip.json")),
     Step("07_frames.py", ("tts_stream.pcm", "tts_stream.json"), reads=("stream_out.wav",)),
@@ -34,7 +36,7 @@ STEPS = (
         ("report.json", "report.html"),
         reads=(
             *("hello.wav", "synth.json", "first_audio.json", "stream_out.wav", "stream.json"),
-            *(*CLIPS, "roundtrip.json"),
+            *(*REPLAYS, *CLIPS, "roundtrip.json"),
         ),
     ),
 )

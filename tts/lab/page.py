@@ -11,6 +11,13 @@ from lab.chart import Bar
 
 Json = dict[str, Any]
 
+POLICIES = {
+    "live": "starts at the second word",
+    "clause": "waits for a clause",
+    "sentence": "waits for a sentence",
+    "whole": "waits for the reply",
+}
+
 
 def whole(report: dict[str, float], sections: list[str]) -> str:
     """The page."""
@@ -70,6 +77,27 @@ def timeline(stream: Json) -> str:
     return _section("Speaking while the LLM writes", body + _player("stream_out.wav"), stream)
 
 
+def policies(replays: Json) -> str:
+    """Step 4's replays."""
+    end_ms = 1.25 * max(replay["first_sound_ms"] for replay in replays.values())
+    rows = []
+    for policy, replay in replays.items():
+        wait_ms, gaps = replay["first_sound_ms"], replay["gaps"]
+        heard = chart.played([(clip["t_ms"], clip["audio_s"]) for clip in replay["audio"]])
+        lanes = {"LLM": [Bar(0, replay["llm_done_ms"], "llm", "writing")], "Playback": heard}
+        rows.append(
+            f'<div class="policy"><div><h3>{escape(policy)}</h3><b>{wait_ms:.0f} ms</b>'
+            f"{POLICIES.get(policy, '')}; {f'{gaps:d} gap(s)' if gaps else 'no gaps'}</div>"
+            f"<div>{chart.svg(policy, lanes, wait_ms, end_ms)}"
+            f"{_player(f'policy_{policy}.wav')}</div></div>"
+        )
+    words = (
+        "<p>The same tokens, at the same times, through each policy of <code>voicekit.speak</code>."
+        " Time starts at the first token, in the recordings too: the silence is the wait.</p>"
+    )
+    return _section("Four ways to start", words + "".join(rows), {})
+
+
 def first_sound(first: Json) -> str:
     """Step 3."""
     waits = {
@@ -113,6 +141,7 @@ def speed(synth: Json) -> str:
         f"<p>The voice made {synth['audio_s']:.2f} s of speech in {synth['synth_ms']:.0f} ms. "
         f"At that speed, a text cut in two plays with no gap if its first part is at least "
         f"<b>{rtf / (1 + rtf):.1%}</b> of it: RTF / (1 + RTF).</p>"
+        f'<p class="lead">{escape(synth["voice"])} on {escape(synth["backend"])}</p>'
     )
     return _section("Keeping ahead of the listener", words + _player("hello.wav"), synth)
 

@@ -13,6 +13,11 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
+def default_threads() -> int:
+    """Half of the cores, since the voice and an LLM run at once, and at most 4."""
+    return max(1, min(4, cores() // 2))
+
+
 def processor() -> str:
     """The processor's name."""
     with suppress(OSError), Path("/proc/cpuinfo").open() as info:

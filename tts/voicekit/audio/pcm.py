@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from voicekit.audio.clip import Samples
 from voicekit.errors import InputError, brief
 
-KNEE = 0.85
+KNEE = 0.9
 
 
 def mono(x: ArrayLike) -> Samples:

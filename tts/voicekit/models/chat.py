@@ -17,7 +17,7 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 from voicekit.errors import InputError, brief
-from voicekit.machine import cores
+from voicekit.machine import default_threads
 from voicekit.models import cache, hub
 
 PREPARATION = "1"  # change it when `_convert` would write something else
@@ -48,8 +48,7 @@ class ChatModel:
             f"chat-{cache.key(PREPARATION, weights, vocabulary)}",
             functools.partial(_convert, weights, config, tokens),
         )
-        # Half of the cores: the voice speaks while the model writes.
-        self._generator = ctranslate2.Generator(str(folder), intra_threads=max(1, cores() // 2))
+        self._generator = ctranslate2.Generator(str(folder), intra_threads=default_threads())
 
     def prompt(self, messages: Sequence[Mapping[str, str]]) -> list[str]:
         """The conversation as the model's tokens."""

@@ -20,7 +20,7 @@ from voicekit.models.graph import StructureError
 from voicekit.models.runtime import PORTABLE, Session
 
 SPEECH_RMS = 0.11  # about -19 dBFS
-HEADROOM = 1.3  # the peaks of a long text, against the probe's
+HEADROOM = 1.5  # the peaks of a long text, against the probe's
 SAME_DB = 60
 
 

@@ -39,7 +39,7 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         # A pool that spins while idle starves the LLM that shares these cores.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # A pattern is kept for every input shape ever seen, and ours seldom repeat.
         options.enable_mem_pattern = False
         options.log_severity_level = 4  # failures are raised, not printed

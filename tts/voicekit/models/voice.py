@@ -11,7 +11,7 @@ import numpy as np
 from voicekit.audio.clip import Audio, Samples, Word, joined
 from voicekit.audio.pcm import limited
 from voicekit.errors import InputError
-from voicekit.machine import cores
+from voicekit.machine import default_threads
 from voicekit.models import catalog
 from voicekit.models.engine import Style, Take
 from voicekit.models.loading import load
@@ -19,7 +19,6 @@ from voicekit.models.loading import load
 FIRST_WINDOW_FRAMES = 12
 MAX_WINDOW_FRAMES = 192
 SPEEDS = (0.25, 4.0)
-MAX_THREADS = 4  # by default; the windows are too small to keep more busy
 _WHOLE = int | np.integer
 _NUMBER = _WHOLE | float | np.floating
 
@@ -32,7 +31,7 @@ class Voice:
             raise InputError(f"threads must be a whole number from 1, or None, not {threads!r}")
         if not (isinstance(variation, _NUMBER) and 0 <= variation <= 4):
             raise InputError(f"variation must be a number from 0 to 4, not {variation!r}")
-        model = load(*catalog.locate(name), int(threads or min(cores(), MAX_THREADS)))
+        model = load(*catalog.locate(name), int(threads or default_threads()))
         self.name = Path(name).name.removesuffix(".onnx")
         self.sample_rate = model.config.sample_rate
         self.speakers = max(1, model.config.num_speakers)

@@ -25,7 +25,7 @@ class Outbox:
         self._changed = changed
         self._queue: deque[Audio | None] = deque()
         self._queued_s = 0.0
-        self._emitted_s = 0.0
+        self.emitted_s = 0.0
         self._dry_at_s = 0.0
         self._finished = False
         self._error: BaseException | None = None
@@ -40,12 +40,12 @@ class Outbox:
     def played_s(self) -> float:
         """The playhead."""
         with self._changed:
-            return self.device_s() if self.device_s else self._emitted_s - self._in_hand_s()
+            return self.device_s() if self.device_s else self.emitted_s - self._in_hand_s()
 
     def lead_s(self) -> float:
         """How long the listener can go on without more."""
         with self._changed:
-            ahead_s = self._emitted_s - self.played_s()
+            ahead_s = self.emitted_s - self.played_s()
             return max(0.0, ahead_s - (0 if self._lulled else self.slack_s) - 1e-6)
 
     def _in_hand_s(self) -> float:
@@ -59,7 +59,7 @@ class Outbox:
             seconds = _seconds(audio)
             self._dry_at_s = time.perf_counter() + self._in_hand_s() + seconds
             self._queued_s += seconds
-            self._emitted_s += seconds
+            self.emitted_s += seconds
             self._lulled = audio is None
             self._queue.append(audio)
             self._notify()

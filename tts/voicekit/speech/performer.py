@@ -62,6 +62,7 @@ class Performer:
         self._emitted = 0  # samples
         self._origin = 0  # the sample at which the piece starts
         self._sounding = False
+        self._expected = False  # whether silence now would be our fault and not the source's
         self._paused = False  # whether the source has been silent for long enough to flush
 
     def feed(self, text: str, at_s: float) -> None:
@@ -90,7 +91,7 @@ class Performer:
         elif isinstance(action, Flush):
             self.flush(cut=False)
         elif isinstance(action, Lull):
-            self._lull()
+            self._lull(action)
 
     def _encode(self, order: Encode) -> None:
         if self._sound is None:
@@ -112,8 +113,6 @@ class Performer:
     def _render(self, order: Render) -> None:
         sound = self._sound
         assert sound
-        if order.late:
-            self._lull()
         first, start_s = sound.draft.fresh, self._clock()
         opening = not self._sounding and not self._quoted
         samples = sound.render(order.seconds)
@@ -127,7 +126,7 @@ class Performer:
         if words:
             self._transcript.log("chunk", start_s, " ".join(word.text for word in words))
         if len(samples) or words:
-            if (mid_piece or self._sounding) and self._listener.lead_s() <= 0:
+            if (mid_piece or self._expected) and self._listener.lead_s() <= 0:
                 self._transcript.log("underrun", self._clock())
             self._emit(samples, words)
         self._finish_piece(sound)
@@ -154,14 +153,14 @@ class Performer:
             self._script.pop(sound.draft.committed)
             self._sound = None
 
-    def _lull(self) -> None:
+    def _lull(self, lull: Lull) -> None:
         if self._sound and len(tail := self._sound.release()):
             self._emit(tail)
-        self._sounding = False
+        self._sounding, self._expected = False, lull.our_fault
         self._listener.put(None)
 
     def _emit(self, samples: Samples, words: tuple[Word, ...] = ()) -> None:
         self._emitted += len(samples)
-        self._sounding = True
+        self._sounding = self._expected = True
         self._transcript.log("audio", self._clock())
         self._listener.put(Audio(samples, self._rate, words))

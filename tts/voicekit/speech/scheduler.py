@@ -52,10 +52,9 @@ class Encode:
 
 @dataclass(frozen=True)
 class Render:
-    """Render this much of the draft. If `late`, the audio in hand will run out meanwhile."""
+    """Render this much of the draft."""
 
     seconds: float
-    late: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,8 +68,11 @@ class Flush:
     """Settle the open text."""
 
 
+@dataclass(frozen=True)
 class Lull:
     """Nothing more is coming in time: let the sound end cleanly."""
+
+    our_fault: bool = False  # the text is there, and synthesis is late
 
 
 class Done:
@@ -89,7 +91,6 @@ class Scheduler:
     def __init__(self, policy: str, script: Script, pace: Pace, speed: float) -> None:
         self.policy = policy
         self.arrivals = Arrivals()
-        self.patient = False  # with no listener, there is no need ever to say half a sentence
         self._script = script
         self._pace = pace
         self._spoken_chars_per_s = SPOKEN_CHARS_PER_S * speed
@@ -97,24 +98,32 @@ class Scheduler:
 
     def next(self, now_s: float, lead_s: float, sounding: bool, draft: Draft | None) -> Action:
         """The next thing to do."""
+        action = self._choose(now_s, lead_s, draft)
+        if not sounding or (draft and draft.mid_word):
+            return action
+        match action:
+            case Wait(seconds):
+                return Lull() if lead_s <= LULL_S else Wait(min(seconds, lead_s - LULL_S))
+            case Encode(readings) if self._pace.encode_s(sum(map(len, readings))) > lead_s:
+                return Lull(our_fault=True)
+            case Render(seconds) if draft and self._late(seconds, draft, lead_s):
+                return Lull(our_fault=True)
+        return action
+
+    def _choose(self, now_s: float, lead_s: float, draft: Draft | None) -> Action:
         if draft and (draft.final or draft.mid_word):
             self._pending_since_s = None
             return self._window(draft, lead_s, math.inf)
         script = self._script
         if script.ended and not script.items:
             return Done()
-        action: Action
         if count := script.closed(draft.committed if draft else 0):
-            action = self._closed(count, lead_s, draft)
-        elif self.patient or self.policy == "whole":
-            action = Wait()
-        elif (spare_s := lead_s - self._reserve_s()) > 0:
-            action = Wait(spare_s)
-        else:
-            action = self._open(now_s, lead_s, draft) or self._starving(now_s)
-        if isinstance(action, Wait) and sounding:
-            return Lull() if lead_s <= LULL_S else Wait(min(action.seconds, lead_s - LULL_S))
-        return action
+            return self._closed(count, lead_s, draft)
+        if self.policy == "whole":
+            return Wait()
+        if (spare_s := lead_s - self._reserve_s()) > 0:
+            return Wait(spare_s)
+        return self._open(now_s, lead_s, draft) or self._starving(now_s)
 
     def _pass_s(self, chars: int, audio_s: float = MIN_COMMIT_S) -> float:
         """From deciding to encode, to having sound."""
@@ -167,17 +176,25 @@ class Scheduler:
         readings = tuple(item.reading for item in likely)
         if safe <= committed:
             return None
-        hurried = spare and 0 < lead_s < self._pass_s(clauses.chars(likely))
-        if not draft or (not hurried and (readings, safe) != (draft.readings, committed + spare)):
-            return Encode(readings, safe, goes_on=not end)
-        if lead_s <= 0 and not script.flushed and draft.stops_s[-1] < self._start_s():
-            return None
-        return self._window(draft, lead_s, self._reserve_s() + MIN_COMMIT_S - lead_s)
+        current = draft and (readings, safe) == (draft.readings, committed + spare)
+        # A fresh draft is used though more has come: encoding may take longer than a token does.
+        hurried = 0 < lead_s < self._pass_s(clauses.chars(likely))
+        usable = spare and draft and (current or draft.fresh or hurried)
+        if (
+            draft
+            and usable
+            and (lead_s > 0 or script.flushed or draft.stops_s[-1] >= self._start_s())
+        ):
+            return self._window(draft, lead_s, self._reserve_s() + MIN_COMMIT_S - lead_s)
+        return None if current else Encode(readings, safe, goes_on=not end)
 
     def _start_s(self) -> float:
         """The audio that must be ready to say before it is safe to break a silence."""
+        # It plays while the rest of itself is rendered, the next word comes, and that is made.
         needed_s = self.arrivals.next_word_s + self._pass_s(clauses.chars(self._script.items))
-        supply = min(self.arrivals.chars_per_s / self._spoken_chars_per_s, 1 / self._pace.rtf)
+        needed_s /= max(1 - SAFETY * self._pace.rtf, 0.1)
+        # A source that is slower than speech needs a head start for the whole sentence.
+        supply = self.arrivals.chars_per_s / self._spoken_chars_per_s
         return needed_s + SENTENCE_S * max(0, 1 - supply)
 
     def _starving(self, now_s: float) -> Action:
@@ -197,28 +214,37 @@ class Scheduler:
         return Flush() if left_s <= 0 else Wait(min(wait_s, left_s))
 
     def _window(self, draft: Draft, lead_s: float, wanted_s: float) -> Render:
-        """As much as can be made before the audio in hand runs out, in whole words."""
+        """As much as can be made before the audio in hand runs out, in whole words if need be."""
         stops_s, pace = draft.stops_s, self._pace
         if lead_s <= 0 and not draft.mid_word:
             return Render(self._opening(stops_s))
+        time_s = (lead_s - pace.queue_s - LULL_S) / SAFETY - pace.render_s(0, draft.fresh)
+        most_s = min(MAX_WINDOW_S, time_s / pace.rtf)
         seconds = stops_s[0]
         for stop_s in stops_s[1:]:
-            in_time = SAFETY * pace.render_s(stop_s, draft.fresh) + pace.queue_s + LULL_S <= lead_s
-            if seconds >= wanted_s or stop_s > MAX_WINDOW_S or not in_time:
+            if seconds >= wanted_s or stop_s > most_s:
                 break
             seconds = stop_s
-        if seconds > 2 * MAX_WINDOW_S and SAFETY * pace.rtf < 1:  # a phone number, say
-            seconds = MAX_WINDOW_S
-        return Render(
-            seconds, late=not draft.mid_word and pace.render_s(seconds, draft.fresh) > lead_s
-        )
+        part_s = max(most_s, self._part_s(seconds))
+        if part_s + FIRST_WINDOW_S < seconds:
+            return Render(part_s)
+        # If a gap cannot be avoided, one is better than many, and best before the sentence.
+        if not draft.mid_word and (not draft.committed or self._late(seconds, draft, lead_s)):
+            seconds = max(seconds, self._opening(stops_s))
+        return Render(seconds)
+
+    def _late(self, seconds: float, draft: Draft, lead_s: float) -> bool:
+        return self._pace.render_s(seconds, draft.fresh) > lead_s
+
+    def _part_s(self, word_s: float) -> float:
+        """The least part of a word that may go ahead of the rest, which must follow in time."""
+        pace = self._pace
+        rest_s = min(word_s, MAX_WINDOW_S) if SAFETY * pace.rtf < 1 else word_s
+        return max(FIRST_WINDOW_S, SAFETY * pace.render_s(rest_s) + 2 * pace.queue_s + WAKE_S)
 
     def _opening(self, stops_s: Sequence[float]) -> float:
         """The shortest first window after which each word is ready before it is due."""
-        render_s, first_s = self._pace.render_s, stops_s[0]
-        # Part of a word will do, if the rest of it is sure to follow in time.
-        rest_s = min(first_s, 2 * MAX_WINDOW_S)
-        part_s = max(FIRST_WINDOW_S, SAFETY * render_s(rest_s) + 2 * self._pace.queue_s + WAKE_S)
+        render_s, first_s, part_s = self._pace.render_s, stops_s[0], self._part_s(stops_s[0])
         stops = [part_s, *stops_s] if part_s + FIRST_WINDOW_S / 2 < first_s else list(stops_s)
         shortfall_s, best_s = 0.0, stops[-1]
         for index in range(len(stops) - 2, -1, -1):
@@ -230,7 +256,11 @@ class Scheduler:
 
 
 def _final(items: Sequence[Item]) -> Encode:
-    return Encode(tuple(item.reading for item in items), len(items), final=True)
+    """With no mark at the end of its text, a voice may swallow the last clause."""
+    *readings, last = (item.reading for item in items)
+    if not items[-1].mark:
+        last += "," if items[-1].boundary in ("", "clause") else "."
+    return Encode((*readings, last), len(items), final=True)
 
 
 def _surely_ends(item: Item) -> bool:

@@ -50,8 +50,21 @@ def speak(
         raise InputError(f"voice must be a name, a path or from tts(), not {type(voice).__name__}")
     if policy == "live" and not voice.engine.can_join:
         policy = "clause"
-    return Speech(
-        source, Worker(voice, voice.style(sid, speed), policy, lexicon), voice.sample_rate
+    return Speech(source, Worker(voice, voice.style(sid, speed), policy, lexicon))
+
+
+def statistics(speech: Speech) -> str:
+    """One line on how a speech went."""
+    worker, events = speech._worker, speech.events
+    audio_s = worker.outbox.emitted_s
+    first = {event.name: event.t_ms for event in reversed(events)}
+    if not audio_s:
+        return "no audio"
+    return (
+        f"first audio {first['audio'] - first['first_token']:.0f} ms after the first token; "
+        f"{audio_s:.2f} s of audio; RTF {worker.work_s / audio_s:.3f}; "
+        f"underruns {sum(event.name == 'underrun' for event in events)}; "
+        f"policy {worker.scheduler.policy}; backend {worker.voice.engine.backend}"
     )
 
 
@@ -61,9 +74,9 @@ class Speech:
     Leaving its `with` block, or a loop over it, interrupts what has not been collected.
     """
 
-    def __init__(self, source: str | Tokens | None, worker: Worker, sample_rate: int) -> None:
+    def __init__(self, source: str | Tokens | None, worker: Worker) -> None:
         self._worker = worker
-        self._sample_rate = sample_rate
+        self._sample_rate = worker.voice.sample_rate
         self._pushed = source is None
         self._reader: SourceReader | None = None
         self._player: playback.Player | None = None
@@ -154,12 +167,7 @@ class Speech:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .wav, .flac, .opus or .mp3 file, which appears only when it is complete."""
-        saving.save(Path(path), self._unhurried(), self._sample_rate)
-
-    def _unhurried(self) -> Iterator[Audio]:
-        """The audio for a consumer that has no listener: each sentence is waited for."""
-        self._worker.scheduler.patient = True
-        return iter(self)
+        saving.save(Path(path), self, self._sample_rate)
 
     def __enter__(self) -> Self:
         return self

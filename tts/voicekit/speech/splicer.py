@@ -19,7 +19,7 @@ from voicekit.models.voice import Voice
 from voicekit.speech.scheduler import Draft, Encode
 
 # Makes an open sentence sound unfinished. Other languages read a digit as a word of their own.
-THROWAWAY = {"en": "something"}
+THROWAWAY = {"en": "something,"}
 
 
 class Splicer:
@@ -61,7 +61,7 @@ class Splicer:
 
     def encode(self, order: Encode) -> None:
         """Read the piece again. What has been rendered stays."""
-        throwaway = THROWAWAY.get(self._voice.language[:2], "7")
+        throwaway = THROWAWAY.get(self._voice.language[:2], "7,")
         readings = [*order.readings, *[throwaway] * order.goes_on]
         utterance = self._voice.phonemizer.as_one(readings)
         ranges, following = [], len(utterance.ids)

@@ -28,7 +28,8 @@ class Worker:
         self, voice: Voice, style: Style, policy: str, lexicon: Mapping[str, str] | None
     ) -> None:
         self._changed = threading.Condition()
-        self._voice = voice
+        self.voice = voice
+        self.work_s = 0.0
         self.transcript = Transcript(time.perf_counter())
         self.inbox = Inbox(self._changed, self.transcript)
         self.outbox = Outbox(self._changed)
@@ -85,11 +86,13 @@ class Worker:
             self._wait(action.seconds)
         elif isinstance(action, Encode | Render):
             asked_s, lead_s = time.perf_counter(), self.outbox.lead_s()
-            with self._voice.turns.take(deadline=asked_s + lead_s):
+            with self.voice.turns.take(deadline=asked_s + lead_s):
+                start_s = time.perf_counter()
                 if lead_s < URGENT_S:
-                    self._voice.pace.queued(time.perf_counter() - asked_s)
+                    self.voice.pace.queued(start_s - asked_s)
                 if not self.inbox.closed:
                     self._performer.do(action)
+                self.work_s += time.perf_counter() - start_s
         else:
             self._performer.do(action)
         return not isinstance(action, Done)

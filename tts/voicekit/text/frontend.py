@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from voicekit.errors import InputError
 from voicekit.text.cursor import Cursor
 from voicekit.text.events import Event
-from voicekit.text.lexicon import Lexicon
+from voicekit.text.lexicon import compiled
 from voicekit.text.markup import Stripper
 from voicekit.text.reader import Reader
 
@@ -22,7 +22,7 @@ class FrontEnd:
     def __init__(self, language: str = "en", lexicon: Mapping[str, str] | None = None) -> None:
         if not isinstance(language, str) or not language:
             raise InputError(f"language must be a code such as 'en' or 'de_DE', not {language!r}")
-        self._lexicon = Lexicon({} if lexicon is None else lexicon)
+        self._lexicon = compiled({} if lexicon is None else lexicon)
         self._stripper = Stripper()
         self._reader = Reader(language.lower().replace("_", "-").split("-")[0], self._lexicon)
         self._raw, self._stripped, self._marked = Cursor(), Cursor(), Cursor()

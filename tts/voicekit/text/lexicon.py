@@ -4,7 +4,8 @@ Each match becomes one private-use character before any rule runs, so no rule ca
 way. The character says which entry it stands for, and whether it began with a capital.
 """
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import regex
@@ -27,18 +28,10 @@ _IN_NUMBER = Pattern(r"(?<=\d[.,:])\d")
 class Lexicon:
     """Entries match whole words or phrases in any case; one in capitals ("US") only as it is."""
 
-    def __init__(self, entries: Mapping[str, str]) -> None:
-        if not isinstance(entries, Mapping):
-            raise InputError('a lexicon maps text to its reading, such as {"Nguyen": "win"}')
-        if len(entries) > MAX_ENTRIES:
-            raise InputError(f"a lexicon may have {MAX_ENTRIES} entries, not {len(entries)}")
+    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
         self._readings: list[str] = []
         self._by_head: dict[str, list[tuple[str, int, Pattern]]] = {}
-        for key, reading in entries.items():
-            if not (isinstance(key, str) and isinstance(reading, str) and key.strip()):
-                raise InputError(f"lexicon entry {key!r}: {reading!r} must map text to text")
-            if len(key) > MAX_KEY_CHARS:
-                raise InputError(f"lexicon entry {key[:20]!r}… is over {MAX_KEY_CHARS} characters")
+        for key, reading in entries:
             self._add(" ".join(key.split()), " ".join(reading.split()))
         for rivals in self._by_head.values():
             rivals.sort(key=lambda entry: (-len(entry[0]), not entry[0].isupper()))
@@ -77,6 +70,23 @@ class Lexicon:
                 return
         out.take(source, source.at, head.end())
         source.at = head.end()
+
+
+_remembered = functools.lru_cache(maxsize=8)(Lexicon)  # an agent passes the same one every turn
+
+
+def compiled(entries: Mapping[str, str]) -> Lexicon:
+    """A caller's mapping, checked."""
+    if not isinstance(entries, Mapping):
+        raise InputError('a lexicon maps text to its reading, such as {"Nguyen": "win"}')
+    if len(entries) > MAX_ENTRIES:
+        raise InputError(f"a lexicon may have {MAX_ENTRIES} entries, not {len(entries)}")
+    for key, reading in entries.items():
+        if not (isinstance(key, str) and isinstance(reading, str) and key.strip()):
+            raise InputError(f"lexicon entry {key!r}: {reading!r} must map text to text")
+        if len(key) > MAX_KEY_CHARS:
+            raise InputError(f"lexicon entry {key[:20]!r}… is over {MAX_KEY_CHARS} characters")
+    return _remembered(tuple(entries.items()))
 
 
 def is_capital(char: str) -> bool:

@@ -1,0 +1,99 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from support import python, snr_db, until
+from voicekit import VoicekitError
+from voicekit.models import runtime, tts, tuning
+from voicekit.models.pace import Pace, Turns
+
+TEXT = "Oh. The last train comes in from the coast at ten, and it leaves again at six."
+NATIVE = runtime.candidates()
+
+
+@pytest.mark.parametrize("backend", NATIVE)
+def test_each_back_end_gives_the_same_sound(backend, monkeypatch):
+    monkeypatch.setenv("VOICEKIT_BACKEND", runtime.PORTABLE)
+    reference = tts(variation=0).generate(TEXT).array
+    monkeypatch.setenv("VOICEKIT_BACKEND", backend)
+    voice = tts(variation=0)
+    assert voice.engine.backend == backend
+    with ThreadPoolExecutor(2) as pool:
+        for windows in pool.map(lambda _: [w.array for w in voice.stream(TEXT)], range(2)):
+            assert snr_db(reference, np.concatenate(windows)) >= (35 if "bf16" in backend else 90)
+
+
+def test_an_unknown_back_end(monkeypatch):
+    monkeypatch.setenv("VOICEKIT_BACKEND", "gpu")
+    with pytest.raises(VoicekitError, match="VOICEKIT_BACKEND"):
+        tts()
+
+
+@pytest.mark.parametrize(
+    ("bf16_error", "bf16_cost", "chosen"),
+    [
+        (0.001, 0.5, ["openvino-bf16"] * 2),
+        (0.008, 0.5, ["openvino-f32", "openvino-bf16"]),
+        (0.1, 0.5, [runtime.PORTABLE] * 2),
+        (0.001, 0.95, [runtime.PORTABLE] * 2),
+    ],
+)
+def test_the_fastest_plan_that_keeps_the_sound_wins(monkeypatch, bf16_error, bf16_cost, chosen):
+    clock = [0.0]
+
+    def sound(plan, _):
+        rounded = sum(backend == "openvino-bf16" for *_, backend in plan)
+        clock[0] += 2 - rounded * (1 - bf16_cost)
+        return 1 + rounded * bf16_error * np.resize([1, -1], 100)
+
+    monkeypatch.setattr(tuning, "CutEngine", lambda folder, plan, config, threads: plan)
+    monkeypatch.setattr(tuning.probe, "ids", lambda config: [])
+    monkeypatch.setattr(tuning.probe, "sound", sound)
+    monkeypatch.setattr(tuning.time, "perf_counter", lambda: clock[0])
+    plan = [(name, ratio, 1, runtime.PORTABLE) for name, ratio in (("flow", 1), ("a", 8), ("b", 8))]
+    best = tuning.fastest(None, plan, None, list(runtime.BACKENDS))
+    assert [backend for *_, backend in best] == [runtime.PORTABLE, *chosen]
+
+
+@pytest.mark.parametrize("backend", NATIVE[:2])
+def test_a_cached_run_reports_nothing_and_opens_no_connection(voice, backend):
+    code = """
+import os, sys
+forbidden = ("socket.connect", "socket.getaddrinfo")
+sys.addaudithook(lambda event, args: event in forbidden and os._exit(9))
+import psutil, voicekit
+list(voicekit.speak("Hello."))
+print(os.environ["ORT_DISABLE_TELEMETRY"], os.environ["HF_HUB_DISABLE_TELEMETRY"])
+print([name for name in sys.modules if "telemetry" in name and "huggingface" not in name])
+print(psutil.Process().net_connections())
+"""
+    done = python(code, env={"VOICEKIT_BACKEND": backend, "CI": ""})
+    assert done.stdout == "1 1\n[]\n[]\n", done.stderr
+
+
+def test_turns_go_to_the_earliest_deadline():
+    turns, order = Turns(1), []
+
+    def work(deadline):
+        with turns.take(deadline):
+            order.append(deadline)
+
+    threads = [threading.Thread(target=work, args=[deadline]) for deadline in (9, 5, 7, 0.1)]
+    with turns.take(0):
+        for thread in threads:
+            thread.start()
+        until(lambda: turns.waiting == 4)
+    for thread in threads:
+        thread.join()
+    assert order == [0.1, 5, 7, 9]
+
+
+def test_the_pace_follows_the_machine_but_not_one_hiccup():
+    pace, truth = Pace(), Pace(rtf=0.5)
+    for _ in range(20):
+        pace.rendered(1, False, truth.render_s(1))
+    assert pace.rtf == pytest.approx(0.5, rel=0.01)
+    pace.rendered(1, False, 60)
+    assert pace.rtf <= 1.5

@@ -1,0 +1,90 @@
+import asyncio
+import io
+
+import av
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+from support import hear, snr_db, wer
+from voicekit import speak
+from voicekit.audio.frames import Framer
+from voicekit.speech.framing import Pacer
+
+TEXT = "The kettle is on. The cups are out on the table."
+
+
+def decoded(frames, rate, encoding):
+    if encoding == "opus":
+        codec = av.CodecContext.create("libopus", "r")
+        codec.layout = "mono"
+        parts = [
+            frame.to_ndarray()[0] for data in frames for frame in codec.decode(av.Packet(data))
+        ]
+        assert {len(part) for part in parts[1:]} == {960}
+        return soxr.resample(np.concatenate(parts) / 32768, 48000, rate)
+    kind = {"s16le": "PCM_16", "f32le": "FLOAT", "mulaw": "ULAW", "alaw": "ALAW"}[encoding]
+    options = {"format": "RAW", "subtype": kind, "samplerate": rate, "channels": 1}
+    return soundfile.read(io.BytesIO(b"".join(frames)), endian="LITTLE", **options)[0]
+
+
+@pytest.mark.parametrize(
+    ("rate", "encoding", "size"),
+    [
+        (8000, "mulaw", 160),
+        (8000, "alaw", 160),
+        (8000, "s16le", 320),
+        (22050, "s16le", 882),
+        (44100, "f32le", 3528),
+        (48000, "opus", None),
+        (16000, "opus", None),
+    ],
+)
+def test_frames_are_exact_and_can_be_understood(voice, rate, encoding, size):
+    seconds = sum(len(audio.array) for audio in speak(TEXT, voice=voice, speed=1.1)) / 22050
+    frames = list(speak(TEXT, voice=voice, speed=1.1).frames(rate, encoding))
+    assert size is None or {len(frame) for frame in frames} == {size}
+    assert 0 <= len(frames) * 0.02 - seconds < 0.03
+    assert wer(TEXT, hear(decoded(frames, rate, encoding), rate)) <= 0.1
+
+
+def framed(samples, rate, block):
+    framer = Framer(22050, rate, "f32le")
+    frames = [
+        f for at in range(0, len(samples), block) for f in framer.push(samples[at : at + block])
+    ]
+    return np.frombuffer(b"".join(frames + framer.drain()), "<f4")
+
+
+@pytest.mark.parametrize("rate", [8000, 48000])
+def test_blocks_resample_as_the_whole_does(voice, rate):
+    samples = voice.generate("The low hum of the moon pool goes on and on.").array
+    assert np.abs(framed(samples, rate, 441) - framed(samples, rate, len(samples))).max() < 1e-4
+
+
+@pytest.mark.parametrize(
+    ("rate", "hertz"), [(8000, 1000), (16000, 3000), (24000, 6000), (48000, 7000)]
+)
+def test_a_tone_keeps_its_pitch_with_no_image_or_alias(rate, hertz):
+    def tone(hertz, rate):
+        return 0.4 * np.sin(2 * np.pi * hertz * np.arange(rate) / rate).astype("f")
+
+    too_high = tone(rate * 0.6, 22050) if rate < 22050 else 0
+    out = framed(tone(hertz, 22050) + too_high, rate, 441)
+    assert snr_db(tone(hertz, rate)[500:-500], out[500:-500]) > 50
+
+
+def test_async_and_paced_frames_are_the_same_frames(voice):
+    async def main():
+        return [frame async for frame in speak("Hello.", voice=voice).frames(paced=True)]
+
+    plain = decoded(list(speak("Hello.", voice=voice).frames()), 16000, "s16le")
+    for frames in (asyncio.run(main()), list(speak("Hello.", voice=voice).frames(paced=True))):
+        assert snr_db(plain, decoded(frames, 16000, "s16le")) > 50
+
+
+def test_pacing_is_on_absolute_deadlines_and_starts_again_after_a_stall():
+    pacer = Pacer()
+    delays = [pacer.delay_s(now_s) for now_s in (5, 5.005, 5.05, 5.051, 9, 9)]
+    assert delays == pytest.approx([0, 0.015, 0, 0.009, 0, 0.02])

@@ -1,0 +1,74 @@
+"""Playback through real PortAudio, to PulseAudio's null device, whose sound is recorded."""
+
+import subprocess
+
+import numpy as np
+import pytest
+
+from support import BIN, hear, python, run, until, wer
+
+pytestmark = pytest.mark.system
+
+TEXT = "The small hotel stands behind the old church. The key is under the blue door."
+
+
+@pytest.fixture
+def device(tmp_path, monkeypatch):
+    """Gives a function that returns all that has been played."""
+    socket = tmp_path / "pulse"
+    (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }\nctl.default { type pulse }\n")
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{socket}")
+    for name in ("PULSE_RUNTIME_PATH", "PULSE_STATE_PATH", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "state"))
+    modules = ["module-null-sink", f"module-native-protocol-unix auth-anonymous=1 socket={socket}"]
+    server = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={m}" for m in modules)]
+    record = ["parec", "-d", "null.monitor", "--rate=16000", "--channels=1", "--latency-msec=20"]
+    with subprocess.Popen(server) as pulse, (tmp_path / "raw").open("wb") as raw:
+        try:
+            until(lambda: run("pactl", "info").returncode == 0)
+            with subprocess.Popen(record, stdout=raw) as recorder:
+                until(lambda: (tmp_path / "raw").stat().st_size)
+                yield lambda: np.fromfile(tmp_path / "raw", "<i2") / 32768
+                recorder.kill()
+        finally:
+            pulse.kill()
+
+
+def test_say_plays_all_of_it(device):
+    done = run(BIN / "voicekit", "say", TEXT)
+    assert done.returncode == 0, done.stderr
+    assert wer(TEXT, hear(device(), 16000)) <= 0.2
+    assert hear(device(), 16000).endswith("door")
+
+
+def test_barge_in_stops_the_sound_and_follows_the_devices_playhead(device):
+    code = f"""
+import threading, time, voicekit
+speech = voicekit.speak({TEXT!r} + " Then it goes on." * 20, voice=voicekit.models.tts(variation=0))
+player = threading.Thread(target=speech.play)
+player.start()
+while speech._worker.outbox.played_s() < 2.9:
+    time.sleep(0.005)
+print(speech.interrupt())
+player.join()
+"""
+    done = python(code)
+    assert done.stdout.startswith("The small hotel stands behind the old church."), done.stderr
+    assert wer(done.stdout, hear(device(), 16000)) <= 0.25
+
+
+def test_an_underrun_is_reported(device):
+    code = """
+import time, voicekit
+voice = voicekit.models.tts()
+render = voice.render
+def stalling(take, start, end):
+    time.sleep(1.5 * (0 < start < 30))
+    return render(take, start, end)
+voice.render = stalling
+speech = voicekit.speak("Yesterday morning we went out.", voice=voice)
+speech.play(preroll_ms=40)
+print([event.text for event in speech.events if event.name == "underrun"])
+"""
+    assert "device" in python(code).stdout

@@ -1,0 +1,112 @@
+import codecs
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile
+
+from support import BIN, hear, run, wer
+from voicekit import VoicekitError
+from voicekit.decoding import decoded
+
+VOICEKIT = BIN / "voicekit"
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+TEXT = "The café’s “special” is €5.\r\nCome soon."
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(TEXT.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")),
+        codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"),
+    ],
+)
+def test_any_usual_encoding_whole_or_byte_by_byte(data):
+    assert "".join(decoded([data], "it")) == TEXT
+    assert "".join(decoded((bytes([byte]) for byte in data), "it")) == TEXT
+
+
+def test_utf16_with_no_bom_and_files_that_are_not_text():
+    assert "".join(decoded(["Hello there".encode("utf-16-le")], "it")) == "Hello there"
+    for data in (b"%PDF-1.7", b"RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01"):
+        with pytest.raises(VoicekitError, match="not plain text"):
+            list(decoded([data], "it"))
+
+
+def test_say_a_file_with_a_lexicon(tmp_path):
+    (tmp_path / "in.txt").write_bytes("Ask Müller for\r\n$80.".encode("cp1252"))
+    (tmp_path / "words.json").write_text('{"Müller": "the doctor"}', encoding="utf-16")
+    options = ["-f", "in.txt", "--lexicon", "words.json", "-o", "out.flac", "--stats"]
+    done = run(VOICEKIT, "say", *options, "--policy", "sentence", "--speed", "0.9", cwd=tmp_path)
+    assert "policy sentence; backend " in done.stderr
+    heard = hear(*soundfile.read(tmp_path / "out.flac"))
+    assert wer("ask the doctor for eighty dollars", heard) <= 0.34
+
+
+def test_a_long_text_shows_progress(tmp_path):
+    done = run(
+        VOICEKIT, "say", "Go on.", "<!--" + "x" * 2000 + "--> Stop.", "-o", tmp_path / "a.wav"
+    )
+    assert "100%" in done.stderr
+
+
+def test_a_pipe_is_spoken_as_it_arrives():
+    with subprocess.Popen([VOICEKIT, "say", "-o", "-"], **PIPES) as say:
+        say.stdin.write(b"Good morning to")
+        say.stdin.flush()
+        first = say.stdout.read(4000)
+        rest, errors = say.communicate(b" all of you.")
+    assert (say.returncode, errors) == (0, b"")
+    assert (
+        wer("good morning to all of you", hear(np.frombuffer(first + rest, "<i2") / 32768, 22050))
+        <= 0.34
+    )
+
+
+@pytest.mark.parametrize(("how", "status"), [("ctrl-c", 130), ("closed pipe", 141)])
+def test_it_ends_quietly(how, status):
+    with subprocess.Popen([VOICEKIT, "say", "-o", "-"], **PIPES) as say:
+        say.stdin.write(b"On and on it goes. " * 200)
+        say.stdin.flush()
+        say.stdout.read(4000)
+        if how == "ctrl-c":
+            say.send_signal(signal.SIGINT)
+            say.stdout.read()
+        say.stdout.close()
+        assert (say.wait(60), say.stderr.read()) == (status, b"")
+
+
+def test_ask(tmp_path):
+    question = "What is the capital of France?"
+    done = run(VOICEKIT, "ask", question, "-o", tmp_path / "a.wav", "--policy", "sentence")
+    assert "Paris" in done.stdout, done.stderr
+    assert "capital of" in hear(*soundfile.read(tmp_path / "a.wav"))
+
+
+def test_voices(voice):
+    assert "en_US-ljspeech-medium  (downloaded)" in run(VOICEKIT, "voices").stdout.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["Hi"], "-o FILE"),
+        (["Hi", "-o", "a.txt"], "must end in"),
+        (["Hi", "-o", "no/a.wav"], "no folder"),
+        (["Hi", "-f", "bad.json"], "not both"),
+        (["-f", "missing.txt"], "cannot read missing.txt"),
+        (["Hi", "--lexicon", "bad.json"], "bad.json, line 2"),
+    ],
+)
+def test_an_error_is_one_line(tmp_path, options, message):
+    (tmp_path / "bad.json").write_text('{"a":\n}')
+    (tmp_path / "alsa.conf").write_text("pcm.default { type hw card 31 }")
+    no_device = {
+        "ALSA_CONFIG_PATH": tmp_path / "alsa.conf",
+        "PULSE_SERVER": f"unix:{tmp_path}/none",
+    }
+    done = run(VOICEKIT, "say", *options, cwd=tmp_path, env=no_device)
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert message in line

@@ -1,0 +1,7 @@
+"""`python -m voicekit`."""
+
+import sys
+
+from voicekit.cli import main
+
+sys.exit(main())

@@ -1,0 +1,59 @@
+"""First token to first audible sound, and gaps, with every system given the same tokens in turn."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from voicekit import files
+from voicekit.audio.clip import Samples
+from voicekit.bench import chart, systems
+from voicekit.bench.listening import Replay
+from voicekit.bench.replies import REPLIES, tokens
+from voicekit.machine import cores
+from voicekit.speech.scheduler import POLICIES
+
+REPLIES_AT = {60: REPLIES, 30: REPLIES, 10: REPLIES[::2]}  # by tokens a second
+DRAWN_AT = 60
+
+
+def _systems() -> dict[str, systems.System]:
+    piper = systems.piper(cores())
+
+    def after_the_reply(source: Iterable[str]) -> Iterator[Samples]:
+        yield from piper("".join(source))
+
+    return {
+        **{f"voicekit, {policy}": systems.ours(policy) for policy in POLICIES},
+        "Piper, given the whole reply": after_the_reply,
+        "Piper + sentence-stream": systems.by_sentence(piper),
+        "Piper + stream2sentence": systems.by_fragment(piper),
+        "The same, cut after 2 words": systems.by_fragment(
+            piper, force_first_fragment_after_words=2
+        ),
+        "sherpa-onnx + sentence-stream": systems.by_sentence(systems.sherpa(cores())),
+    }
+
+
+def main(picture: Path | None) -> None:
+    """Print a table, and draw one of its columns."""
+    racing = systems.warmed(_systems())
+    cells: dict[str, list[str]] = {name: [] for name in racing}
+    for rate, replies in REPLIES_AT.items():
+        waits: dict[str, list[float]] = {name: [] for name in racing}
+        gaps = dict.fromkeys(racing, 0)
+        for reply in replies:
+            for name, system in racing.items():
+                replay = Replay([(n / rate, token) for n, token in enumerate(tokens(reply))])
+                hearing = replay.listen(system(replay), systems.SAMPLE_RATE)
+                waits[name].append(hearing.first_sound_ms)
+                gaps[name] += bool(hearing.gaps)
+        for name, row in cells.items():
+            median, p95 = np.percentile(waits[name], [50, 95])
+            row.append(f"{median:.0f} / {p95:.0f} / {gaps[name]}")
+        if picture and rate == DRAWN_AT:
+            title = f"First token to first sound, median at {rate} tokens/s"
+            medians = {name: float(np.median(times)) for name, times in waits.items()}
+            files.write_bytes(picture, chart.bars(title, medians, "ms").encode())
+    print("Median ms / p95 ms / replies with a gap")
+    chart.table(["", *(f"{r} tokens/s ({len(v)} replies)" for r, v in REPLIES_AT.items())], cells)
