@@ -7,7 +7,7 @@ import pytest
 from support import ROOT
 from voicekit.text import spoken
 
-PAGES = sorted((ROOT / "docs").glob("*.md"))
+PAGES = sorted((ROOT / "docs").glob("*.md"))  # the README's example plays: see test_play.py
 EXAMPLES = [
     pytest.param(code, id=page.name)
     for page in PAGES

@@ -1,11 +1,14 @@
 """Playback through real PortAudio, to PulseAudio's null device, whose sound is recorded."""
 
+import os
+import re
 import subprocess
 
 import numpy as np
 import pytest
 
-from support import BIN, hear, python, run, until, wer
+from support import BIN, ROOT, hear, python, run, until, wer
+from voicekit.chat.process import available
 
 pytestmark = pytest.mark.system
 
@@ -40,6 +43,15 @@ def test_say_plays_all_of_it(device):
     assert done.returncode == 0, done.stderr
     assert wer(TEXT, hear(device(), 16000)) <= 0.2
     assert hear(device(), 16000).endswith("door")
+
+
+def test_the_readme_example(device):
+    code = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    with available():
+        url = os.environ["VOICE_LLM_URL"]
+        done = python(code, env={"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"})
+    assert done.returncode == 0, done.stderr
+    assert "paris" in hear(device(), 16000)
 
 
 def test_barge_in_stops_the_sound_and_follows_the_devices_playhead(device):

@@ -86,6 +86,9 @@ def _ask(args: argparse.Namespace) -> None:
     question = " ".join(args.question)
     messages = [{"role": "system", "content": ASSISTANT}, {"role": "user", "content": question}]
 
+    if isinstance(screen, io.TextIOWrapper):
+        screen.reconfigure(errors="replace")
+
     def shown() -> Iterator[str]:
         for token in chat_stream(messages, ASK_MAX_TOKENS):
             # A model's text must not drive the terminal.

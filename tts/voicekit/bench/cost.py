@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import psutil
 
-from voicekit.bench import chart, systems
+from voicekit.bench import chart, sherpa, systems
 from voicekit.bench.replies import REPLIES
 from voicekit.errors import VoicekitError
 from voicekit.models import DEFAULT_VOICE, catalog, tts
@@ -17,22 +17,13 @@ from voicekit.text import spoken
 STARTS = 5
 GREETING = "Good morning, and thank you for calling the clinic."
 
-# sherpa-onnx's Python package has no command for this.
-_SHERPA = """
-import array, sys, sherpa_onnx as s
-vits = s.OfflineTtsVitsModelConfig(**%r)
-engine = s.OfflineTts(s.OfflineTtsConfig(s.OfflineTtsModelConfig(vits, num_threads=2)))
-for line in sys.stdin:
-    sys.stdout.buffer.write(array.array("f", engine.generate(line).samples))
-"""
-
 
 def _rtfs(texts: list[str]) -> dict[str, float]:
     voice = tts(threads=1)
     engines: dict[str, systems.Say] = {
         "voicekit": lambda text: iter([voice.generate(text).array]),
         "Piper": systems.piper(1),
-        "sherpa-onnx": systems.sherpa(1),
+        "sherpa-onnx": sherpa.load(systems.sherpa_folder(), 1),
     }
     work_s, samples = dict.fromkeys(engines, 0.0), dict.fromkeys(engines, 0)
     for say in engines.values():
@@ -70,7 +61,7 @@ def main() -> None:
     commands = {
         "voicekit": [sys.executable, "-m", "voicekit", "say", "-o", "-"],
         "Piper": [sys.executable, "-m", "piper", "-m", model, "--output-raw"],
-        "sherpa-onnx": [sys.executable, "-c", _SHERPA % systems.sherpa_files()],
+        "sherpa-onnx": [sys.executable, "-m", sherpa.__name__, str(systems.sherpa_folder())],
     }
     rtfs = _rtfs(texts)
     starts = [{n: _run(c, GREETING)[0] for n, c in commands.items()} for _ in range(STARTS)]

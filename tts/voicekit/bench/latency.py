@@ -7,7 +7,7 @@ import numpy as np
 
 from voicekit import files
 from voicekit.audio.clip import Samples
-from voicekit.bench import chart, systems
+from voicekit.bench import chart, sherpa, systems
 from voicekit.bench.listening import Replay
 from voicekit.bench.replies import REPLIES, tokens
 from voicekit.machine import cores
@@ -31,7 +31,9 @@ def _systems() -> dict[str, systems.System]:
         "The same, cut after 2 words": systems.by_fragment(
             piper, force_first_fragment_after_words=2
         ),
-        "sherpa-onnx + sentence-stream": systems.by_sentence(systems.sherpa(cores())),
+        "sherpa-onnx + sentence-stream": systems.by_sentence(
+            sherpa.load(systems.sherpa_folder(), cores())
+        ),
     }
 
 

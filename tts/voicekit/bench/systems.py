@@ -1,16 +1,15 @@
 """voicekit and its peers on the same voice, each as a function from tokens to audio."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import onnxruntime
 from piper import PiperVoice
-from piper.phonemize_espeak import ESPEAK_DATA_DIR
 
 import voicekit
 from voicekit.audio.clip import Samples
+from voicekit.bench import sherpa
 from voicekit.bench.replies import REPLIES, tokens
 from voicekit.errors import extra
 from voicekit.models import DEFAULT_VOICE, cache, catalog, tts
@@ -30,34 +29,10 @@ def piper(threads: int) -> Say:
     return lambda text: (chunk.audio_float_array for chunk in voice.synthesize(text))
 
 
-def sherpa_files() -> dict[str, str]:
-    """The voice with the metadata and token list that sherpa-onnx wants."""
-    model, config_file = catalog.locate(DEFAULT_VOICE)
-
-    def convert(folder: Path) -> None:
-        import onnx
-
-        config, graph = json.loads(config_file.read_bytes()), onnx.load(model)
-        facts = {"model_type": "vits", "comment": "piper", "language": "English", "has_espeak": "1"}
-        facts |= {"voice": config["espeak"]["voice"], "n_speakers": "1"}
-        onnx.helper.set_model_props(graph, {**facts, "sample_rate": str(SAMPLE_RATE)})
-        onnx.save(graph, folder / "model.onnx")
-        lines = (f"{symbol} {ids[0]}\n" for symbol, ids in config["phoneme_id_map"].items())
-        (folder / "tokens.txt").write_text("".join(lines), encoding="utf-8")
-
-    folder = cache.prepared(f"sherpa-{cache.key(model)}", convert)
-    paths = {"model": folder / "model.onnx", "tokens": folder / "tokens.txt"}
-    return {name: str(path) for name, path in {**paths, "data_dir": ESPEAK_DATA_DIR}.items()}
-
-
-def sherpa(threads: int) -> Say:
-    """sherpa-onnx, in process."""
-    with extra("peers"):
-        import sherpa_onnx as s
-
-    vits = s.OfflineTtsVitsModelConfig(**sherpa_files())
-    engine = s.OfflineTts(s.OfflineTtsConfig(s.OfflineTtsModelConfig(vits, num_threads=threads)))
-    return lambda text: iter([np.asarray(engine.generate(text).samples, np.float32)])
+def sherpa_folder() -> Path:
+    """The voice as sherpa-onnx wants it."""
+    model, config = catalog.locate(DEFAULT_VOICE)
+    return cache.prepared(f"sherpa-{cache.key(model)}", partial(sherpa.convert, model, config))
 
 
 def by_sentence(say: Say) -> System:

@@ -11,7 +11,6 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from voicekit.errors import extra
-from voicekit.machine import cores
 
 Tensor = NDArray[Any]
 
@@ -25,6 +24,7 @@ class Runner(Protocol):
     """A loaded graph, which several threads may call at once."""
 
     few_shapes: bool  # whether each new input shape costs a compilation
+    tile_steps: int  # the most output steps to ask for at once
 
     def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
         """The outputs. Inputs that this graph does not take are ignored."""
@@ -34,6 +34,7 @@ class Session:
     """A graph on ONNX Runtime."""
 
     few_shapes = False
+    tile_steps = 2048  # at 8192 the last stage falls out of cache, and is a tenth slower
 
     def __init__(self, model: Path | bytes, threads: int) -> None:
         options = onnxruntime.SessionOptions()
@@ -52,28 +53,32 @@ class Session:
 
 
 class OpenVino:
-    """A graph on OpenVINO. Each call runs on one core."""
+    """A graph on OpenVINO, compiled once for each thread that calls at the same time.
+
+    Each call then runs on one core, with no hand-over to another thread.
+    """
 
     few_shapes = True
+    tile_steps = 8192  # each call costs more here
 
     def __init__(self, model: Path, precision: str) -> None:
         settings = {
             "INFERENCE_PRECISION_HINT": precision,
-            "NUM_STREAMS": cores(),
-            "INFERENCE_NUM_THREADS": cores(),
+            "INFERENCE_NUM_THREADS": 1,
             "ENABLE_CPU_PINNING": False,
         }
-        self._model = _openvino().Core().compile_model(model, "CPU", settings)
-        self._inputs = [
-            {"x", "speaker"}.intersection(port.names).pop() for port in self._model.inputs
-        ]
+        core = _openvino().Core()
+        graph = core.read_model(model.read_bytes())
+        self._compile = lambda: core.compile_model(graph, "CPU", settings).create_infer_request()
+        self._inputs = ["speaker" if "speaker" in port.names else "x" for port in graph.inputs]
         self._idle: queue.LifoQueue[Any] = queue.LifoQueue()
+        self._idle.put(self._compile())
 
     def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
         try:
             request = self._idle.get_nowait()
         except queue.Empty:
-            request = self._model.create_infer_request()
+            request = self._compile()
         outputs = request.infer([inputs[name] for name in self._inputs], share_inputs=True)
         self._idle.put(request)
         return list(outputs.to_tuple())

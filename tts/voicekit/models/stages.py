@@ -15,8 +15,6 @@ import numpy as np
 from voicekit.audio.clip import Samples
 from voicekit.models.runtime import Runner, Tensor
 
-TILE_STEPS = 2048  # of a stage's output; at 8192 the last stage is a fifth slower, out of cache
-
 
 @dataclass(frozen=True)
 class Stage:
@@ -67,7 +65,7 @@ class Renderer:
         length = self._latents.shape[-1] * self._steps_per_frame[index]
         origin = max(0, start - stage.margin)
         source = self._pull(index, origin, min(length, end + stage.margin))
-        size = TILE_STEPS // stage.ratio
+        size = stage.run.tile_steps // stage.ratio
         tiles = []
         for a in range(start, end, size):
             b, left = min(end, a + size), max(0, a - stage.margin)

@@ -11,7 +11,8 @@ from voicekit.text.vocabulary import WEEKDAYS, table, words
 SIGNS = table(
     "&=and, +=plus, ==equals, @=at, %=percent, ×=times, ÷=divided by, ±=plus or minus, −=minus, "
     "≈=approximately, ≠=is not equal to, ≤=is at most, ≥=is at least, √=the square root of, "
-    "∞=infinity, °=degrees, §=section, →=to, ²=squared, ³=cubed, _=underscore, €=euros, "
+    "∞=infinity, °=degrees, §=section, "
+    "№=number, →=to, ²=squared, ³=cubed, _=underscore, €=euros, "
     "£=pounds, ¥=yen, <==is at most, >==is at least, !==is not equal to, ===equals, ->=to, =>=to"
 )
 _NUMERIC = (
