@@ -53,7 +53,7 @@ def test_the_key_follows_the_content(root):
     (root / "a").write_text("one")
     (root / "b").write_text("one")
     assert cache.key(root / "a") == cache.key(root / "b")
-    (root / "b").write_text("two")
+    (root / "b").write_text("other")
     assert cache.key(root / "a") != cache.key(root / "b")
 
 

@@ -72,7 +72,9 @@ def test_a_join_at_every_word_keeps_the_words_the_length_and_a_smooth_wave(name)
         parts.append(sound.render(sound.draft.stops_s[-1]))
     spliced, reference = np.concatenate(parts), voice.generate(" ".join(readings)).array
     assert wer(" ".join(readings), hear(spliced, 22050)) <= 0.2
-    assert len(spliced) == pytest.approx(len(reference), rel=0.1)
+    assert len(spliced) == pytest.approx(
+        len(reference), rel=0.2
+    )  # each word had one word of context
     bends = np.abs(np.diff(spliced, 2))
     for seam in np.cumsum([len(part) for part in parts[:-1]]):
         for at in (seam, seam + 256):

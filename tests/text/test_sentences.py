@@ -17,6 +17,7 @@ CASES = [
     "See p. 12 and No. 4.¦ I said no.¦ Go.",
     "Turn into Elm St.¦ The church is St. Anne's.",
     "It is $18.40 each.¦ We sold 12,500.¦ 40 are left.",
+    "It is in Fresno, CA.¦ The king was Henry V.¦ He won Roe v. Wade.",
     "Das Paket wiegt 3,75 Kilo.",
     "Write to A.Bell@example.com.¦ Or see example.com/a.b?c=1.¦ Thanks.",
     "Let me think...¦ Try the blue cable.¦ Or... maybe not . . . I wonder.",

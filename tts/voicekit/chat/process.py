@@ -41,7 +41,7 @@ def running() -> Server | None:
     """The background server, if there is one."""
     try:
         # The wait is for another process that is making this same check.
-        with FileLock(path("alive"), timeout=0.005):
+        with FileLock(path("alive")).acquire(timeout=0.002, poll_interval=0.001):
             return None
     except Timeout:
         return Server(**json.loads(path("json").read_bytes()))

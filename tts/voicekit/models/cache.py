@@ -1,5 +1,6 @@
 """Models prepared for our runtimes, kept on disk. Anything here can be deleted and is rebuilt."""
 
+import functools
 import hashlib
 import json
 import os
@@ -62,6 +63,13 @@ def _digest(path: Path) -> str:
     stored_as = path.resolve().name
     if re.fullmatch("[0-9a-f]{64}", stored_as):  # the hub names large files by their SHA-256
         return stored_as
+    status = path.stat()
+    return _sha256(path.resolve(), status.st_size, status.st_ctime_ns, status.st_mtime_ns)
+
+
+@functools.lru_cache(maxsize=64)
+def _sha256(path: Path, *_version: int) -> str:
+    """Remembered, since a voice may be named by its path at every turn."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -3,6 +3,7 @@
 import queue
 import sys
 from collections.abc import Mapping
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
@@ -69,16 +70,16 @@ class OpenVino:
         }
         core = _openvino().Core()
         graph = core.read_model(model.read_bytes())
-        self._compile = lambda: core.compile_model(graph, "CPU", settings).create_infer_request()
+        self._compile = partial(core.compile_model, graph, "CPU", settings)
         self._inputs = ["speaker" if "speaker" in port.names else "x" for port in graph.inputs]
         self._idle: queue.LifoQueue[Any] = queue.LifoQueue()
-        self._idle.put(self._compile())
+        self._idle.put(self._compile().create_infer_request())
 
     def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
         try:
             request = self._idle.get_nowait()
         except queue.Empty:
-            request = self._compile()
+            request = self._compile().create_infer_request()
         outputs = request.infer([inputs[name] for name in self._inputs], share_inputs=True)
         self._idle.put(request)
         return list(outputs.to_tuple())

@@ -91,6 +91,7 @@ class Scheduler:
     def __init__(self, policy: str, script: Script, pace: Pace, speed: float) -> None:
         self.policy = policy
         self.arrivals = Arrivals()
+        self.slack_s = 0.0  # how much of a first window the listener holds back, and cannot play
         self._script = script
         self._pace = pace
         self._spoken_chars_per_s = SPOKEN_CHARS_PER_S * speed
@@ -195,7 +196,7 @@ class Scheduler:
         needed_s /= max(1 - SAFETY * self._pace.rtf, 0.1)
         # A source that is slower than speech needs a head start for the whole sentence.
         supply = self.arrivals.chars_per_s / self._spoken_chars_per_s
-        return needed_s + SENTENCE_S * max(0, 1 - supply)
+        return needed_s + self.slack_s + SENTENCE_S * max(0, 1 - supply)
 
     def _starving(self, now_s: float) -> Action:
         """Audio is about to run out, or has. If the source has paused, say what is left."""
@@ -240,7 +241,8 @@ class Scheduler:
         """The least part of a word that may go ahead of the rest, which must follow in time."""
         pace = self._pace
         rest_s = min(word_s, MAX_WINDOW_S) if SAFETY * pace.rtf < 1 else word_s
-        return max(FIRST_WINDOW_S, SAFETY * pace.render_s(rest_s) + 2 * pace.queue_s + WAKE_S)
+        needed_s = SAFETY * pace.render_s(rest_s) + 2 * pace.queue_s + WAKE_S
+        return max(FIRST_WINDOW_S, needed_s) + self.slack_s
 
     def _opening(self, stops_s: Sequence[float]) -> float:
         """The shortest first window after which each word is ready before it is due."""
@@ -250,7 +252,7 @@ class Scheduler:
         for index in range(len(stops) - 2, -1, -1):
             length_s = stops[index + 1] - stops[index]
             shortfall_s = render_s(length_s) + max(0, shortfall_s - length_s)
-            if stops[index] >= shortfall_s + LULL_S:
+            if stops[index] >= shortfall_s + LULL_S + self.slack_s:
                 best_s = stops[index]
         return best_s
 

@@ -142,7 +142,7 @@ class Speech:
     ) -> Frames:
         """Frames of 20 ms, as a sync or async iterator of bytes."""
         framer = Framer(self._sample_rate, sample_rate, encoding)
-        self._worker.outbox.slack_s = framer.holds_s
+        self._worker.allow_for(framer.holds_s)
         return Frames(self._worker.outbox, self._running, framer, paced, self._stopped)
 
     def play(self, *, preroll_ms: float = DEFAULT_PREROLL_MS) -> None:
@@ -155,7 +155,7 @@ class Speech:
             with self._lock:
                 self._check_unconsumed()
                 self._player, self._worker.outbox.device_s = player, player.taken_s
-                self._worker.outbox.slack_s = player.holds_s
+                self._worker.allow_for(player.holds_s)
             with self._running(blocking=True):
                 try:
                     for audio in self._worker.outbox:

@@ -47,6 +47,10 @@ class Worker:
         )
         self._thread = threading.Thread(target=self._run, name="voicekit-speech", daemon=True)
 
+    def allow_for(self, slack_s: float) -> None:
+        """The consumer holds this much audio back, in a resampler or a partial frame."""
+        self.outbox.slack_s = self.scheduler.slack_s = slack_s
+
     def start(self) -> None:
         """Begin."""
         _running.add(self)

@@ -55,7 +55,9 @@ def after_title(context: Context) -> bool:
     if context.rule in ("street", "unit"):
         return False
     last = context.last
-    return last.lower() in LEADING and (last.lower() not in TITLES or last.istitle())
+    if last.lower() in TITLES:
+        return last.istitle() or last in ("DR", "MR", "MRS")
+    return last.lower() in LEADING and not last.isupper()
 
 
 def ends_sentence(text: Cursor, stop: Match, context: Context) -> bool:

@@ -9,12 +9,14 @@ from voicekit.text.rules.rule import DIGIT, END, Rule
 from voicekit.text.rules.units import NOUN_FOLLOWS, counts
 from voicekit.text.vocabulary import words
 
-CODE_WORDS = words(
-    "code pin id otp passcode password zip postcode account order confirmation reference ref "
-    "tracking ticket invoice serial extension ext isbn issn policy booking reservation case "
-    "call dial text phone tel fax ending card error status port"
+CODE_WORDS = words("code pin id otp passcode password zip postcode extension ext isbn issn ending")
+# These also stand before years: "the Public Order 1986".
+FILE_WORDS = words(
+    "account order confirmation reference ref tracking ticket invoice serial policy booking "
+    "reservation case card error status port"
 )
-LINKS = words("is was number no # in with at us me on")  # may stand between that and the digits
+PHONE_WORDS = words("call dial text phone tel fax")
+LINKS = words("is was number no #")  # may stand between such a word and the digits
 LABEL_WORDS = words(
     "room rm suite ste apt apartment flight route highway gate unit interstate boeing"
 )
@@ -24,11 +26,33 @@ VERSION_WORDS = words(
 )
 
 
-def _follows(context: Context, cues: frozenset[str]) -> bool:
+def _follows(context: Context, cues: frozenset[str], links: str = "") -> bool:
     before = [word.lower() for word in context.recent]
-    while before and before[-1] in LINKS:
+    while before and (before[-1] in LINKS or before[-1] in links.split()):
         before.pop()
     return bool(before) and before[-1] in cues and context.mark in (None, ":")
+
+
+def _names_a_code(context: Context) -> bool:
+    return (
+        _follows(context, CODE_WORDS | FILE_WORDS)
+        or _follows(context, PHONE_WORDS, "us me at on")
+        or _follows(context, words("ending"), "in with")
+        or context.rule == "state"
+    )
+
+
+def _is_period(context: Context) -> bool:
+    """As in "the war ending in 1945", but not "the card ending in 1945"."""
+    before = {word.lower() for word in context.recent}
+    return "ending" in before and before.isdisjoint(FILE_WORDS | PHONE_WORDS | {"number", "one"})
+
+
+def _code(match: Match, context: Context) -> str | None:
+    is_year = regex.fullmatch(r"(?:1[5-9]|20)\d\d(?:-\d+)?", match[0]) and (
+        context.after(FILE_WORDS) or context.last == "Code" or _is_period(context)
+    )
+    return None if is_year or counts(match["noun"]) else _groups(match, context)
 
 
 def _groups(match: Match, context: Context) -> str:
@@ -44,7 +68,7 @@ def _groups(match: Match, context: Context) -> str:
 def _local_phone(match: Match, context: Context) -> str | None:
     """Two round numbers, as in "500-1000", are a range."""
     is_range = match[1].endswith("0") and match[2].endswith("0") and not match[2].startswith("0")
-    return None if is_range and not _follows(context, CODE_WORDS) else _groups(match, context)
+    return None if is_range and not _names_a_code(context) else _groups(match, context)
 
 
 def _version(match: Match, context: Context) -> str:
@@ -83,8 +107,8 @@ RULES = (
         "code",
         [DIGIT],
         rf"(?P<code>\d{{3,}}(?:-\d+)*){_ALONE}(?:{NOUN_FOLLOWS})?",
-        lambda m, c: None if counts(m["noun"]) else _groups(m, c),
-        when=lambda c: _follows(c, CODE_WORDS) or c.rule == "state",
+        _code,
+        when=_names_a_code,
     ),
     Rule(
         "label",

@@ -11,12 +11,18 @@ from voicekit.text.vocabulary import CALENDAR, words
 MAX_BARE_DIGITS = 6  # with no commas, a longer number is a code unless it is round
 
 _YEAR_CUES = CALENDAR | words("in since until till the year a an his her its their early late mid")
+_COUNTED = words(
+    "people men women children inhabitants residents households students members soldiers votes "
+    "seats points units words pages calories steps times years days hours minutes seconds dollars "
+    "euros pounds miles meters metres kilometers kilometres feet acres tons tonnes"
+)
 _COUNT_CUES = words("about approximately nearly almost over than only some roughly")
 
 
 def _year(match: Match, context: Context) -> str | None:
     """A year, unless it counts something: "1500 people"."""
-    counted = counts(match["noun"]) and not context.after(_YEAR_CUES)
+    noun, likely_year = match["noun"], match[0] >= "1700" and not match[0].endswith("00")
+    counted = (noun in _COUNTED if likely_year else counts(noun)) and not context.after(_YEAR_CUES)
     is_sum = context.rule == "symbol" and context.spoken != "and"
     vague = context.after(_COUNT_CUES) and match[0].endswith("00")
     counted = counted or (

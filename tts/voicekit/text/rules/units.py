@@ -101,7 +101,9 @@ def _measure(match: Match, context: Context, as_adjective: bool = False) -> str 
             bracketed or context.rule == "unit" or (after.startswith(". ") and after[-1].islower())
         ):
             return None
-    if unit == "s" and len(amount) == 4 and amount.isdigit():  # "the 1905s"
+    # "In 1995 L. Smith", "the 2012 SEC final", "the 1905s"
+    doubtful = unit == "s" or (unit[0].isupper() and (len(unit) == 1 or unit not in UNITS))
+    if doubtful and regex.fullmatch(r"(?:1[5-9]|20)\d\d(?<!00)", amount):
         return None
     is_fraction = regex.fullmatch(fractions.FRACTION, amount)
     number = fractions.read(amount) if is_fraction else say.decimal(amount)
