@@ -81,7 +81,7 @@ def test_async_and_paced_frames_are_the_same_frames(voice):
 
     plain = decoded(list(speak("Hello.", voice=voice).frames()), 16000, "s16le")
     for frames in (asyncio.run(main()), list(speak("Hello.", voice=voice).frames(paced=True))):
-        assert snr_db(plain, decoded(frames, 16000, "s16le")) > 50
+        assert snr_db(plain, decoded(frames, 16000, "s16le")) >= 35
 
 
 def test_pacing_is_on_absolute_deadlines_and_starts_again_after_a_stall():

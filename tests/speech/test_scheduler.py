@@ -204,6 +204,11 @@ def test_it_waits_longer_where_more_may_follow(before, after, said):
     assert simulate([(0, before), (3, after)]).first_s < 1
 
 
+def test_an_earlier_pause_does_not_hold_up_a_finished_sentence():
+    run = simulate([(0, "Let me think about that one. Hm"), (1.5, "m. Done."), (9, " Bye.")])
+    assert run.ready_s("Done.") < 3
+
+
 def test_it_does_not_flush_while_audio_is_in_hand():
     opening = "The fare for the whole of the journey, there and back, is $18."
     assert simulate([(0, opening), (2, "40.")]).words[-1][0] == "$18.40."

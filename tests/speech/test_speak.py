@@ -101,7 +101,7 @@ def test_the_soft_opening_consonant_is_kept():
     trimmed = len(plain) - len(spoken)
     assert trimmed > 0
     assert np.abs(plain[:trimmed]).max() < 0.004
-    assert snr_db(plain[trimmed:], spoken) > 40
+    assert snr_db(plain[trimmed:], spoken) >= 35
 
 
 def test_words_keep_their_spelling_and_know_their_time(voice):

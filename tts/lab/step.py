@@ -1,8 +1,5 @@
 """What a step is written with: reading and writing artifacts, and failing in one line."""
 
-from lab import interpreter  # noqa: F401 - first, since what follows needs the right Python
-
-# isort: split
 import filecmp
 import io
 import json

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from piper.phonemize_espeak import EspeakPhonemizer
+from piper import PiperConfig, PiperVoice
 
 from voicekit.audio.clip import Samples
 from voicekit.errors import extra
@@ -26,6 +26,7 @@ def convert(model: Path, config_file: Path, folder: Path) -> None:
         graph, {**facts, "sample_rate": str(config["audio"]["sample_rate"])}
     )
     onnx.save(graph, folder / "model.onnx")
+    (folder / "config.json").write_text(json.dumps(config))
     lines = (f"{symbol} {ids[0]}\n" for symbol, ids in config["phoneme_id_map"].items())
     (folder / "tokens.txt").write_text("".join(lines), encoding="utf-8")
 
@@ -39,10 +40,13 @@ def load(folder: Path, threads: int) -> Callable[[str], Iterator[Samples]]:
         str(folder / "model.onnx"), tokens=str(folder / "tokens.txt")
     )
     engine = s.OfflineTts(s.OfflineTtsConfig(s.OfflineTtsModelConfig(vits, num_threads=threads)))
-    phonemizer = EspeakPhonemizer()
+    # Through PiperVoice, which sets espeak up once. A second set-up frees tables still in use.
+    piper = PiperVoice(
+        None, PiperConfig.from_dict(json.loads((folder / "config.json").read_bytes()))
+    )
 
     def say(text: str) -> Iterator[Samples]:
-        for phonemes in filter(None, phonemizer.phonemize("en", text)):
+        for phonemes in filter(None, piper.phonemize(text)):
             options = s.GenerationConfig()
             options.phoneme_codepoints, options.silence_scale = [list(map(ord, phonemes))], 1.0
             yield np.asarray(engine.generate(text, options).samples, np.float32)

@@ -38,7 +38,11 @@ class Piece:
 
 
 class Espeak:
-    """Piper's phonemizer for one voice. Piper holds a process-wide lock around each call."""
+    """Piper's phonemizer for one voice.
+
+    Going through PiperVoice shares its process-wide lock, and its one set-up of espeak, with any
+    other user of Piper. A second set-up frees tables that are still in use, and crashes later.
+    """
 
     def __init__(self, config: PiperConfig) -> None:
         self._piper = PiperVoice(None, config, download_dir=cache.root())

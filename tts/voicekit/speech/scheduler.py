@@ -142,10 +142,12 @@ class Scheduler:
         if draft and draft.stops_s and 0 < lead_s < SAFETY * self._pass_s(chars):
             return self._window(draft, lead_s, self._reserve_s())  # no time to encode first
         if self.policy == "clause":
+            # With the encoder's share, which for a voice that cannot be cut is all of the work.
+            rtf = self._pace.rtf + self._pace.encode_s_per_char * self._spoken_chars_per_s
             if count == 1:
-                count = clauses.with_next(items, self._pace.rtf)
+                count = clauses.with_next(items, rtf)
             elif lead_s < self._pass_s(chars, chars / self._spoken_chars_per_s):
-                count = clauses.cut_sentence(items[:count], self._pace.rtf)
+                count = clauses.cut_sentence(items[:count], rtf)
         return _final(items[:count])
 
     def _open(self, now_s: float, lead_s: float, draft: Draft | None) -> Action | None:
@@ -180,12 +182,9 @@ class Scheduler:
         current = draft and (readings, safe) == (draft.readings, committed + spare)
         # A fresh draft is used though more has come: encoding may take longer than a token does.
         hurried = 0 < lead_s < self._pass_s(clauses.chars(likely))
-        usable = spare and draft and (current or draft.fresh or hurried)
-        if (
-            draft
-            and usable
-            and (lead_s > 0 or script.flushed or draft.stops_s[-1] >= self._start_s())
-        ):
+        may_start = lead_s > 0 or script.flushed
+        enough = draft and spare and (may_start or draft.stops_s[-1] >= self._start_s())
+        if draft and enough and (current or draft.fresh or hurried):
             return self._window(draft, lead_s, self._reserve_s() + MIN_COMMIT_S - lead_s)
         return None if current else Encode(readings, safe, goes_on=not end)
 
@@ -208,7 +207,7 @@ class Scheduler:
         if not likely or (self.policy == "sentence" and not ends):
             return Wait(wait_s)
         if ends and _surely_ends(likely[-1]):
-            patience_s = max(SURE_PATIENCE_S, self.arrivals.next_word_s)
+            patience_s = min(max(SURE_PATIENCE_S, self.arrivals.next_word_s), UNSURE_PATIENCE_S / 2)
         else:
             patience_s = max(UNSURE_PATIENCE_S, 3 * self.arrivals.next_word_s)
         left_s = self.arrivals.last_s + patience_s - now_s
