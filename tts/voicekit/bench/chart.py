@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 WIDTH = 720
-LABELS = 240
+LABELS = 260
 ROW = 27
 
 

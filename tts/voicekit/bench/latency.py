@@ -28,9 +28,7 @@ def _systems() -> dict[str, systems.System]:
         "Piper, given the whole reply": after_the_reply,
         "Piper + sentence-stream": systems.by_sentence(piper),
         "Piper + stream2sentence": systems.by_fragment(piper),
-        "The same, cut after 2 words": systems.by_fragment(
-            piper, force_first_fragment_after_words=2
-        ),
+        "Piper, cut after 2 words": systems.by_fragment(piper, force_first_fragment_after_words=2),
         "sherpa-onnx + sentence-stream": systems.by_sentence(
             sherpa.load(systems.sherpa_folder(), cores())
         ),
