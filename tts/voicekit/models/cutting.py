@@ -77,7 +77,9 @@ def _stage(graph: Graph, start: str, end: str, mask: str, speaker: list[str]) ->
         reach.update(dict.fromkeys(node.output, margin))
         nodes.append(node)
     nodes.append(helper.make_node("Identity", [end], ["y"]))
-    inputs = [floats("x", [1, None, 1, None]), floats("speaker", [1, None, 1, 1])]
+    upsampling = [node for node in graph.readers[start] if node.op_type == "ConvTranspose"]
+    channels = len(graph.value(upsampling[0].input[1])) if upsampling else None
+    inputs = [floats("x", [1, channels, 1, None]), floats("speaker", [1, None, 1, 1])]
     return StageGraph(
         graph.lift(nodes, inputs, [floats("y")], weights), ratio, math.ceil(reach[end])
     )

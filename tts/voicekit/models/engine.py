@@ -77,7 +77,7 @@ class CutEngine:
         self._config = config
         self._encoder = Session(folder / ENCODER, threads)
         self._stages = [
-            Stage(runtime.load(folder / file, backend, threads), ratio, margin)
+            Stage(runtime.load(folder / file, backend, threads, ratio, margin), ratio, margin)
             for file, ratio, margin, backend in plan
         ]
         self.backend = max((backend for *_, backend in plan), key=runtime.BACKENDS.index)

@@ -14,7 +14,7 @@ from voicekit.models.engine import CutEngine, WholeEngine
 from voicekit.models.pace import Pace, Turns
 from voicekit.models.phonemes import Phonemizer
 
-PREPARATION = "1"  # change it when `prepare` would write something else
+PREPARATION = "2"  # change it when `prepare` would write something else
 MANIFEST = "voice.json"
 
 

@@ -1,13 +1,13 @@
 """Running an ONNX graph. This is the one seam between our logic and the runtimes."""
 
-import queue
 import sys
 from collections.abc import Mapping
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
@@ -54,42 +54,76 @@ class Session:
 
 
 class OpenVino:
-    """A graph on OpenVINO, compiled once for each thread that calls at the same time.
+    """A stage on OpenVINO, compiled once for each thread that calls at the same time.
 
-    Each call then runs on one core, with no hand-over to another thread.
+    Each call then runs on one core, with no hand-over to another thread. A full tile has a graph
+    of its own: with a fixed shape the additions fuse into the convolutions, which saves a fifth.
     """
 
     few_shapes = True
-    tile_steps = 8192  # each call costs more here
+    tile_steps = 4096  # each call costs more here; with more, few tiles would be full
 
-    def __init__(self, model: Path, precision: str) -> None:
-        settings = {
+    def __init__(self, model: Path, precision: str, ratio: int, margin: int) -> None:
+        self._settings = {
             "INFERENCE_PRECISION_HINT": precision,
             "INFERENCE_NUM_THREADS": 1,
             "ENABLE_CPU_PINNING": False,
         }
-        core = _openvino().Core()
-        graph = core.read_model(model.read_bytes())
-        self._compile = partial(core.compile_model, graph, "CPU", settings)
+        openvino = _openvino()
+        self._core, self._tensor = openvino.Core(), openvino.Tensor
+        graph = self._core.read_model(model.read_bytes())
         self._inputs = ["speaker" if "speaker" in port.names else "x" for port in graph.inputs]
-        self._idle: queue.LifoQueue[Any] = queue.LifoQueue()
-        self._idle.put(self._compile().create_infer_request())
+        self._bf16 = openvino.Type.bf16 if precision == "bf16" else None
+        edges = openvino.preprocess.PrePostProcessor(graph)
+        if self._bf16:
+            # Stages hand on bf16, as uint16. Asked for float32, OpenVINO would also compute all
+            # that the residual paths reach in float32.
+            edges.input(self._inputs.index("x")).tensor().set_element_type(self._bf16)
+            if graph.output().get_partial_shape()[1] != 1:  # the last stage gives samples
+                edges.output().tensor().set_element_type(self._bf16)
+        self._graph = edges.build()
+        self._full_steps = self.tile_steps // ratio + 2 * margin
+        with ThreadPoolExecutor() as pool:
+            requests = list(pool.map(self._compile, (False, True)))
+        self._idle = {False: requests[:1], True: requests[1:]}
 
     def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
+        full = inputs["x"].shape[-1] == self._full_steps
         try:
-            request = self._idle.get_nowait()
-        except queue.Empty:
-            request = self._compile().create_infer_request()
-        outputs = request.infer([inputs[name] for name in self._inputs], share_inputs=True)
-        self._idle.put(request)
-        return list(outputs.to_tuple())
+            request = self._idle[full].pop()
+        except IndexError:
+            request = self._compile(full)
+        # `infer` can take the arrays itself, but its checks cost a twentieth of the whole.
+        given = [_bf16(inputs[n]) if self._bf16 and n == "x" else inputs[n] for n in self._inputs]
+        for index, array in enumerate(given):
+            kind = self._graph.input(index).get_element_type()
+            request.set_input_tensor(index, self._tensor(array, array.shape, kind))
+        request.infer(share_outputs=True)
+        output = request.get_output_tensor().data.copy()
+        self._idle[full].append(request)
+        return [output.view(np.uint16) if output.itemsize == 2 else output]
+
+    def _compile(self, full: bool) -> Any:
+        graph = self._graph.clone()
+        if full:
+            shape = graph.input(index := self._inputs.index("x")).get_partial_shape()
+            shape[3] = self._full_steps
+            graph.reshape({index: shape})
+        return self._core.compile_model(graph, "CPU", self._settings).create_infer_request()
 
 
-def load(model: Path, backend: str, threads: int) -> Runner:
-    """A graph on one of BACKENDS."""
-    return (
-        Session(model, threads) if backend == PORTABLE else OpenVino(model, backend.split("-")[1])
-    )
+def _bf16(array: Tensor) -> Tensor:
+    """The upper half of each float32, rounded."""
+    if array.dtype == np.uint16:
+        return array
+    return ((array.view(np.uint32) + 0x8000) >> 16).astype(np.uint16)
+
+
+def load(model: Path, backend: str, threads: int, ratio: int, margin: int) -> Runner:
+    """A stage on one of BACKENDS."""
+    if backend == PORTABLE:
+        return Session(model, threads)
+    return OpenVino(model, backend.split("-")[1], ratio, margin)
 
 
 def has_openvino() -> bool:

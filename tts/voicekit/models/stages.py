@@ -75,12 +75,21 @@ class Renderer:
                 # pad for itself.
                 spare = (2 * stage.margin - x.shape[-1]) % _quantum(size, b - a)
                 if b + stage.margin <= length:
-                    x = np.pad(x, [(0, 0)] * 3 + [(0, spare)])
+                    x = _padded(x, 0, spare)
                 elif a >= stage.margin:
-                    x, left = np.pad(x, [(0, 0)] * 3 + [(spare, 0)]), left - spare
+                    x, left = _padded(x, spare, 0), left - spare
             y = stage.run({"x": np.ascontiguousarray(x), **self._speaker})[0]
             tiles.append(y[..., (a - left) * stage.ratio : (b - left) * stage.ratio])
         return tiles
+
+
+def _padded(x: Tensor, before: int, after: int) -> Tensor:
+    """As np.pad on the last axis, at a fraction of its fixed cost."""
+    if not before and not after:
+        return x
+    padded = np.zeros((*x.shape[:-1], before + x.shape[-1] + after), x.dtype)
+    padded[..., before : before + x.shape[-1]] = x
+    return padded
 
 
 def _quantum(tile: int, steps: int) -> int:
