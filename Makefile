@@ -7,7 +7,7 @@ export VOICE_OUT
 
 # The steps measure time, so they never run side by side.
 .NOTPARALLEL:
-.PHONY: all $(STEPS) test test-system lint bench clean
+.PHONY: all $(STEPS) test test-system test-frameworks lint bench clean
 
 all $(STEPS): $(VENV)/.lab
 	@PYTHONPATH=tts $(BIN)/python -m lab $@
@@ -18,6 +18,11 @@ test: $(VENV)/.dev
 # These need the Debian packages that .ci/run installs, git, and a package index.
 test-system: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -m system
+
+# Pipecat and LiveKit are large, and hold back libraries that we use, so they live apart.
+test-frameworks:
+	$(MAKE) VENV=$(VENV)/frameworks $(VENV)/frameworks/.frameworks
+	$(VENV)/frameworks/bin/python -m pytest -q tests/frameworks
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

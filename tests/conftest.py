@@ -3,17 +3,20 @@ import socket
 
 import pytest
 
-from support import SMALL_CHAT_MODEL, make, variant
+from serving import served
+from support import SMALL_CHAT_MODEL, VOICES, make, variant
 from voicekit.models import tts
 
 
 @pytest.fixture(autouse=True, scope="session")
 def _isolated(tmp_path_factory):
-    """No test writes to the user's artifacts or talks to the user's LLM."""
+    """No test writes to the user's artifacts or talks to the user's LLM or hosted voices."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VOICE_OUT", str(tmp_path_factory.mktemp("stray")))
         patch.setenv("VOICE_LLM_MODEL", SMALL_CHAT_MODEL)
         for name in ("VOICE_LLM_URL", "VOICE_LLM_API_KEY", "VOICE_LLM_TIMEOUT_S", "MAKEFLAGS"):
+            patch.delenv(name, raising=False)
+        for name in ("ELEVENLABS_API_KEY", "CARTESIA_API_KEY", "VOICEKIT_API_KEY"):
             patch.delenv(name, raising=False)
         patch.setenv("VOICEKIT_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
@@ -34,6 +37,14 @@ def uncut_voice(tmp_path_factory):
         del noise.attribute[:]
 
     return tts(variant(tmp_path_factory.mktemp("uncut"), change), variation=0)
+
+
+@pytest.fixture(scope="session")
+def server(_isolated):
+    """`voicekit serve` with a key, Wyoming, and two voices."""
+    voices = [f"--voice={name}" for name in VOICES[:2]]
+    with served(*voices, "--max-calls=20", "--allow-host=voice.example") as running:
+        yield running
 
 
 @pytest.fixture
@@ -61,11 +72,18 @@ def closed_port():
 
 
 @pytest.fixture
-def page():
-    """A page in headless Chromium."""
+def browse():
+    """Opens a page in headless Chromium, which is started with the flags that are given."""
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium")
     assert chromium, "install chromium"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
+        yield lambda *flags: playwright.chromium.launch(
+            executable_path=chromium, args=list(flags)
+        ).new_page()
+
+
+@pytest.fixture
+def page(browse):
+    return browse()

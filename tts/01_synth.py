@@ -26,9 +26,7 @@ def main() -> None:
 
     audio_s = len(audio.array) / audio.sample_rate
     rtf = synth_ms / 1000 / audio_s
-    print(
-        f"{audio_s:.2f} s of speech in {synth_ms:.0f} ms: RTF {rtf:.3f} on {voice.engine.backend}"
-    )
+    print(f"{audio_s:.2f} s of speech in {synth_ms:.0f} ms: RTF {rtf:.3f} on {voice.backend}")
 
     step.write_wav("hello.wav", audio.array, audio.sample_rate)
     step.write_json(
@@ -40,7 +38,7 @@ def main() -> None:
             "rtf": rtf,
             "text": TEXT,
             "voice": voice.name,
-            "backend": voice.engine.backend,
+            "backend": voice.backend,
             "machine": state,
         },
     )

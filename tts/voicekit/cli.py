@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from voicekit import decoding
-from voicekit.errors import InputError, VoicekitError
+from voicekit.errors import InputError, VoicekitError, extra
 from voicekit.models import DEFAULT_VOICE
 
 if TYPE_CHECKING:
     from voicekit.audio.clip import Audio
+    from voicekit.speech.speech import Speech
 
-ASSISTANT = "You are a voice assistant. Answer briefly, in plain spoken sentences."
-ASK_MAX_TOKENS = 400
+LEXICON_HELP = 'JSON such as {"Nguyen": "win"}'
 LONG_TEXT_CHARS = 1500  # from here on, writing a file shows its progress
 
 
@@ -43,10 +43,14 @@ def _parser() -> argparse.ArgumentParser:
     speaking = argparse.ArgumentParser(add_help=False)
     add = speaking.add_argument
     add("-o", "--output", metavar="FILE", help=".wav, .flac, .opus or .mp3; - for raw s16le")
-    add("--voice", default=DEFAULT_VOICE, help="a name or an .onnx path (default: %(default)s)")
+    add(
+        "--voice",
+        default=DEFAULT_VOICE,
+        help="a name, an .onnx path or VENDOR:ID (default: %(default)s)",
+    )
     add("--speed", type=float, default=1.0, help="from 0.25 to 4 (default: 1)")
     add("--policy", default="live", help="live (the default), clause, sentence or whole")
-    add("--lexicon", metavar="FILE", type=Path, help='JSON such as {"Nguyen": "win"}')
+    add("--lexicon", metavar="FILE", type=Path, help=LEXICON_HELP)
     add("--stats", action="store_true", help="print timings to standard error")
 
     parser = argparse.ArgumentParser(prog="voicekit", description="Token stream in, speech out.")
@@ -54,12 +58,36 @@ def _parser() -> argparse.ArgumentParser:
     say = commands.add_parser("say", parents=[speaking], help="speak a text, a file or a pipe")
     say.add_argument("text", nargs="*", help="with none, standard input is spoken as it arrives")
     say.add_argument("-f", "--file", help="a text file")
-    say.set_defaults(run=_say)
+    say.set_defaults(run=_say, barge_in=False)
     ask = commands.add_parser("ask", parents=[speaking], help="speak the LLM's reply")
     ask.add_argument("question", nargs="+")
+    ask.add_argument("--barge-in", action="store_true", help="stop when you start to talk")
     ask.set_defaults(run=_ask)
     commands.add_parser("voices", help="list the voices").set_defaults(run=_voices)
+    _add_serve(commands.add_parser("serve", help="stand in for the hosted streaming voices"))
     return parser
+
+
+def _add_serve(serve: argparse.ArgumentParser) -> None:
+    add = serve.add_argument
+    add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    add("--port", type=int, default=8000, help="0 for any free one (default: %(default)s)")
+    add("--wyoming-port", type=int, metavar="N", help="also serve Wyoming, usually on 10200")
+    add("--voice", action="append", metavar="NAME", help="repeatable; the first is the default")
+    add("--lexicon", metavar="FILE", type=Path, help=LEXICON_HELP)
+    add("--variation", type=float, default=1.0, help="of the voices; 0 is repeatable (default: 1)")
+    add("--max-calls", type=int, metavar="N", help="in place of the capacity measured at start")
+    add("--allow-host", action="append", default=[], metavar="NAME", help="a name clients use")
+    add("--allow-keyless", action="store_true", help="listen beyond loopback with no key")
+    add("--stun", metavar="URL", help="a STUN server for the page's WebRTC (default: none)")
+    serve.set_defaults(run=_serve)
+
+
+def _serve(args: argparse.Namespace) -> None:
+    with extra("server"):
+        from voicekit.server import run
+
+    run.main(args)
 
 
 def _say(args: argparse.Namespace) -> None:
@@ -80,24 +108,15 @@ def _say(args: argparse.Namespace) -> None:
 
 def _ask(args: argparse.Namespace) -> None:
     from voicekit.chat.process import available
-    from voicekit.llm import chat_stream
+    from voicekit.llm import answer
 
     speaker, screen = _Speaker(args), sys.stderr if args.output == "-" else sys.stdout
-    question = " ".join(args.question)
-    messages = [{"role": "system", "content": ASSISTANT}, {"role": "user", "content": question}]
-
     if isinstance(screen, io.TextIOWrapper):
         screen.reconfigure(errors="replace")
 
     def shown() -> Iterator[str]:
-        for token in chat_stream(messages, ASK_MAX_TOKENS):
-            # A model's text must not drive the terminal.
-            print(
-                "".join(c for c in token if c.isprintable() or c == "\n"),
-                end="",
-                file=screen,
-                flush=True,
-            )
+        for token in answer(" ".join(args.question)):
+            print(_printable(token), end="", file=screen, flush=True)
             yield token
         print(file=screen)
 
@@ -119,6 +138,8 @@ class _Speaker:
         from voicekit.audio import saving
         from voicekit.models import tts
 
+        if args.barge_in and args.output is not None:
+            raise InputError("--barge-in is for the sound device: leave out -o")
         if args.output == "-" and sys.stdout.isatty():
             raise InputError("-o - writes raw audio: send it to a pipe or a file")
         if args.output not in (None, "-"):
@@ -134,7 +155,9 @@ class _Speaker:
         args, voice = self._args, self._voice
         options = {"speed": args.speed, "policy": args.policy, "lexicon": self._lexicon}
         with speak(source, voice=voice, **options) as speech:
-            if args.output is None:
+            if args.barge_in:
+                _play_until_spoken_to(speech)
+            elif args.output is None:
                 speech.play()
             elif args.output == "-":
                 for audio in speech:
@@ -144,6 +167,22 @@ class _Speaker:
                 saving.save(Path(args.output), _with_progress(speech, chars), voice.sample_rate)
         if args.stats:
             print(statistics(speech), file=sys.stderr)
+
+
+def _play_until_spoken_to(speech: Speech) -> None:
+    from voicekit.audio import microphone
+    from voicekit.speech.speech import is_interrupted
+    from voicekit.vad import BargeIn
+
+    with microphone.listening(lambda rate: BargeIn(speech, rate).feed):
+        speech.play()
+    if is_interrupted(speech):
+        print(f"\nInterrupted after: {_printable(speech.interrupt())}")
+
+
+def _printable(text: str) -> str:
+    """A model's text must not drive the terminal."""
+    return "".join(char for char in text if char.isprintable() or char == "\n")
 
 
 def _with_progress(speech: Iterable[Audio], chars: int) -> Iterator[Audio]:

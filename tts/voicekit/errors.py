@@ -12,7 +12,7 @@ class InputError(VoicekitError, ValueError):
     """An argument that cannot be used."""
 
 
-def brief(error: BaseException) -> str:
+def brief(error: BaseException | str) -> str:
     """Another library's error, short enough to quote in one of ours."""
     text = " ".join(str(error).split()).rstrip(".") or type(error).__name__
     return text if len(text) <= 200 else text[:199] + "…"

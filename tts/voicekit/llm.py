@@ -12,11 +12,13 @@ import httpx2
 
 from voicekit.chat import process
 from voicekit.errors import InputError, VoicekitError, brief
+from voicekit.machine import is_loopback
 
 __all__ = ["chat_stream"]
 
 DEFAULT_TIMEOUT_S = 60.0
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+ASSISTANT = "You are a voice assistant. Answer briefly, in plain spoken sentences."
+ANSWER_TOKENS = 400
 
 
 def chat_stream(
@@ -36,6 +38,12 @@ def chat_stream(
         raise InputError(f"max_tokens must be a whole number from 1, not {max_tokens!r}")
     request = {"messages": [dict(m) for m in messages], "max_tokens": max_tokens}
     return _reply(_base_url(), _timeout_s(), {**request, "temperature": 0, "stream": True})
+
+
+def answer(question: str) -> Generator[str, None, None]:
+    """The reply to one question, meant to be spoken."""
+    messages = [{"role": "system", "content": ASSISTANT}, {"role": "user", "content": question}]
+    return chat_stream(messages, ANSWER_TOKENS)
 
 
 def _base_url() -> httpx2.URL:
@@ -69,7 +77,7 @@ def _reply(
             base_url=url,
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=timeout_s,
-            trust_env=url.host not in _LOOPBACK,  # a proxy cannot reach our loopback
+            trust_env=not is_loopback(url.host),  # a proxy cannot reach our loopback
         ) as client,
     ):
         model = os.environ.get("VOICE_LLM_MODEL") or _first_model(client)

@@ -1,5 +1,6 @@
 """What this machine has to offer."""
 
+import ipaddress
 import os
 import platform
 from contextlib import suppress
@@ -16,6 +17,14 @@ def cores() -> int:
 def default_threads() -> int:
     """Half of the cores, since the voice and an LLM run at once, and at most 4."""
     return max(1, min(4, cores() // 2))
+
+
+def is_loopback(host: str) -> bool:
+    """Whether only this machine can be meant."""
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
 
 
 def processor() -> str:

@@ -28,7 +28,7 @@ def _g711(law: str) -> Callable[[Samples], bytes]:
     return encode
 
 
-_PLAIN: dict[str, Callable[[Samples], bytes]] = {
+PLAIN: dict[str, Callable[[Samples], bytes]] = {
     "s16le": lambda samples: s16(samples).tobytes(),
     "f32le": lambda samples: np.clip(samples, -1, 1).astype("<f4").tobytes(),
     "mulaw": _g711("ULAW"),
@@ -68,9 +68,9 @@ class Framer:
                 f"whole samples, not {sample_rate!r}"
             )
         encoding = _ALIASES.get(encoding, encoding)
-        if encoding != "opus" and encoding not in _PLAIN:
-            raise InputError(f"encoding must be {', '.join(_PLAIN)} or opus, not {encoding!r}")
-        self._encode = _PLAIN.get(encoding) or _Opus(sample_rate)
+        if encoding != "opus" and encoding not in PLAIN:
+            raise InputError(f"encoding must be {', '.join(PLAIN)} or opus, not {encoding!r}")
+        self._encode = PLAIN.get(encoding) or _Opus(sample_rate)
         self._delay = round(OPUS_DELAY_S * sample_rate) if encoding == "opus" else 0
         self._size = sample_rate // FRAMES_PER_S
         self._resampler = Resampler(sr_in, sample_rate)

@@ -28,7 +28,7 @@ def main() -> None:
         if not args.anyway:
             raise VoicekitError(f"{warning}; wait, or add --anyway")
         print(f"warning: {warning}", file=sys.stderr)
-    print(f"{processor()}, {cores()} cores; {tts().name} on {tts().engine.backend}")
+    print(f"{processor()}, {cores()} cores; {tts().name} on {tts().backend}")
     for name in (name for name in NAMES if name in (args.names or NAMES)):
         print(f"\n== {name}", flush=True)
         benchmark = importlib.import_module(f"voicekit.bench.{name}")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from voicekit.errors import extra
 
 if TYPE_CHECKING:
+    from voicekit.models.base import BaseVoice
     from voicekit.models.recognizer import Recognizer
-    from voicekit.models.voice import Voice
 
 __all__ = ["asr", "tts"]
 
@@ -21,14 +21,25 @@ def tts(
     *,
     threads: int | None = None,
     variation: float = 1.0,
-) -> Voice:
-    """A Piper voice, by name or by the path of its .onnx file.
+) -> BaseVoice:
+    """A Piper voice, by name or by the path of its .onnx file; or VENDOR:VOICE_ID.
 
     `variation` scales both of the model's noises: at 0 the same text always sounds the same.
     """
+    if is_remote(name := os.fspath(voice)):
+        from voicekit.models.remote.voice import RemoteVoice
+
+        return RemoteVoice(name)
     from voicekit.models.voice import Voice
 
-    return Voice(os.fspath(voice), threads, variation)
+    return Voice(name, threads, variation)
+
+
+def is_remote(name: str) -> bool:
+    """Whether a voice's name is that of a hosted one."""
+    from voicekit.models.remote.dialects import DIALECTS
+
+    return name.startswith(tuple(f"{vendor}:" for vendor in DIALECTS))
 
 
 def asr() -> Recognizer:

@@ -27,11 +27,11 @@ class Model:
     engine: CutEngine | WholeEngine
     gain: float
     pace: Pace = field(default_factory=Pace)
-    turns: Turns = field(default_factory=lambda: Turns(cores()))
 
 
 _loaded: dict[tuple[str, int, str | None], Model] = {}
 _loading = threading.Lock()
+TURNS = Turns(cores())  # all voices share the cores
 
 
 def load(model: Path, config_file: Path, threads: int) -> Model:

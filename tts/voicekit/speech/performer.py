@@ -18,7 +18,7 @@ ONSET_S = 0.003
 
 
 class Sound(Protocol):
-    """What a `Splicer` does."""
+    """What a `Splicer` and a `Relay` do."""
 
     @property
     def draft(self) -> Draft: ...
@@ -28,6 +28,7 @@ class Sound(Protocol):
     def encode(self, order: Encode) -> None: ...
     def render(self, seconds: float) -> Samples: ...
     def release(self) -> Samples: ...
+    def close(self) -> None: ...
 
 
 class Listener(Protocol):
@@ -92,6 +93,11 @@ class Performer:
             self.flush(cut=False)
         elif isinstance(action, Lull):
             self._lull(action)
+
+    def close(self) -> None:
+        """Let go of a piece that was not finished."""
+        if self._sound:
+            self._sound.close()
 
     def _encode(self, order: Encode) -> None:
         if self._sound is None:

@@ -5,7 +5,14 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Iterable,
+    Iterator,
+    Mapping,
+)
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
@@ -16,7 +23,7 @@ from voicekit.audio.frames import Framer
 from voicekit.audio.jitter import DEFAULT_PREROLL_MS
 from voicekit.errors import InputError, VoicekitError
 from voicekit.models import DEFAULT_VOICE, tts
-from voicekit.models.voice import Voice
+from voicekit.models.base import BaseVoice
 from voicekit.speech.framing import Frames
 from voicekit.speech.inbox import Signal
 from voicekit.speech.scheduler import POLICIES
@@ -28,7 +35,7 @@ from voicekit.speech.worker import Worker
 def speak(
     source: str | Tokens | None = None,
     *,
-    voice: Voice | str | os.PathLike[str] | None = None,
+    voice: BaseVoice | str | os.PathLike[str] | None = None,
     sid: int = 0,
     speed: float = 1.0,
     policy: str = "live",
@@ -46,9 +53,9 @@ def speak(
         )
     if voice is None or isinstance(voice, str | os.PathLike):
         voice = tts(DEFAULT_VOICE if voice is None else voice)
-    if not isinstance(voice, Voice):
+    if not isinstance(voice, BaseVoice):
         raise InputError(f"voice must be a name, a path or from tts(), not {type(voice).__name__}")
-    if policy == "live" and not voice.engine.can_join:
+    if policy == "live" and not voice.can_join:
         policy = "clause"
     return Speech(source, Worker(voice, voice.style(sid, speed), policy, lexicon))
 
@@ -64,8 +71,26 @@ def statistics(speech: Speech) -> str:
         f"first audio {first['audio'] - first['first_token']:.0f} ms after the first token; "
         f"{audio_s:.2f} s of audio; RTF {worker.work_s / audio_s:.3f}; "
         f"underruns {sum(event.name == 'underrun' for event in events)}; "
-        f"policy {worker.scheduler.policy}; backend {worker.voice.engine.backend}"
+        f"policy {worker.scheduler.policy}; backend {worker.voice.backend}"
     )
+
+
+def is_interrupted(speech: Speech) -> bool:
+    """Whether audio that has been collected but not yet played should be dropped."""
+    return speech._stopped.is_set()
+
+
+def work_s(speech: Speech) -> float:
+    """The time that synthesis has taken."""
+    return speech._worker.work_s
+
+
+async def with_lulls(speech: Speech, holds_s: float = 0) -> AsyncGenerator[Audio | None, None]:
+    """Consume a speech, for one who holds `holds_s` back and must let it go at a None."""
+    speech._worker.allow_for(holds_s)
+    with speech._running(blocking=False):
+        async for audio in speech._worker.outbox:
+            yield audio
 
 
 class Speech:

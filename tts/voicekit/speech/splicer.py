@@ -108,6 +108,10 @@ class Splicer:
         held, self._held = self._held, None
         return joined([]) if held is None else held * _ramp(self._hop)[::-1]
 
+    def close(self) -> None:
+        """Free the take, which is most of a speech's memory."""
+        self._take = None
+
 
 def _ramp(length: int) -> Samples:
     return np.sin(np.linspace(0, np.pi / 2, length, dtype=np.float32)) ** 2

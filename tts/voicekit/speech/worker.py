@@ -7,11 +7,14 @@ import threading
 import time
 from collections.abc import Mapping
 
+from voicekit.models.base import BaseVoice
 from voicekit.models.engine import Style
+from voicekit.models.remote.voice import RemoteVoice
 from voicekit.models.voice import Voice
 from voicekit.speech.inbox import Inbox, Signal
 from voicekit.speech.outbox import Outbox
-from voicekit.speech.performer import Performer
+from voicekit.speech.performer import Performer, Sound
+from voicekit.speech.relay import Relay
 from voicekit.speech.scheduler import Done, Encode, Render, Scheduler, Wait
 from voicekit.speech.script import Script
 from voicekit.speech.splicer import Splicer
@@ -25,7 +28,7 @@ class Worker:
     """Everything of one speech but its source and its consumer."""
 
     def __init__(
-        self, voice: Voice, style: Style, policy: str, lexicon: Mapping[str, str] | None
+        self, voice: BaseVoice, style: Style, policy: str, lexicon: Mapping[str, str] | None
     ) -> None:
         self._changed = threading.Condition()
         self.voice = voice
@@ -38,7 +41,7 @@ class Worker:
         self._performer = Performer(
             self._script,
             self.scheduler,
-            functools.partial(Splicer, voice, style),
+            functools.partial(_sound, voice, style, self.inbox),
             voice.sample_rate,
             voice.pace,
             self.outbox,
@@ -76,6 +79,7 @@ class Worker:
         except BaseException as error:
             self.outbox.finish(error)
         finally:
+            self._performer.close()
             _running.discard(self)
 
     def _step(self) -> bool:
@@ -121,6 +125,13 @@ class Worker:
 
         with self._changed:
             self._changed.wait_for(woken, None if seconds == math.inf else seconds)
+
+
+def _sound(voice: BaseVoice, style: Style, inbox: Inbox) -> Sound:
+    if isinstance(voice, RemoteVoice):
+        return Relay(voice, style, lambda: inbox.closed)
+    assert isinstance(voice, Voice)
+    return Splicer(voice, style)
 
 
 _running: set[Worker] = set()

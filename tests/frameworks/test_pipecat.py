@@ -1,0 +1,105 @@
+"""Pipecat's stock services, in a real pipeline."""
+
+import asyncio
+
+import aiohttp
+import pytest
+from pipecat.frames import frames
+from pipecat.pipeline.pipeline import Pipeline
+from pipecat.pipeline.worker import PipelineWorker
+from pipecat.processors.frame_processor import FrameProcessor
+from pipecat.services.cartesia.tts import CartesiaTTSService
+from pipecat.services.elevenlabs.tts import ElevenLabsHttpTTSService, ElevenLabsTTSService
+from pipecat.services.tts_service import TextAggregationMode
+from pipecat.workers.runner import WorkerRunner
+
+from serving import KEY, LONG, TEXT, says
+
+SERVICES = {
+    "elevenlabs": lambda server, **more: ElevenLabsTTSService(
+        api_key=KEY, url=server.ws, settings=ElevenLabsTTSService.Settings(voice="x"), **more
+    ),
+    "cartesia": lambda server, **more: CartesiaTTSService(
+        api_key=KEY,
+        url=f"{server.ws}/tts/websocket",
+        settings=CartesiaTTSService.Settings(voice="x"),
+        **more,
+    ),
+}
+
+
+class Speaker(FrameProcessor):
+    """Stands where the transport would, and keeps what reaches it."""
+
+    def __init__(self):
+        super().__init__()
+        self.got = []
+
+    async def process_frame(self, frame, direction):
+        await super().process_frame(frame, direction)
+        self.got.append(frame)
+        await self.push_frame(frame, direction)
+
+    def all(self, kind):
+        return [frame for frame in self.got if isinstance(frame, kind)]
+
+    async def until(self, kind):
+        while not self.all(kind):
+            await asyncio.sleep(0.01)
+
+
+def tokens(text):
+    pieces = [frames.LLMTextFrame(text[at : at + 4]) for at in range(0, len(text), 4)]
+    return [frames.LLMFullResponseStartFrame(), *pieces]
+
+
+async def converse(service, server=None):
+    """A whole turn; with `server`, after one that is interrupted."""
+    speaker, runner, errors = Speaker(), WorkerRunner(handle_sigint=False), []
+    worker = PipelineWorker(Pipeline([service, speaker]), enable_rtvi=False)
+    worker.add_event_handler("on_pipeline_error", lambda _, frame: errors.append(frame))
+    await runner.add_workers(worker)
+    running = asyncio.create_task(runner.run())
+    async with asyncio.timeout(60):
+        await speaker.until(frames.StartFrame)
+        if server:
+            await worker.queue_frames(tokens(LONG[:3000]))
+            await speaker.until(frames.TTSAudioRawFrame)
+            await worker.queue_frame(frames.InterruptionFrame())
+            await speaker.until(frames.InterruptionFrame)
+            while server.metric("open_streams"):
+                await asyncio.sleep(0.01)
+            speaker.got.clear()
+        await worker.queue_frames([*tokens(TEXT), frames.LLMFullResponseEndFrame()])
+        await speaker.until(frames.TTSStoppedFrame)
+        await worker.cancel()
+        await running
+    assert not errors
+    return speaker
+
+
+def check(speaker):
+    pcm = b"".join(frame.audio for frame in speaker.all(frames.TTSAudioRawFrame))
+    words = speaker.all(frames.TTSTextFrame)
+    assert says(TEXT, pcm, 24000)
+    assert [word.text.strip() for word in words] == TEXT.split()
+    assert (words[-1].pts - words[0].pts) / 1e9 == pytest.approx(len(pcm) / 48000 - 0.5, abs=0.4)
+
+
+@pytest.mark.parametrize("mode", [TextAggregationMode.SENTENCE, TextAggregationMode.TOKEN])
+@pytest.mark.parametrize("vendor", SERVICES)
+def test_a_turn_after_an_interruption(server, vendor, mode):
+    async def run():
+        return await converse(SERVICES[vendor](server, text_aggregation_mode=mode), server)
+
+    check(asyncio.run(run()))
+
+
+def test_elevenlabs_over_http(server):
+    async def run():
+        async with aiohttp.ClientSession() as session:
+            kind = ElevenLabsHttpTTSService
+            options = {"aiohttp_session": session, "settings": kind.Settings(voice="x")}
+            return await converse(kind(api_key=KEY, base_url=server.http, **options))
+
+    check(asyncio.run(run()))

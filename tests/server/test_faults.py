@@ -1,0 +1,265 @@
+"""Load, limits, guards, and clients that misbehave."""
+
+import json
+import signal
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from serving import CARTESIA, KEY, LONG, MULTI, SHORT, TEXT, audio_of, in_process, says, served
+from support import BIN, run, until
+from voicekit.server import limits
+from voicekit.server.service import Service
+
+SPEECH = "/v1/audio/speech"
+
+
+@pytest.fixture
+def small(voice):
+    """A server with two places."""
+    with in_process(Service([voice], max_calls=2, key=KEY)) as server:
+        yield server
+
+
+def refusal(server, path, **options):
+    with pytest.raises(InvalidStatus) as caught, server.socket(path, **options):
+        pass
+    return caught.value.response.status_code, json.loads(caught.value.response.body)
+
+
+def stalled(server):
+    """A client that asks for much and reads nothing."""
+    tiny = socket.socket()
+    tiny.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    tiny.connect(("127.0.0.1", server.port))
+    form = {"container": "raw", "encoding": "pcm_f32le", "sample_rate": 48000}
+    body = json.dumps({**CARTESIA, "output_format": form, "transcript": LONG})
+    head = f"POST /tts/bytes HTTP/1.1\r\nHost: localhost\r\nX-API-Key: {KEY}\r\n"
+    tiny.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
+    until(lambda: server.metric("open_streams") == 1)
+    return tiny
+
+
+def test_a_full_server_refuses_in_each_protocols_form(small):
+    with small.socket() as first, small.socket(MULTI):
+        first.say("a", "One moment.")
+        first.until(type="done")  # between turns, it keeps its place
+        assert json.loads(small.request("/healthz")[1])["status"] == "full"
+        status, body = refusal(small, "/tts/websocket")
+        assert (status, body["error_code"]) == (503, "system_busy")
+        assert refusal(small, MULTI)[1]["detail"]["status"] == "system_busy"
+        status, body = small.request(SPEECH, {"input": "Hi"})
+        assert status == 503 and "capacity of 2 calls" in json.loads(body)["error"]["message"]
+        assert small.metric('refusals_total{reason="full"}') == 3
+        first.say("b", SHORT)
+        assert says(SHORT, audio_of(first.until(type="done")))
+    small.until_idle()
+    assert small.request(SPEECH, {"input": "Hi"})[0] == 200
+
+
+def test_contexts_beyond_two_need_free_places(small):
+    with small.socket() as client:
+        for context in "abc":
+            client.say(context, "", goes_on=True)
+        error = client.next()
+        assert (error["context_id"], error["error_code"]) == ("c", "system_busy")
+
+
+def test_one_of_three_hangs_up(server):
+    text = "First warm the pan. Then add the butter. Last, pour in the eggs."
+
+    def call(leaves):
+        with server.socket() as client:
+            client.say("a", LONG if leaves else text, add_timestamps=True)
+            messages = client.until(type="chunk" if leaves else "done")
+        return " ".join(w for m in messages for w in m.get("word_timestamps", {}).get("words", []))
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(call, [False, True, False]))[::2] == [text] * 2
+    server.until_idle()
+    assert call(False) == text
+
+
+def test_a_client_that_stops_reading_stops_its_own_work_only(small, voice, monkeypatch):
+    frames, render = [0], voice.render
+
+    def counted(take, start, end):
+        frames[0] += end - start
+        return render(take, start, end)
+
+    def resting():
+        before = frames[0]
+        time.sleep(0.7)
+        return frames[0] == before > 0
+
+    monkeypatch.setattr(voice, "render", counted)
+    with stalled(small):
+        until(resting)
+        assert frames[0] * 256 / 22050 < 60  # of twenty minutes
+        assert says(SHORT, small.request("/tts/bytes", {**CARTESIA, "transcript": SHORT})[1])
+        monkeypatch.setattr(limits, "IDLE_S", 0.1)
+        small.until_idle()
+
+
+def test_idle_sockets_are_told_and_closed(small, monkeypatch):
+    monkeypatch.setattr(limits, "IDLE_S", 0.3)
+    monkeypatch.setattr(limits, "HELLO_S", 0.3)
+    with small.socket() as admitted, small.socket(MULTI, headers={}) as keyless:
+        assert admitted.next()["error_code"] == keyless.next()["error"] == "timeout"
+        with pytest.raises(ConnectionClosed):
+            admitted.next()
+    small.until_idle()
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        ("{", "not JSON"),
+        (b"\xff\x00", "not JSON"),
+        ("[" * 100_000, "not JSON"),
+        ("[]", "must be a JSON object"),
+        ({"context_id": None}, "context_id is missing"),
+        ({"context_id": "x" * 300}, "may have 256 characters"),
+        ({"transcript": 5}, "transcript must be a string"),
+        ({"context_id": "good", "transcript": ["no"]}, "transcript must be a string"),
+        ({"context_id": "good", "transcript": "x" * 100_000}, "may have 100,000 characters"),
+        ({"continue": "yes"}, "continue must be true or false"),
+        ({"output_format": {"sample_rate": 10**9}}, "from 8000 to 48000"),
+        ({"output_format": {"sample_rate": 8000, "encoding": "gsm"}}, "one of pcm_s16le"),
+        ({"generation_config": {"speed": float("nan")}}, "speed must be from"),
+        ({"generation_config": {"speed": 10**400}}, "speed must be a number"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_malformed_message_ends_no_stream(server, message, cause):
+    if isinstance(message, dict):
+        message = json.dumps({**CARTESIA, "context_id": "bad", "transcript": "Hi", **message})
+    with server.socket() as client:
+        client.say("good", "Come", goes_on=True, add_timestamps=True, unknown=None)
+        client.raw.send(message)
+        client.say("good", " in.")
+        messages = client.until(type="done")
+    [error] = (m for m in messages if m["type"] == "error")
+    assert cause in error["message"] and not error["done"]
+    timed = [m["word_timestamps"]["words"] for m in messages if m["type"] == "timestamps"]
+    assert [word for words in timed for word in words] == ["Come", "in."]
+
+
+def test_limits_on_size_and_on_contexts(server):
+    assert server.request(SPEECH, b" " * (limits.MESSAGE_BYTES + 1))[0] == 413
+    with server.socket() as client:
+        for index in range(limits.CONTEXTS + 1):
+            client.say(str(index), "", goes_on=True)
+        assert client.next()["error_code"] == "too_many_contexts"
+        with pytest.raises(ConnectionClosed):
+            client.raw.send(" " * (limits.MESSAGE_BYTES + 1))
+            client.next()
+    server.until_idle()
+
+
+@pytest.mark.parametrize(
+    ("path", "header"),
+    [
+        (SPEECH, "Authorization"),
+        ("/tts/bytes", "X-API-Key"),
+        ("/v1/text-to-speech/x", "xi-api-key"),
+    ],
+)
+def test_the_key(server, path, header):
+    body = {**CARTESIA, "input": "Hi", "transcript": "Hi", "text": "Hi"}
+    statuses = [server.request(path, body, {header: key})[0] for key in ("", "é", KEY + "x", KEY)]
+    assert statuses == [401, 401, 401, 200]
+    assert refusal(server, "/tts/websocket", headers={})[0] == 401
+    assert refusal(server, MULTI, headers={"xi-api-key": "wrong"})[0] == 401
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "https://other.example"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Host": "localhost:1", "Origin": "http://localhost:2"}, 403),
+        ({"Host": "rebound.example", "Origin": "http://rebound.example"}, 403),
+        ({"Host": "[bad"}, 403),
+        ({"Host": "localhost:1", "Origin": "http://localhost:1"}, 200),
+        ({"Host": "[::1]:1"}, 200),
+        ({"Host": "Voice.Example", "Origin": "https://voice.example"}, 200),
+    ],
+)
+def test_other_sites_are_refused(server, headers, status):
+    assert server.request("/", headers=headers)[0] == status
+
+
+def test_a_request_names_no_file(server):
+    assert refusal(server, "/page/socket", origin="https://other.example")[0] == 403
+    assert server.request("/page/..%2Fpage.py")[0] == 404
+    for name in ("../../voice.onnx", "de_DE-thorsten-high", "cartesia:x"):
+        assert server.request(SPEECH, {"input": "Hi", "voice": name})[0] == 200
+
+
+def test_metrics(small):
+    small.request(SPEECH, {"input": TEXT})
+    small.until_idle()
+    assert small.metric("first_sound_seconds_count") == small.metric("rtf_count") == 1
+    assert small.metric("first_sound_seconds_sum") > 0 and small.metric("rtf_sum") > 0
+    assert small.metric("max_calls") == 2
+
+
+def test_an_underrun_is_counted(small, voice, monkeypatch):
+    render = voice.render
+    monkeypatch.setattr(voice, "render", lambda *args: time.sleep(0.7) or render(*args))
+    small.request(SPEECH, {"input": "Yesterday morning we went out."})
+    assert small.metric("underruns_total") >= 1
+
+
+def test_a_fault_of_ours_is_logged_without_the_text(small, voice, monkeypatch, caplog):
+    def failing(readings):
+        raise RuntimeError(str(readings))
+
+    monkeypatch.setattr(voice.phonemizer, "as_one", failing)
+    with small.socket() as client:
+        client.say("a", "Private matters.")
+        assert client.next()["error_code"] == "internal_error"
+    assert "RuntimeError" in caplog.text and "Private" not in caplog.text
+
+
+def test_sigterm_lets_open_turns_finish(tmp_path):
+    (tmp_path / "words.json").write_text('{"Qx": "blue"}')
+    with ExitStack() as stack:
+        flags = ["--lexicon", tmp_path / "words.json"]
+        server = stack.enter_context(served(*flags, stderr=subprocess.PIPE))
+        assert server.metric("max_calls") >= 1
+        busy, idle = (stack.enter_context(server.socket()) for _ in range(2))
+        busy.say("a", "The key is under", goes_on=True)
+        first = busy.next()
+        server.process.send_signal(signal.SIGTERM)
+        with pytest.raises(ConnectionClosed, match="1012"):
+            idle.next()
+        assert server.request("/healthz")[0] == refusal(server, "/tts/websocket")[0] == 503
+        busy.say("a", " the Qx door.")
+        assert says(SHORT, audio_of([first, *busy.until(type="done")]))
+        output = "".join(server.process.communicate(timeout=60))
+    assert server.process.returncode == 0
+    assert "under" not in output and "Traceback" not in output
+
+
+@pytest.mark.parametrize(
+    ("flags", "key", "cause"),
+    [
+        (["--host=0.0.0.0"], "", "set VOICEKIT_API_KEY, or add --allow-keyless"),
+        (["--host="], "", "set VOICEKIT_API_KEY"),
+        (["--host=0.0.0.0", "--wyoming-port=0"], KEY, "Wyoming has no key"),
+        (["--max-calls=0"], "", "must be 1 or more"),
+        (["--voice=cartesia:x"], "", "only local ones"),
+        (["--port={taken}", "--max-calls=1"], "", "cannot listen on port"),
+    ],
+)
+def test_what_it_will_not_start_with(server, flags, key, cause):
+    flags = [flag.format(taken=server.port) for flag in flags]
+    done = run(BIN / "voicekit", "serve", *flags, env={"VOICEKIT_API_KEY": key}, timeout=120)
+    assert done.returncode == 1 and cause in done.stderr and done.stderr.count("\n") == 1

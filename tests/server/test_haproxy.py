@@ -1,0 +1,107 @@
+"""Two replicas behind the configuration that we ship, with only its ports changed."""
+
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import ExitStack, suppress
+
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from wyoming.tts import Synthesize
+
+from serving import CARTESIA, SHORT, Server, audio_of, says, served, wyoming_events, wyoming_pcm
+from support import ROOT, until
+
+pytestmark = pytest.mark.system
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def farm(stack, tmp_path):
+    """The proxy, a replica with one place, and a replica with three."""
+    one, two = (stack.enter_context(served(f"--max-calls={n}")) for n in (1, 3))
+    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
+        front = Server(a.getsockname()[1], b.getsockname()[1])
+    ports = {}
+    for index, server in enumerate((front, one, two)):
+        ports |= {str(8000 + index): server.port, str(10200 + index): server.wyoming_port}
+    shipped = (ROOT / "deploy/haproxy.cfg").read_text()
+    config = re.sub(r"\b(800|1020)\d\b", lambda port: str(ports[port[0]]), shipped)
+    (tmp_path / "haproxy.cfg").write_text(config)
+    haproxy = shutil.which("haproxy") or "/usr/sbin/haproxy"
+    proxy = stack.enter_context(subprocess.Popen([haproxy, "-f", tmp_path / "haproxy.cfg"]))
+    stack.callback(proxy.kill)
+
+    def answers():
+        with suppress(OSError):
+            return front.request("/healthz")[0] == 200
+
+    until(answers)
+    return front, one, two
+
+
+def one_on_each(farm, stack):
+    """Two calls, each in mid-sentence: the first replica's, then the second's."""
+    front, one, _ = farm
+    clients = [stack.enter_context(front.socket())]
+    first_is_on_one = one.metric("open_calls") == 1
+    clients.append(stack.enter_context(front.socket()))
+    for client in clients:
+        client.say("a", "The key is under ", goes_on=True)
+    until(lambda: [replica.metric("open_streams") for replica in farm[1:]] == [1, 1])
+    return clients if first_is_on_one else clients[::-1]
+
+
+def finishes(client):
+    client.say("a", "the blue door.")
+    return says(SHORT, audio_of(client.until(type="done")))
+
+
+def speaks(front):
+    status, pcm = front.request("/tts/bytes", {**CARTESIA, "transcript": SHORT})
+    events = wyoming_events(front.wyoming_port, [Synthesize(SHORT)], "audio-stop")
+    return status == 200 and says(SHORT, pcm) and says(SHORT, wyoming_pcm(events), 22050)
+
+
+def test_a_full_replicas_refusal_goes_to_the_other(farm, stack):
+    front, one, two = farm
+    for _ in range(3):
+        stack.enter_context(front.socket())
+    time.sleep(1.5)  # three rounds of health checks, for Wyoming
+    for _ in range(2):
+        assert speaks(front)  # the full replica has the fewest connections
+        until(lambda: two.metric("open_calls") == 2)
+    stack.enter_context(front.socket())
+    assert [one.metric("open_calls"), two.metric("open_calls")] == [1, 3]
+    assert one.metric('refusals_total{reason="full"}') >= 3
+    with pytest.raises(InvalidStatus) as caught, front.socket():
+        pass
+    assert b"system_busy" in caught.value.response.body
+
+
+def test_draining_one_loses_no_turn(farm, stack):
+    front, one, _ = farm
+    clients = one_on_each(farm, stack)
+    one.process.send_signal(signal.SIGTERM)
+    until(lambda: one.request("/healthz")[0] == 503)
+    assert speaks(front)
+    assert all(map(finishes, clients))
+    assert one.process.wait(60) == 0
+
+
+def test_killing_one_ends_only_its_own_streams(farm, stack):
+    front, one, _ = farm
+    lost, kept = one_on_each(farm, stack)
+    one.process.kill()
+    with pytest.raises(ConnectionClosed):
+        lost.until(type="done")
+    assert speaks(front)
+    assert finishes(kept)

@@ -1,0 +1,156 @@
+"""The page in Chromium. What it plays is recorded at the node that times the first sound."""
+
+import re
+
+import numpy as np
+import pytest
+import soundfile
+from playwright.sync_api import expect
+
+from serving import KEY, LONG, TEXT, Cable, says, served
+from support import VOICES, hear, plain
+from voicekit.chat.process import available
+from voicekit.models import tts
+
+pytestmark = pytest.mark.system
+expect.set_options(timeout=60_000)
+
+STORY = TEXT + " Walk down the hill to the river. Then take the little boat to the other side."
+RECORDER = """
+window.recorded = [];
+window.AnalyserNode = class extends AnalyserNode {
+  constructor(context, options) {
+    super(context, options);
+    const tap = context.createScriptProcessor(16384, 1, 1);
+    tap.onaudioprocess = (event) => recorded.push(Array.from(event.inputBuffer.getChannelData(0)));
+    this.connect(tap).connect(context.destination);
+  }
+};
+"""
+NO_MULTICAST = "--disable-features=WebRtcHideLocalIpsWithMdns"
+
+
+@pytest.fixture
+def visit(browse):
+    errors = []
+
+    def visit(server, *flags):
+        page = browse(NO_MULTICAST, *flags)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda r: r.url.startswith(server.http) or errors.append(r.url))
+        page.add_init_script(RECORDER)
+        page.goto(server.http)
+        page.fill("#key", KEY)
+        page.press("#key", "Enter")
+        expect(page.locator("#status")).to_have_text("Connected")
+        return page
+
+    yield visit
+    assert not errors
+
+
+def say(page, text, button="#say"):
+    page.fill("#text", text)
+    page.click(button)
+    expect(page.locator("#interrupt")).to_be_enabled()
+
+
+def reaches(page, word):
+    expect(page.locator("#words .heard", has_text=word).first).to_be_visible()
+
+
+def recording(page):
+    """Once the turn is over."""
+    expect(page.locator("#interrupt")).to_be_disabled()
+    count = page.evaluate("recorded.length")
+    while page.evaluate("recorded.length") < count + 3:
+        page.wait_for_timeout(100)
+    return np.array(page.evaluate("recorded.flat().join()").split(","), np.float32)
+
+
+@pytest.mark.parametrize("transport", ["WebSocket", "WebRTC"])
+def test_it_says_a_text_and_is_interrupted(visit, server, transport):
+    page = visit(server)
+    page.select_option("#transport", transport)
+    say(page, TEXT)
+    assert says(TEXT, recording(page), 48000)
+    assert page.locator("#words .heard").all_inner_texts() == TEXT.split()
+    expect(page.locator("#first-sound")).to_have_text(re.compile(r"\d+ ms"))
+    assert page.locator("#timeline .played").count() and page.locator("#timeline .audio").count()
+
+    page.evaluate("recorded.length = 0")
+    say(page, LONG)
+    reaches(page, "bakery")
+    page.click("#interrupt")
+    samples = recording(page)
+    heard = page.inner_text("#heard")
+    assert LONG.startswith(heard) and says(heard, samples, 48000)
+    assert np.abs(samples[-8000:]).max() < 0.01
+    expect(page.locator("#error")).to_be_hidden()
+    assert page.input_value("#transport") == transport
+    assert server.metric("open_streams") == 0
+
+
+def test_text_stays_text(visit, server):
+    page, text = visit(server), '🎉 Pay <img src=x onerror="boom()"> **$5** now.'
+    page.select_option("#voice", VOICES[1])
+    page.select_option("#policy", "sentence")
+    say(page, text)
+    reaches(page, "now.")
+    assert page.inner_text("#words") == text and not page.locator("#words img").count()
+    assert page.locator("#words .heard").all_inner_texts() == ["Pay", "$5", "now."]
+
+
+@pytest.mark.parametrize("transport", ["WebSocket", "WebRTC"])
+def test_it_resumes_after_a_drop(visit, server, transport):
+    with Cable(server) as cable:
+        page = visit(cable.server)
+        page.select_option("#transport", transport)
+        say(page, STORY)
+        reaches(page, "hotel")
+        cable.cut()
+        assert says(STORY, recording(page), 48000)
+    assert page.locator("#words .heard").all_inner_texts() == STORY.split()
+
+
+def test_the_preroll_grows_after_an_underrun_and_late_frames_are_dropped(visit, server):
+    with Cable(server) as cable:
+        page = visit(cable.server)
+        say(page, LONG)
+        reaches(page, "night")
+        cable.flowing.clear()
+        expect(page.locator("#underruns")).not_to_have_text("0")
+        expect(page.locator("#preroll")).not_to_have_text("80 ms")
+        page.click("#interrupt")
+        recording(page)
+        page.evaluate("recorded.length = 0")
+        cable.flowing.set()
+        assert np.abs(recording(page)).max() < 0.001
+
+
+def test_a_voice_at_the_microphone_interrupts(visit, server, tmp_path):
+    caller = tts(VOICES[1], variation=0).generate("Wait a moment, I have a question.")
+    soundfile.write(tmp_path / "mic.wav", np.pad(caller.array, (3 * 22050, 0)), 22050)
+    fake = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
+    page = visit(server, *fake, f"--use-file-for-fake-audio-capture={tmp_path / 'mic.wav'}")
+    page.check("#microphone")
+    say(page, LONG)
+    expect(page.locator("#heard-row")).to_be_visible()
+    heard = page.inner_text("#heard")
+    assert heard and LONG.startswith(heard) and says(heard, recording(page), 48000)
+
+
+def test_it_asks_the_llm(visit, server):
+    page = visit(server)
+    page.click("#ask")
+    expect(page.locator("#error")).to_contain_text("voice-llm up")
+    expect(page.locator("#interrupt")).to_be_disabled()
+    with available(), served("--max-calls=1") as asking:
+        page = visit(asking)
+        say(page, "What is the capital of France?", "#ask")
+        reaches(page, "Paris")
+        page.evaluate("setTimeout(() => document.getElementById('interrupt').click(), 500)")
+        assert "paris" in plain(hear(recording(page), 48000))
+        other = page.context.browser.new_page()
+        other.goto(asking.http)
+        expect(other.locator("#status")).to_contain_text("full")

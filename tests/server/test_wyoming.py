@@ -1,0 +1,66 @@
+import json
+import socket
+
+import numpy as np
+import pytest
+from wyoming.info import Describe, Info
+from wyoming.tts import (
+    Synthesize,
+    SynthesizeChunk,
+    SynthesizeStart,
+    SynthesizeStop,
+    SynthesizeVoice,
+)
+
+from serving import LONG, TEXT, samples_of, says, wyoming_events, wyoming_pcm
+from support import VOICES
+
+
+def test_describe(server):
+    [program] = Info.from_event(*wyoming_events(server.wyoming_port, [Describe()], "info")).tts
+    assert program.installed and program.supports_synthesize_streaming
+    assert [(v.name, v.languages) for v in program.voices] == [(n, ["en_US"]) for n in VOICES[:2]]
+
+
+def test_streaming_as_home_assistant_does_it(server):
+    chunks = [SynthesizeChunk(TEXT[at : at + 5]) for at in range(0, len(TEXT), 5)]
+    start = SynthesizeStart(SynthesizeVoice(language="en-GB"))
+    sent = [start, *chunks, Synthesize(TEXT), SynthesizeStop()]
+    events = wyoming_events(server.wyoming_port, sent, "synthesize-stopped")
+    kinds = [event.type for event in events if event.type != "audio-chunk"]
+    assert kinds == ["audio-start", "audio-stop", "synthesize-stopped"]
+    assert (events[0].data["rate"], events[0].data["width"]) == (22050, 2)
+    assert says(TEXT, wyoming_pcm(events), 22050)
+
+
+def test_a_whole_text_in_the_voice_that_is_named(server):
+    def pitch_hz(name):
+        sent = [Synthesize(TEXT, SynthesizeVoice(name))]
+        data = wyoming_pcm(wyoming_events(server.wyoming_port, sent, "audio-stop"))
+        assert says(TEXT, data, 22050)
+        power = abs(np.fft.rfft(samples_of(data))) ** 2
+        return np.searchsorted(power.cumsum(), power.sum() / 20) * 22050 / (2 * len(power))
+
+    assert pitch_hz(VOICES[1]) < 150 < pitch_hz("/etc/voice.onnx")
+
+
+def test_hanging_up_stops_the_work(server):
+    wyoming_events(server.wyoming_port, [Synthesize(LONG)], "audio-chunk")
+    server.until_idle()
+    assert server.metric("open_streams") == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b"GET / HTTP/1.1", "not JSON"),
+        (b'{"type": "synthesize", "data": {"text": 5}}', "text must be a string"),
+        (b'{"type": "synthesize-chunk", "data": {"text": "Hi"}}', "must follow synthesize-start"),
+        (b'{"type": "synthesize", "payload_length": 99999999999}', "may have 2,097,152 bytes"),
+    ],
+)
+def test_a_malformed_event_gets_an_error_and_then_the_end(server, line, cause):
+    with socket.create_connection(("127.0.0.1", server.wyoming_port), 60) as client:
+        client.sendall(line + b"\n")
+        head, data = client.makefile("rb").read().split(b"\n", 1)
+    assert json.loads(head)["type"] == "error" and cause in json.loads(data)["text"]

@@ -1,0 +1,1 @@
+"""Hosted voices, behind the same interface as a local one."""

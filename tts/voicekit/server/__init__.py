@@ -1,0 +1,1 @@
+"""`voicekit serve`. Each protocol is one file, which translates its messages to a `Turn`."""

@@ -1,0 +1,75 @@
+"""What all calls share: the voices, the key, and the places."""
+
+import hmac
+from collections.abc import Mapping, Sequence
+
+from aiohttp import web
+
+from voicekit.models.voice import Voice
+from voicekit.server.limits import Refusal
+from voicekit.server.metrics import Metrics
+
+
+class Service:
+    """Used from the event loop alone. The first voice is the default."""
+
+    def __init__(
+        self,
+        voices: Sequence[Voice],
+        max_calls: int,
+        key: str = "",
+        lexicon: Mapping[str, str] | None = None,
+        stun: str | None = None,
+    ) -> None:
+        self.voices = {voice.name: voice for voice in voices}
+        self.max_calls = max_calls
+        self.lexicon = lexicon
+        self.stun = stun
+        self.connections = 0  # with a place or not
+        self.places = 0  # that are taken
+        self.draining = False
+        self.metrics = Metrics()
+        self.metrics.calls.set_function(lambda: self.places)
+        self.metrics.max_calls.set(max_calls)
+        self._key = key
+
+    def voice(self, name: str) -> Voice:
+        """A request only ever chooses among the voices that are loaded."""
+        return self.voices.get(name) or next(iter(self.voices.values()))
+
+    @property
+    def full(self) -> bool:
+        """Whether every place is taken."""
+        return self.places >= self.max_calls
+
+    @property
+    def keyed(self) -> bool:
+        """Whether clients need a key."""
+        return bool(self._key)
+
+    def authorize(self, given: str) -> None:
+        """Refuse a wrong key."""
+        ours, theirs = (key.encode(errors="backslashreplace") for key in (self._key, given))
+        if self._key and not hmac.compare_digest(ours, theirs):
+            message = "the API key is missing or wrong: send the server's VOICEKIT_API_KEY"
+            raise self.refuse("key", Refusal(401, "invalid_api_key", message))
+
+    def check_open(self) -> None:
+        """Refuse a new call while shutting down."""
+        if self.draining:
+            message = "the server is shutting down: connect again"
+            raise self.refuse("draining", Refusal(503, "shutting_down", message))
+
+    def check_room(self) -> None:
+        """Refuse a stream that would put gaps in the others."""
+        if self.full:
+            message = f"the server is at its capacity of {self.max_calls} calls: try again shortly"
+            raise self.refuse("full", Refusal(503, "system_busy", message))
+
+    def refuse(self, reason: str, refusal: Refusal) -> Refusal:
+        """Count it."""
+        self.metrics.refusals.labels(reason).inc()
+        return refusal
+
+
+SERVICE = web.AppKey("service", Service)

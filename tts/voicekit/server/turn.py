@@ -1,0 +1,193 @@
+"""One reply: text is pushed in, and encoded audio comes out. It is `speak`, with limits."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Callable, Iterator
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from voicekit.audio.clip import Audio, Word
+from voicekit.audio.encoding import Encoder, Format
+from voicekit.errors import InputError
+from voicekit.models.voice import Voice
+from voicekit.server import limits
+from voicekit.server.service import Service
+from voicekit.speech.speech import Speech, speak, with_lulls, work_s
+
+MAX_CHUNK_S = 0.4  # as a line of JSON, under the 64 KiB that clients read at once
+NOTHING_TO_SAY_S = 0.1  # clients take text that gives no audio, such as an emoji, for a failure
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Times count from the start of the turn. `data` may be empty."""
+
+    data: bytes
+    start_s: float
+    end_s: float
+    words: tuple[Word, ...] = ()
+    lull: bool = False  # nothing more is coming for now
+    ends_part: bool = False  # all the text before a `split` has been said
+
+
+class Turn:
+    """Used from the event loop alone. Synthesis starts with `chunks`."""
+
+    def __init__(
+        self,
+        service: Service,
+        voice: Voice,
+        form: Format,
+        *,
+        sid: int = 0,
+        speed: float = 1.0,
+        policy: str = "live",
+    ) -> None:
+        self.form = form
+        self.chars = 0
+        self.ended = False
+        self.cancelled = False
+        self._speak = partial(
+            speak, voice=voice, sid=sid, speed=speed, policy=policy, lexicon=service.lexicon
+        )
+        self._parts = [self._speak()]
+        self._rate = voice.sample_rate
+        self._encoder = Encoder(voice.sample_rate, form)
+        self._metrics = service.metrics
+        self._written_at_s: float | None = None
+        self._unwritten = ""
+        self._sent_s = 0.0
+        self._last_word_at = -1  # in the text
+        self._stop_at: int | None = None
+
+    @property
+    def speech(self) -> Speech:
+        """The one that text goes to."""
+        return self._parts[-1]
+
+    def write(self, text: str) -> None:
+        """Add text. A text that is refused leaves the turn as it was."""
+        if self.ended and text.strip():
+            raise InputError("this context has ended: use a new context id")
+        if self.chars + len(text) > limits.TURN_CHARS:
+            raise InputError(f"a turn may have {limits.TURN_CHARS:,} characters: start another")
+        if self.ended:
+            return
+        self.chars += len(text)
+        if self._written_at_s is None and text.strip():
+            self._written_at_s = time.perf_counter()
+        # A blank that only opens a context must not count as a token, or the LLM would seem slow.
+        self._unwritten += text
+        if self._written_at_s is not None:
+            text, self._unwritten = self._unwritten, ""
+            self.speech.write(text)
+
+    def write_piece(self, text: str) -> None:
+        """Add a sentence from a client that does its own splitting, and strips the spaces."""
+        self.write(text + " ")
+        if text.strip():
+            self.speech.flush()
+
+    def split(self) -> None:
+        """Say what has been written, and mark where its audio ends."""
+        if len(self._parts) > limits.TURN_PARTS:
+            raise InputError(f"a turn may have {limits.TURN_PARTS:,} flushes: start another")
+        if not self.ended:
+            self.speech.end()
+            self._parts.append(self._speak())
+
+    def end(self, at: int | None = None) -> None:
+        """No more text will come. What has not been said from the offset `at` on is dropped."""
+        self.ended, self._stop_at = True, at
+        self.speech.end()
+        if at is not None and at < self.chars and (not at or at <= self._last_word_at):
+            self.cancel()
+
+    def cancel(self) -> None:
+        """No chunk follows this."""
+        self.ended = self.cancelled = True
+        for speech in self._parts:
+            speech.interrupt()
+
+    async def chunks(self) -> AsyncGenerator[Chunk, None]:
+        """The audio, as fast as it is made and collected."""
+        silent = True
+        with self._metrics.streams.track_inprogress():
+            async with aclosing(self._all()) as chunks:
+                async for chunk in chunks:
+                    if self.cancelled:
+                        return
+                    if chunk.data and silent and self._written_at_s:
+                        silent = False
+                        waited_s = time.perf_counter() - self._written_at_s
+                        self._metrics.first_sound_s.observe(waited_s)
+                    yield chunk
+
+    async def _all(self) -> AsyncGenerator[Chunk, None]:
+        for speech in self._parts:  # the list may grow meanwhile
+            said_s = 0.0
+            try:
+                async with aclosing(with_lulls(speech, self._encoder.holds_s)) as audios:
+                    async for audio in audios:
+                        if audio is None:
+                            yield await self._lull(self._encoder.drain)
+                            continue
+                        kept, offset_s = self._kept(audio, said_s), self._sent_s - said_s
+                        for piece in _pieces(kept, said_s):
+                            yield await self._chunk(piece, offset_s)
+                        said_s += len(audio.array) / self._rate
+                        if kept is not audio:
+                            break
+            finally:
+                self._record(speech, said_s)
+            if speech is not self.speech:
+                yield Chunk(b"", self._sent_s, self._sent_s, lull=True, ends_part=True)
+        if self._written_at_s and not self._sent_s:
+            silence = np.zeros(round(NOTHING_TO_SAY_S * self._rate), np.float32)
+            yield await self._chunk(Audio(silence, self._rate), 0)
+        yield await self._lull(self._encoder.close)
+
+    def _kept(self, audio: Audio, start_s: float) -> Audio:
+        """The audio up to the first word that `end` has dropped."""
+        for index, word in enumerate(audio.words):
+            if self._stop_at is not None and word.span[0] >= self._stop_at:
+                count = max(0, round((word.start_s - start_s) * self._rate))
+                return Audio(audio.array[:count], self._rate, audio.words[:index])
+            self._last_word_at = word.span[0]
+        return audio
+
+    async def _chunk(self, audio: Audio, offset_s: float) -> Chunk:
+        data, start_s = await self._run(partial(self._encoder.push, audio.array)), self._sent_s
+        self._sent_s += len(audio.array) / self._rate
+        words = (
+            replace(word, start_s=word.start_s + offset_s, end_s=word.end_s + offset_s)
+            for word in audio.words
+        )
+        return Chunk(data, start_s, self._sent_s, tuple(words))
+
+    async def _lull(self, drain: Callable[[], bytes]) -> Chunk:
+        start_s, padded_s = self._sent_s, self._encoder.padded_s
+        data = await self._run(drain)
+        self._sent_s += self._encoder.padded_s - padded_s
+        return Chunk(data, start_s, self._sent_s, lull=True)
+
+    async def _run(self, encode: Callable[[], bytes]) -> bytes:
+        return await asyncio.to_thread(encode) if self._encoder.compresses else encode()
+
+    def _record(self, speech: Speech, said_s: float) -> None:
+        self._metrics.underruns.inc(sum(event.name == "underrun" for event in speech.events))
+        if said_s and not self.cancelled:
+            self._metrics.rtf.observe(work_s(speech) / said_s)
+
+
+def _pieces(audio: Audio, start_s: float) -> Iterator[Audio]:
+    """Short parts of a window, each with the words that start in it."""
+    size, words = round(MAX_CHUNK_S * audio.sample_rate), audio.words
+    for at in range(0, max(1, len(audio.array)), size):
+        end_s, last = start_s + (at + size) / audio.sample_rate, at + size >= len(audio.array)
+        count = sum(last or word.start_s < end_s for word in words)
+        yield Audio(audio.array[at : at + size], audio.sample_rate, words[:count])
+        words = words[count:]
