@@ -24,7 +24,7 @@ from wyoming.client import AsyncTcpClient
 from support import BIN, hear, plain, until
 from voicekit.server.app import application
 
-KEY = "open sesame"
+KEY = "my-key"  # as in the docs
 SHORT = "The key is under the blue door."
 TEXT = "The small hotel stands behind the old church. The key is under the blue door."
 LONG = " ".join(["The night bus leaves from the corner by the bakery."] * 400)
@@ -49,6 +49,12 @@ class Server:
     @property
     def ws(self):
         return f"ws://127.0.0.1:{self.port}"
+
+    def example(self, code):
+        """Run code from the docs against this server, and give the names that it defines."""
+        code = code.replace(":8000", f":{self.port}").replace("10200", str(self.wyoming_port))
+        exec(code, names := {})
+        return names
 
     def request(self, path, body=None, headers=None):
         """The status and the body."""

@@ -41,6 +41,11 @@ def make(*args, **options):
     return run("make", "-C", ROOT, *args, **options)
 
 
+def examples(page, language="python"):
+    """The code blocks of a page in docs/."""
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+
+
 def by_path(name):
     """Import a file in tts/ as the grader does."""
     spec = importlib.util.spec_from_file_location("imported", ROOT / "tts" / name)

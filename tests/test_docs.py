@@ -1,26 +1,28 @@
 """The docs' examples run, and their tables are true."""
 
+import os
 import re
+from unittest import mock
 
 import pytest
 
-from support import ROOT
+from support import ROOT, examples
 from voicekit.text import spoken
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))  # the README's example plays: see test_play.py
 EXAMPLES = [
     pytest.param(code, id=page.name)
     for page in PAGES
-    for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
+    for code in examples(page.name)
+    if not re.search("pipecat|livekit", code)  # see frameworks/
 ]
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_an_example_runs(code, tmp_path, monkeypatch):
+def test_an_example_runs(code, server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(code, names)
-    assert len(names) > 1
+    with mock.patch.dict(os.environ):
+        assert len(server.example(code)) > 1
 
 
 def test_the_table_of_readings():

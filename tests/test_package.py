@@ -10,10 +10,11 @@ import voicekit
 from voicekit.models import asr, tts
 assert "site-packages" in voicekit.__file__
 print(len(tts().generate("Hello from outside.").array) > 10000)
-try:
-    asr()
-except voicekit.VoicekitError as error:
-    print(error)
+for missing in ("asr()", "import voicekit.vad", "import voicekit.webrtc", "tts('cartesia:x')"):
+    try:
+        exec(missing)
+    except voicekit.VoicekitError as error:
+        print(error)
 """
 
 
@@ -30,11 +31,15 @@ def test_an_install_synthesizes_outside_the_checkout(tmp_path, source):
     if source == "wheel":
         assert run(sys.executable, "-m", "build", "-w", "-o", tmp_path, ROOT).returncode == 0
         [target] = tmp_path.glob("*.whl")
-        tops = {name.split("/")[0] for name in zipfile.ZipFile(target).namelist()}
+        names = zipfile.ZipFile(target).namelist()
+        assert "voicekit/server/static/index.html" in names
+        tops = {name.split("/")[0] for name in names}
         assert {top for top in tops if not top.endswith(".dist-info")} == {"voicekit"}
     assert run(sys.executable, "-m", "venv", tmp_path / "env").returncode == 0
     installed = run(tmp_path / "env/bin/pip", "install", target)
     assert installed.returncode == 0, installed.stderr
     done = run(tmp_path / "env/bin/python", "-c", SYNTHESIZE, cwd=tmp_path)
     assert done.stdout.startswith("True\n"), done.stderr
-    assert "pip install '.[asr]'" in done.stdout
+    refused = done.stdout + run(tmp_path / "env/bin/voicekit", "serve").stderr
+    for extra in ("asr", "vad", "webrtc", "remote", "server"):
+        assert f"pip install '.[{extra}]'" in refused

@@ -6,9 +6,11 @@ import aiohttp
 import pytest
 from livekit.agents import APIConnectOptions
 from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT
+from livekit.agents.utils import http_context
 from livekit.plugins import cartesia, elevenlabs
 
 from serving import KEY, LONG, TEXT, says
+from support import examples
 
 ONCE = APIConnectOptions(max_retry=0, timeout=60)
 PLUGINS = {
@@ -63,3 +65,14 @@ def test_a_whole_text(server, name):
         return [await plugin.synthesize(TEXT, conn_options=ONCE).collect()]
 
     assert using(server, name, work)[0].duration > 3
+
+
+@pytest.mark.parametrize("name", ["elevenlabs_tts", "cartesia_tts"])
+def test_the_docs_example(server, name):
+    async def run():
+        async with http_context.open():  # as a worker does
+            return await server.example(code)[name].synthesize(TEXT, conn_options=ONCE).collect()
+
+    [code] = (code for code in examples("server.md") if "livekit" in code)
+    frame = asyncio.run(run())
+    assert says(TEXT, bytes(frame.data), frame.sample_rate)

@@ -14,6 +14,7 @@ from pipecat.services.tts_service import TextAggregationMode
 from pipecat.workers.runner import WorkerRunner
 
 from serving import KEY, LONG, TEXT, says
+from support import examples
 
 SERVICES = {
     "elevenlabs": lambda server, **more: ElevenLabsTTSService(
@@ -103,3 +104,9 @@ def test_elevenlabs_over_http(server):
             return await converse(kind(api_key=KEY, base_url=server.http, **options))
 
     check(asyncio.run(run()))
+
+
+@pytest.mark.parametrize("name", ["elevenlabs_tts", "cartesia_tts"])
+def test_the_docs_example(server, name):
+    [code] = (code for code in examples("server.md") if "pipecat" in code)
+    check(asyncio.run(converse(server.example(code)[name])))

@@ -1,12 +1,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from support import python, snr_db, until
 from voicekit import VoicekitError
-from voicekit.models import runtime, tts, tuning
+from voicekit.models import pace, runtime, tts, tuning
 from voicekit.models.pace import Pace, Turns
 
 TEXT = "Oh. The last train comes in from the coast at ten, and it leaves again at six."
@@ -73,21 +74,31 @@ print(psutil.Process().net_connections())
     assert done.stdout == "1 1\n[]\n[]\n", done.stderr
 
 
-def test_turns_go_to_the_earliest_deadline():
+@pytest.mark.parametrize(
+    ("waiters", "expected"),
+    [
+        ([(109, False), (105, False), (107, False), (100.1, False)], [100.1, 105, 107, 109]),
+        # Openings come after a stream that is nearly dry, unless they have waited too long.
+        ([(101, False), (99.9, True), (99.8, True), (100.1, False)], [100.1, 99.8, 99.9, 101]),
+        ([(101, False), (99.9, True), (97, True), (100.1, False)], [97, 100.1, 99.9, 101]),
+    ],
+)
+def test_turns_go_to_the_earliest_deadline(waiters, expected, monkeypatch):
+    monkeypatch.setattr(pace, "time", SimpleNamespace(perf_counter=lambda: 100))
     turns, order = Turns(1), []
 
-    def work(deadline):
-        with turns.take(deadline):
+    def work(deadline, opening):
+        with turns.take(deadline, opening):
             order.append(deadline)
 
-    threads = [threading.Thread(target=work, args=[deadline]) for deadline in (9, 5, 7, 0.1)]
+    threads = [threading.Thread(target=work, args=waiter) for waiter in waiters]
     with turns.take(0):
         for thread in threads:
             thread.start()
         until(lambda: turns.waiting == 4)
     for thread in threads:
         thread.join()
-    assert order == [0.1, 5, 7, 9]
+    assert order == expected
 
 
 def test_the_pace_follows_the_machine_but_not_one_hiccup():

@@ -1,5 +1,7 @@
 """Remote voices, against our own server."""
 
+import re
+
 import pytest
 import soundfile
 from cartesia.types import GenerationRequest
@@ -10,6 +12,7 @@ from serving import KEY, LONG, SHORT, TEXT, Cable, says
 from support import BIN, run, until
 from voicekit import VoicekitError, speak
 from voicekit.audio.clip import joined
+from voicekit.bench import voices
 from voicekit.models import tts
 from voicekit.models.remote import voice as remote
 from voicekit.models.remote.dialects import Cartesia, ElevenLabs, Mark, Reply
@@ -101,6 +104,11 @@ def test_say(cable, tmp_path):
     done = run(BIN / "voicekit", "say", SHORT, *flags)
     assert "policy clause; backend cartesia" in done.stderr
     assert says(SHORT, *soundfile.read(tmp_path / "a.wav"))
+
+
+def test_the_benchmark(cable, capsys):
+    voices.main(["elevenlabs:x"], replies=["Good morning."])
+    assert re.search(r"elevenlabs:x, sentence +\| \d+ / \d+ / \d", capsys.readouterr().out)
 
 
 def test_the_messages_are_the_sdks_types(cable):

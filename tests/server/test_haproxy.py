@@ -1,7 +1,7 @@
 """Two replicas behind the configuration that we ship, with only its ports changed."""
 
+import os
 import re
-import shutil
 import signal
 import socket
 import subprocess
@@ -12,10 +12,11 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from wyoming.tts import Synthesize
 
-from serving import CARTESIA, SHORT, Server, audio_of, says, served, wyoming_events, wyoming_pcm
-from support import ROOT, until
+from serving import CARTESIA, KEY, SHORT, Server, audio_of, says, wyoming_events, wyoming_pcm
+from support import BIN, ROOT, examples, until
 
 pytestmark = pytest.mark.system
+CONFIG = "deploy/haproxy.cfg"
 
 
 @pytest.fixture
@@ -26,26 +27,33 @@ def stack():
 
 @pytest.fixture
 def farm(stack, tmp_path):
-    """The proxy, a replica with one place, and a replica with three."""
-    one, two = (stack.enter_context(served(f"--max-calls={n}")) for n in (1, 3))
-    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
-        front = Server(a.getsockname()[1], b.getsockname()[1])
-    ports = {}
-    for index, server in enumerate((front, one, two)):
-        ports |= {str(8000 + index): server.port, str(10200 + index): server.wyoming_port}
-    shipped = (ROOT / "deploy/haproxy.cfg").read_text()
-    config = re.sub(r"\b(800|1020)\d\b", lambda port: str(ports[port[0]]), shipped)
-    (tmp_path / "haproxy.cfg").write_text(config)
-    haproxy = shutil.which("haproxy") or "/usr/sbin/haproxy"
-    proxy = stack.enter_context(subprocess.Popen([haproxy, "-f", tmp_path / "haproxy.cfg"]))
-    stack.callback(proxy.kill)
+    """The docs' commands: the proxy, a replica with one place, and a replica with three."""
+    with ExitStack() as held:
+        free = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(6)]
+        free = [each.getsockname()[1] for each in free]
+    ports = dict(zip(["8000", "10200", "8001", "10201", "8002", "10202"], free, strict=True))
 
-    def answers():
-        with suppress(OSError):
-            return front.request("/healthz")[0] == 200
+    def moved(text):
+        return re.sub(r"\b(800|1020)\d\b", lambda port: str(ports[port[0]]), text)
 
-    until(answers)
-    return front, one, two
+    (tmp_path / "deploy").mkdir()
+    (tmp_path / CONFIG).write_text(moved((ROOT / CONFIG).read_text()))
+    [block] = (code for code in examples("server.md", "sh") if "haproxy" in code)
+    env = {**os.environ, "VOICEKIT_API_KEY": KEY, "PATH": f"{BIN}:{os.environ['PATH']}:/usr/sbin"}
+    flags = [["--variation=0", f"--max-calls={count}"] for count in (1, 3)] + [[]]
+    servers = []
+    for line, more, at in zip(block.splitlines(), flags, (2, 4, 0), strict=True):
+        command = moved(line).removesuffix("&").split() + more
+        process = stack.enter_context(subprocess.Popen(command, env=env, cwd=tmp_path))
+        stack.callback(process.kill)
+        servers.append(Server(*free[at : at + 2], process))
+        until(lambda: answers(servers[-1]), timeout_s=180)
+    return servers[2], *servers[:2]
+
+
+def answers(server):
+    with suppress(OSError):
+        return server.request("/healthz")[0] == 200
 
 
 def one_on_each(farm, stack):

@@ -7,8 +7,10 @@ import subprocess
 import numpy as np
 import pytest
 
-from support import BIN, ROOT, hear, python, run, until, wer
+from support import BIN, ROOT, VOICES, hear, python, run, until, wer
+from voicekit import speak
 from voicekit.chat.process import available
+from voicekit.models import tts
 
 pytestmark = pytest.mark.system
 
@@ -24,7 +26,10 @@ def device(tmp_path, monkeypatch):
     monkeypatch.setenv("PULSE_SERVER", f"unix:{socket}")
     for name in ("PULSE_RUNTIME_PATH", "PULSE_STATE_PATH", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "state"))
-    modules = ["module-null-sink", f"module-native-protocol-unix auth-anonymous=1 socket={socket}"]
+    monkeypatch.setenv("PULSE_SINK", "null")
+    monkeypatch.setenv("PULSE_SOURCE", "caller.monitor")
+    modules = ["module-null-sink", "module-null-sink sink_name=caller"]
+    modules.append(f"module-native-protocol-unix auth-anonymous=1 socket={socket}")
     server = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={m}" for m in modules)]
     record = ["parec", "-d", "null.monitor", "--rate=16000", "--channels=1", "--latency-msec=20"]
     with subprocess.Popen(server) as pulse, (tmp_path / "raw").open("wb") as raw:
@@ -68,6 +73,19 @@ player.join()
     done = python(code)
     assert done.stdout.startswith("The small hotel stands behind the old church."), done.stderr
     assert wer(done.stdout, hear(device(), 16000)) <= 0.25
+
+
+def test_ask_stops_when_the_user_talks(device, tmp_path):
+    remark = "Wait a moment, I have a question."
+    speak(remark, voice=tts(VOICES[1], variation=0)).save(tmp_path / "caller.wav")
+    command = [BIN / "voicekit", "ask", "--barge-in", "Tell me a long story about a fox."]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as asking:
+        until(lambda: np.count_nonzero(np.abs(device()) > 0.05) > 8000, timeout_s=300)
+        assert run("paplay", "-d", "caller", tmp_path / "caller.wav").returncode == 0
+        printed = asking.communicate(timeout=60)[0]
+    heard = printed.split("Interrupted after: ")[1].splitlines()[0]
+    assert asking.returncode == 0 and heard and printed.lstrip().startswith(heard)
+    assert len(hear(device(), 16000).split()) <= len(heard.split()) + 3
 
 
 def test_an_underrun_is_reported(device):

@@ -10,7 +10,7 @@ from voicekit.machine import cores, processor
 from voicekit.models import tts
 
 # Memory comes first, while the process holds one voice and no peer.
-NAMES = ("memory", "text", "cost", "latency", "capacity")
+NAMES = ("memory", "text", "cost", "latency", "capacity", "server", "barge_in", "voices")
 
 
 def main() -> None:
@@ -18,6 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m voicekit.bench")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(NAMES)}")
     parser.add_argument("--picture", type=Path, help="draw the first-sound times in this SVG file")
+    parser.add_argument("--voice", action="append", default=[], help="one to compare; repeatable")
     parser.add_argument("--anyway", action="store_true", help="only warn if the machine is busy")
     args = parser.parse_args()
     if unknown := set(args.names) - set(NAMES):
@@ -29,10 +30,12 @@ def main() -> None:
             raise VoicekitError(f"{warning}; wait, or add --anyway")
         print(f"warning: {warning}", file=sys.stderr)
     print(f"{processor()}, {cores()} cores; {tts().name} on {tts().backend}")
-    for name in (name for name in NAMES if name in (args.names or NAMES)):
+    chosen = [*args.names, *["voices"] * bool(args.voice)] or NAMES[:-1]
+    arguments = {"latency": [args.picture], "voices": [args.voice]}
+    for name in (name for name in NAMES if name in chosen):
         print(f"\n== {name}", flush=True)
         benchmark = importlib.import_module(f"voicekit.bench.{name}")
-        benchmark.main(*[args.picture] * (name == "latency"))
+        benchmark.main(*arguments.get(name, []))
 
 
 if __name__ == "__main__":

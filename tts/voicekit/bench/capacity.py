@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from voicekit.audio.clip import Samples
 from voicekit.bench import chart, systems
 from voicekit.bench.listening import GAP_S, Replay
-from voicekit.bench.replies import REPLIES, tokens
+from voicekit.bench.replies import REPLIES
 from voicekit.machine import cores
 from voicekit.speech.outbox import MAX_QUEUED_S
 
@@ -31,20 +31,17 @@ def _holds(system: systems.System, streams: int, read_ahead_s: float) -> bool:
         if failed.wait(index * JOINING_S / streams):
             return
         turn = index % len(REPLIES)
-        text = tokens(" ".join(REPLIES[turn:] + REPLIES[:turn]))
+        text = " ".join(REPLIES[turn:] + REPLIES[:turn])
         dry_at_s = time.perf_counter() + MAX_FIRST_S
-        audio = system(Replay([(n / TOKENS_PER_S, token) for n, token in enumerate(text)]))
+        audio = system(Replay.at(TOKENS_PER_S, text))
         for count, samples in enumerate(audio):
             now_s = time.perf_counter()
             if min(now_s, end_s) > dry_at_s + GAP_S:
                 failed.set()
-            dry_at_s = (max(dry_at_s, now_s) if count else now_s) + len(
-                samples
-            ) / systems.SAMPLE_RATE
-            if (
-                failed.wait(min(end_s, dry_at_s - read_ahead_s) - now_s)
-                or time.perf_counter() >= end_s
-            ):
+            dry_at_s = max(dry_at_s, now_s) if count else now_s
+            dry_at_s += len(samples) / systems.SAMPLE_RATE
+            rest_s = min(end_s, dry_at_s - read_ahead_s) - now_s
+            if failed.wait(rest_s) or time.perf_counter() >= end_s:
                 return
 
     with ThreadPoolExecutor(streams) as pool:

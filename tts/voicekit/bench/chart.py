@@ -3,9 +3,20 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
+import numpy as np
+
+from voicekit.bench.listening import Hearing
+
+SUMMARY = "Median ms / p95 ms / replies with a gap"
 WIDTH = 720
 LABELS = 260
 ROW = 27
+
+
+def summary(hearings: Sequence[Hearing]) -> str:
+    """A cell, as SUMMARY says."""
+    median, p95 = np.percentile([hearing.first_sound_ms for hearing in hearings], [50, 95])
+    return f"{median:.0f} / {p95:.0f} / {sum(bool(hearing.gaps) for hearing in hearings)}"
 
 
 def table(heads: Sequence[str], rows: Mapping[str, Sequence[str]]) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 from voicekit import files
 from voicekit.audio.clip import Samples
 from voicekit.bench import chart, sherpa, systems
-from voicekit.bench.listening import Replay
-from voicekit.bench.replies import REPLIES, tokens
+from voicekit.bench.listening import Hearing, Replay
+from voicekit.bench.replies import REPLIES
 from voicekit.machine import cores
 from voicekit.speech.scheduler import POLICIES
 
@@ -40,20 +40,18 @@ def main(picture: Path | None) -> None:
     racing = systems.warmed(_systems())
     cells: dict[str, list[str]] = {name: [] for name in racing}
     for rate, replies in REPLIES_AT.items():
-        waits: dict[str, list[float]] = {name: [] for name in racing}
-        gaps = dict.fromkeys(racing, 0)
+        heard: dict[str, list[Hearing]] = {name: [] for name in racing}
         for reply in replies:
             for name, system in racing.items():
-                replay = Replay([(n / rate, token) for n, token in enumerate(tokens(reply))])
-                hearing = replay.listen(system(replay), systems.SAMPLE_RATE)
-                waits[name].append(hearing.first_sound_ms)
-                gaps[name] += bool(hearing.gaps)
+                replay = Replay.at(rate, reply)
+                heard[name].append(replay.listen(system(replay), systems.SAMPLE_RATE))
         for name, row in cells.items():
-            median, p95 = np.percentile(waits[name], [50, 95])
-            row.append(f"{median:.0f} / {p95:.0f} / {gaps[name]}")
+            row.append(chart.summary(heard[name]))
         if picture and rate == DRAWN_AT:
             title = f"First token to first sound, median at {rate} tokens/s"
-            medians = {name: float(np.median(times)) for name, times in waits.items()}
+            medians = {
+                name: float(np.median([h.first_sound_ms for h in heard[name]])) for name in heard
+            }
             files.write_bytes(picture, chart.bars(title, medians, "ms").encode())
-    print("Median ms / p95 ms / replies with a gap")
+    print(chart.SUMMARY)
     chart.table(["", *(f"{r} tokens/s ({len(v)} replies)" for r, v in REPLIES_AT.items())], cells)

@@ -24,7 +24,8 @@ class Call:
 
     def __init__(self, service: Service) -> None:
         self.service = service
-        self.admitted = False
+        self._admitted = False
+        self.owes_key = False
         self.turns: dict[str, Turn] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._places = 0
@@ -38,15 +39,15 @@ class Call:
         for name, turn in self.turns.items():
             turn.cancel()
             self._tasks[name].cancel()
-        self.admitted = False
+        self._admitted = False
         self._count()
         self.service.connections -= 1
 
     def admit(self) -> None:
         """Take a place, or refuse."""
-        if not self.admitted:
+        if not self._admitted:
             self.service.check_room()
-            self.admitted = True
+            self._admitted = True
             self._count()
 
     def touch(self) -> None:
@@ -105,7 +106,7 @@ class Call:
     def _check_time(self, now_s: float) -> None:
         if self.service.draining and not self.turns and now_s - self._opened_s > YOUNG_S:
             raise Refusal(503, "shutting_down", "the server is shutting down: connect again")
-        allowed_s = limits.IDLE_S if self.admitted else limits.HELLO_S
+        allowed_s = limits.HELLO_S if self.owes_key else limits.IDLE_S
         if now_s - self._active_s > allowed_s:
             raise Refusal(408, "timeout", f"nothing was sent or read for {allowed_s:g} s")
 
@@ -116,6 +117,6 @@ class Call:
                 yield chunk
 
     def _count(self) -> None:
-        places = max(1, len(self.turns)) if self.admitted else 0
+        places = max(1, len(self.turns)) if self._admitted else 0
         self.service.places += places - self._places
         self._places = places

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from statistics import median
 
 from voicekit.machine import cores
 from voicekit.models.voice import Voice
@@ -15,10 +16,10 @@ WARM_UP = (
     "less for 2 kg. See www.example.com."
 )
 SAMPLE = "Your parcel left our depot this morning. It should reach you before the end of the day."
-ROUNDS = 3
+ROUNDS = 7
 # Of the audio that all cores can make in a second. The rest is for re-encoding open sentences,
-# for codecs and sockets, and for calls that start together. Set against the server's benchmark.
-SHARE = 0.55
+# codecs, sockets, and a machine whose speed drifts. At 0.55 the server's benchmark had gaps.
+SHARE = 0.45
 
 
 def warm(voices: Sequence[Voice]) -> None:
@@ -29,7 +30,7 @@ def warm(voices: Sequence[Voice]) -> None:
 
 def measure(voices: Sequence[Voice]) -> int:
     """Any call may choose the slowest voice."""
-    slowest = min(max(_audio_s_per_s(voice, SAMPLE) for _ in range(ROUNDS)) for voice in voices)
+    slowest = min(median(_audio_s_per_s(voice, SAMPLE) for _ in range(ROUNDS)) for voice in voices)
     return max(1, int(SHARE * slowest))
 
 

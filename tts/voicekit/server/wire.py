@@ -147,7 +147,8 @@ class Socket:
         self.service.check_room()
         ending = None
         with self.call:
-            if key is not None or not self.service.keyed:
+            self.call.owes_key = key is None and self.service.keyed
+            if not self.call.owes_key:
                 self.call.admit()
             try:
                 await self._socket.prepare(self.request)
@@ -164,9 +165,10 @@ class Socket:
             if frame.type is WSMsgType.ERROR:
                 return
             self.call.touch()
-            if not self.call.admitted:
+            if self.call.owes_key:
                 self.service.authorize(self.key_in(Fields.parse(frame.data)))
                 self.call.admit()
+                self.call.owes_key = False
             message = Fields({})
             try:
                 await self.handle(message := Fields.parse(frame.data))

@@ -9,19 +9,20 @@ from collections.abc import Mapping
 
 from voicekit.models.base import BaseVoice
 from voicekit.models.engine import Style
+from voicekit.models.pace import URGENT_S
 from voicekit.models.remote.voice import RemoteVoice
 from voicekit.models.voice import Voice
 from voicekit.speech.inbox import Inbox, Signal
 from voicekit.speech.outbox import Outbox
 from voicekit.speech.performer import Performer, Sound
 from voicekit.speech.relay import Relay
-from voicekit.speech.scheduler import Done, Encode, Render, Scheduler, Wait
+from voicekit.speech.scheduler import Action, Done, Encode, Render, Scheduler, Wait
 from voicekit.speech.script import Script
 from voicekit.speech.splicer import Splicer
 from voicekit.speech.transcript import Transcript
 
 READ_AHEAD_ITEMS = 200  # more than any piece has
-URGENT_S = 0.3
+STALE_S = 0.005  # after a longer wait for a core, the choice is made again
 
 
 class Worker:
@@ -33,6 +34,7 @@ class Worker:
         self._changed = threading.Condition()
         self.voice = voice
         self.work_s = 0.0
+        self._first_asked_s = 0.0
         self.transcript = Transcript(time.perf_counter())
         self.inbox = Inbox(self._changed, self.transcript)
         self.outbox = Outbox(self._changed)
@@ -93,17 +95,25 @@ class Worker:
         if isinstance(action, Wait):
             self._wait(action.seconds)
         elif isinstance(action, Encode | Render):
-            asked_s, lead_s = time.perf_counter(), self.outbox.lead_s()
-            with self.voice.turns.take(deadline=asked_s + lead_s):
-                start_s = time.perf_counter()
-                if lead_s < URGENT_S:
-                    self.voice.pace.queued(start_s - asked_s)
-                if not self.inbox.closed:
-                    self._performer.do(action)
-                self.work_s += time.perf_counter() - start_s
+            self._work(action)
         else:
             self._performer.do(action)
         return not isinstance(action, Done)
+
+    def _work(self, action: Action) -> None:
+        asked_s, lead_s = time.perf_counter(), self.outbox.lead_s()
+        opening = not self.outbox.emitted_s
+        self._first_asked_s = self._first_asked_s or asked_s
+        with self.voice.turns.take(self._first_asked_s if opening else asked_s + lead_s, opening):
+            start_s = time.perf_counter()
+            if lead_s < URGENT_S:
+                self.voice.pace.queued(start_s - asked_s)
+            if start_s - asked_s > STALE_S:
+                self._read()
+                action = self._performer.next()
+            if not self.inbox.closed:
+                self._performer.do(action)
+            self.work_s += time.perf_counter() - start_s
 
     def _wants_text(self) -> bool:
         whole = self.scheduler.policy == "whole"
