@@ -9,6 +9,7 @@ from support import python, snr_db, until
 from voicekit import VoicekitError
 from voicekit.models import pace, runtime, tts, tuning
 from voicekit.models.pace import Pace, Turns
+from voicekit.models.stages import Renderer, Stage
 
 TEXT = "Oh. The last train comes in from the coast at ten, and it leaves again at six."
 NATIVE = runtime.candidates()
@@ -24,6 +25,27 @@ def test_each_back_end_gives_the_same_sound(backend, monkeypatch):
     with ThreadPoolExecutor(2) as pool:
         for windows in pool.map(lambda _: [w.array for w in voice.stream(TEXT)], range(2)):
             assert snr_db(reference, np.concatenate(windows)) >= (35 if "bf16" in backend else 90)
+
+
+def test_a_runtime_that_compiles_each_shape_is_given_few():
+    shapes = set()
+
+    class Smoothing:
+        few_shapes, tile_steps = True, 512
+
+        def __call__(self, inputs):
+            shapes.add(inputs["x"].shape)
+            return [smoothed(inputs["x"])]
+
+    def smoothed(x):
+        return np.convolve(x.ravel(), np.ones(15))[7:-7].reshape(1, 1, 1, -1)
+
+    for length in range(1, 700):
+        latents = np.random.default_rng(length).normal(size=(1, 1, 1, length))
+        renderer, cut = Renderer([Stage(Smoothing(), 1, 7)], latents, None), length % 9
+        parts = [renderer.render(*ends) for ends in ((0, cut), (cut, length)) if ends[0] < ends[1]]
+        assert np.allclose(np.concatenate(parts), smoothed(latents).ravel())
+    assert len(shapes) < 30
 
 
 def test_an_unknown_back_end(monkeypatch):

@@ -1,23 +1,21 @@
 """Model files from the Hugging Face hub, which is asked only for what is not yet on disk."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from huggingface_hub import (
-    get_hf_file_metadata,
-    hf_hub_download,
-    hf_hub_url,
-    try_to_load_from_cache,
-)
+from huggingface_hub import constants
 
 from voicekit.errors import VoicekitError, brief
 
 
 def downloaded(repo: str, name: str) -> Path | None:
-    """The file, if it is already here."""
-    found = try_to_load_from_cache(repo, name)
-    return Path(found) if isinstance(found, str) else None
+    """The file, if it is here already. The hub's own look-up takes 0.1 s to import."""
+    folder = Path(constants.HF_HUB_CACHE) / "--".join(["models", *repo.split("/")])
+    with suppress(OSError):
+        found = folder / "snapshots" / (folder / "refs/main").read_text().strip() / name
+        return found if found.is_file() else None
+    return None
 
 
 def fetch(repo: str, name: str) -> Path:
@@ -25,6 +23,8 @@ def fetch(repo: str, name: str) -> Path:
     try:
         if found := downloaded(repo, name):
             return found
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
         # With no network this fails at once, where the download would retry for half a minute.
         get_hf_file_metadata(hf_hub_url(repo, name), timeout=60)
         return Path(hf_hub_download(repo, name))

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
@@ -83,9 +82,7 @@ class OpenVino:
                 edges.output().tensor().set_element_type(self._bf16)
         self._graph = edges.build()
         self._full_steps = self.tile_steps // ratio + 2 * margin
-        with ThreadPoolExecutor() as pool:
-            requests = list(pool.map(self._compile, (False, True)))
-        self._idle = {False: requests[:1], True: requests[1:]}
+        self._idle = {full: [self._compile(full)] for full in (False, True)}
 
     def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
         full = inputs["x"].shape[-1] == self._full_steps

@@ -66,9 +66,11 @@ class Renderer:
         origin = max(0, start - stage.margin)
         source = self._pull(index, origin, min(length, end + stage.margin))
         size = stage.run.tile_steps // stage.ratio
-        tiles = []
-        for a in range(start, end, size):
+        tiles, b = [], start
+        while (a := b) < end:
             b, left = min(end, a + size), max(0, a - stage.margin)
+            if stage.run.few_shapes and a < stage.margin <= length - stage.margin:
+                b = min(b, length - stage.margin)  # a tile with both edges could not be padded
             x = source[..., left - origin : b + stage.margin - origin]
             if stage.run.few_shapes:
                 # Round the length up, beyond a margin. At the utterance's edges the model must
@@ -93,5 +95,5 @@ def _padded(x: Tensor, before: int, after: int) -> Tensor:
 
 
 def _quantum(tile: int, steps: int) -> int:
-    """Lengths come in four sizes to the octave, so that padding wastes about a tenth."""
-    return max(tile // 64, 1 << max(0, steps.bit_length() - 3))
+    """Two lengths to the octave: on OpenVINO each costs 13 ms once, and 1.6 MB for good."""
+    return max(tile // 64, 1 << max(0, steps.bit_length() - 2))
