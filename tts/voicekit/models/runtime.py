@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
@@ -82,10 +83,16 @@ class OpenVino:
                 edges.output().tensor().set_element_type(self._bf16)
         self._graph = edges.build()
         self._full_steps = self.tile_steps // ratio + 2 * margin
-        self._idle = {full: [self._compile(full)] for full in (False, True)}
+        self._idle = {False: [self._compile(False)], True: []}
+        # On the side, since loading the next stage and encoding the first words need not wait.
+        aside = ThreadPoolExecutor(1)
+        self._fixing = aside.submit(lambda: self._idle[True].append(self._compile(True)))
+        aside.shutdown(wait=False)
 
     def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
         full = inputs["x"].shape[-1] == self._full_steps
+        if full:
+            self._fixing.result()
         try:
             request = self._idle[full].pop()
         except IndexError:
