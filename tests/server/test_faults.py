@@ -151,6 +151,7 @@ def test_a_malformed_message_ends_no_stream(server, message, cause):
 
 
 def test_limits_on_size_and_on_contexts(server):
+    server.until_idle()
     assert server.request(SPEECH, b" " * (limits.MESSAGE_BYTES + 1))[0] == 413
     with server.socket() as client:
         for index in range(limits.CONTEXTS + 1):

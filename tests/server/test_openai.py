@@ -49,8 +49,9 @@ def test_speed(server):
     assert slow > 2 * fast
 
 
-def test_text_with_nothing_to_say_is_still_a_file(server):
-    samples, _ = decoded(client(server).create(model="x", voice="x", input="🎉").content, "mp3")
+@pytest.mark.parametrize("text", ["🎉", ""])
+def test_text_with_nothing_to_say_is_still_a_file(server, text):
+    samples, _ = decoded(client(server).create(model="x", voice="x", input=text).content, "mp3")
     assert len(samples) and not samples.any()
 
 

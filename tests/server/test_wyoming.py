@@ -1,5 +1,6 @@
 import json
 import socket
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -42,6 +43,16 @@ def test_a_whole_text_in_the_voice_that_is_named(server):
         return np.searchsorted(power.cumsum(), power.sum() / 20) * 22050 / (2 * len(power))
 
     assert pitch_hz(VOICES[1]) < 150 < pitch_hz("/etc/voice.onnx")
+
+
+def test_a_full_server_refuses_speech_but_still_describes_itself(server):
+    server.until_idle()
+    with ExitStack() as calls:
+        for _ in range(round(server.metric("max_calls"))):
+            calls.enter_context(server.socket())
+        info, error = wyoming_events(server.wyoming_port, [Describe(), Synthesize(TEXT)], "the end")
+    assert (info.type, error.type, error.data["code"]) == ("info", "error", "system_busy")
+    server.until_idle()
 
 
 def test_hanging_up_stops_the_work(server):

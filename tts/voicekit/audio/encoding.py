@@ -8,7 +8,7 @@ import numpy as np
 from voicekit.audio.clip import Samples
 from voicekit.audio.frames import PLAIN
 from voicekit.audio.resample import Resampler
-from voicekit.errors import InputError, brief, extra
+from voicekit.errors import InputError, extra
 
 RATES = range(8000, 48001)
 _WAV = {"s16le": (1, 2), "f32le": (3, 4), "alaw": (6, 1), "mulaw": (7, 1)}  # tag, bytes a sample
@@ -19,7 +19,7 @@ _COMPRESSED = {
     "aac": ("adts", "aac", 3072),
     "flac": ("flac", "flac", 1024),
 }
-_AT_ONCE = {"flush_packets": "1", "page_duration": "1", "write_xing": "0", "id3v2_version": "0"}
+_STREAMING = {"ogg": {"page_duration": "1"}, "mp3": {"write_xing": "0", "id3v2_version": "0"}}
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,8 @@ class _Muxer:
         container, codec, _ = _COMPRESSED[form.codec]
         self._frame, self._rate, self._at = av.AudioFrame, form.sample_rate, 0
         self._sink = _Sink()
-        self._file = av.open(self._sink, "w", container, container_options=_AT_ONCE)
+        at_once = {"flush_packets": "1", **_STREAMING.get(container, {})}
+        self._file = av.open(self._sink, "w", container, container_options=at_once)
         options = {"frame_size": "512"} if codec == "flac" else {"b": str(form.bits_per_s)}
         if codec == "libmp3lame":
             options["reservoir"] = "0"  # it would hold frames back to lend their bits
@@ -123,8 +124,8 @@ class _Muxer:
             self._file.start_encoding()
         except av.FFmpegError as error:
             raise InputError(
-                f"{form.codec} does not take {form.sample_rate} Hz at {form.bits_per_s} bit/s "
-                f"({brief(error)})"
+                f"{form.codec} does not take {form.sample_rate} Hz at {form.bits_per_s} bit/s: "
+                "choose usual values, such as 44100 and 128000"
             ) from error
 
     def push(self, samples: Samples) -> bytes:

@@ -145,7 +145,7 @@ class Turn:
                 self._record(speech, said_s)
             if speech is not self.speech:
                 yield Chunk(b"", self._sent_s, self._sent_s, lull=True, ends_part=True)
-        if self._written_at_s and not self._sent_s:
+        if not self._sent_s and (self._written_at_s or self._encoder.compresses):
             silence = np.zeros(round(NOTHING_TO_SAY_S * self._rate), np.float32)
             yield await self._chunk(Audio(silence, self._rate), 0)
         yield await self._lull(self._encoder.close)
