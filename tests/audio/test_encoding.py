@@ -21,7 +21,7 @@ from voicekit.audio.encoding import Encoder, Format
 def test_a_drain_lets_all_the_sound_out_and_the_stream_goes_on(form):
     def loud_s(data):
         samples, rate = decoded(data)
-        return np.count_nonzero(np.abs(samples) > 0.25) * 1.5 / rate  # two thirds of a sine
+        return np.count_nonzero(np.abs(samples) > 0.05) / 0.936 / rate  # that share of the sine
 
     encoder, data = Encoder(22050, form), b""
     for count in range(1, 6):
