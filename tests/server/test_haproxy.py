@@ -17,6 +17,7 @@ from support import BIN, ROOT, examples, until
 
 pytestmark = pytest.mark.system
 CONFIG = "deploy/haproxy.cfg"
+CHECKS_S = 2  # four rounds of health checks, which are all that steers Wyoming
 
 
 @pytest.fixture
@@ -73,26 +74,37 @@ def finishes(client):
     return says(SHORT, audio_of(client.until(type="done")))
 
 
-def speaks(front):
+def over_http(front):
     status, pcm = front.request("/tts/bytes", {**CARTESIA, "transcript": SHORT})
-    events = wyoming_events(front.wyoming_port, [Synthesize(SHORT)], "audio-stop")
-    return status == 200 and says(SHORT, pcm) and says(SHORT, wyoming_pcm(events), 22050)
+    return status == 200 and says(SHORT, pcm)
+
+
+def over_wyoming(front):
+    return wyoming_events(front.wyoming_port, [Synthesize(SHORT)], "audio-stop")
+
+
+def speaks(front):
+    return says(SHORT, wyoming_pcm(over_wyoming(front)), 22050) and over_http(front)
 
 
 def test_a_full_replicas_refusal_goes_to_the_other(farm, stack):
     front, one, two = farm
     for _ in range(3):
         stack.enter_context(front.socket())
-    time.sleep(1.5)  # three rounds of health checks, for Wyoming
+    time.sleep(CHECKS_S)
+    assert says(SHORT, wyoming_pcm(over_wyoming(front)), 22050)
     for _ in range(2):
-        assert speaks(front)  # the full replica has the fewest connections
         until(lambda: two.metric("open_calls") == 2)
+        assert over_http(front)  # the full replica has the fewest connections
+    until(lambda: two.metric("open_calls") == 2)
     stack.enter_context(front.socket())
     assert [one.metric("open_calls"), two.metric("open_calls")] == [1, 3]
     assert one.metric('refusals_total{reason="full"}') >= 3
     with pytest.raises(InvalidStatus) as caught, front.socket():
         pass
     assert b"system_busy" in caught.value.response.body
+    time.sleep(CHECKS_S)
+    assert over_wyoming(front)[0].data["code"] == "system_busy"
 
 
 def test_draining_one_loses_no_turn(farm, stack):
