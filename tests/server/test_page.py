@@ -2,6 +2,7 @@
 
 import re
 
+import jiwer
 import numpy as np
 import pytest
 import soundfile
@@ -68,6 +69,15 @@ def recording(page):
     return np.array(page.evaluate("recorded.flat().join()").split(","), np.float32)
 
 
+def stops_at(heard, samples):
+    """Whether LONG was played up to there. The sound ends in mid-word, and the text does not."""
+    played = hear(samples, 48000)
+    assert heard and LONG.startswith(heard)
+    assert abs(len(played) - len(plain(heard))) <= len(" the corner "), (heard, played)
+    assert jiwer.cer(plain(LONG)[: len(played)], played) <= 0.25, played
+    return True
+
+
 @pytest.mark.parametrize("transport", ["WebSocket", "WebRTC"])
 def test_it_says_a_text_and_is_interrupted(visit, server, transport):
     page = visit(server)
@@ -84,7 +94,7 @@ def test_it_says_a_text_and_is_interrupted(visit, server, transport):
     page.click("#interrupt")
     samples = recording(page)
     heard = page.inner_text("#heard")
-    assert LONG.startswith(heard) and says(heard, samples, 48000)
+    assert stops_at(heard, samples)
     assert np.abs(samples[-8000:]).max() < 0.01
     expect(page.locator("#error")).to_be_hidden()
     assert page.input_value("#transport") == transport
@@ -136,8 +146,8 @@ def test_a_voice_at_the_microphone_interrupts(visit, server, tmp_path):
     page.check("#microphone")
     say(page, LONG)
     expect(page.locator("#heard-row")).to_be_visible()
-    heard = page.inner_text("#heard")
-    assert heard and LONG.startswith(heard) and says(heard, recording(page), 48000)
+    samples = recording(page)
+    assert stops_at(page.inner_text("#heard"), samples)
 
 
 def test_it_asks_the_llm(visit, server):
