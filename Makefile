@@ -30,7 +30,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy --strict
 
 bench: $(VENV)/.peers
-	$(BIN)/python -m voicekit.bench --picture docs/first-sound.svg $(BENCH)
+	PYTHONPATH=tts $(BIN)/python -m bench --picture docs/first-sound.svg $(BENCH)
 
 clean:
 	@PYTHONPATH=tts $(PYTHON) -m lab clean

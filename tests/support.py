@@ -14,7 +14,8 @@ import numpy as np
 import onnx
 
 from voicekit import resample_linear
-from voicekit.models import asr, catalog
+from voicekit.models import asr
+from voicekit.voices.piper import catalog
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent

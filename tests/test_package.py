@@ -32,7 +32,7 @@ def test_an_install_synthesizes_outside_the_checkout(tmp_path, source):
         assert run(sys.executable, "-m", "build", "-w", "-o", tmp_path, ROOT).returncode == 0
         [target] = tmp_path.glob("*.whl")
         names = zipfile.ZipFile(target).namelist()
-        assert "voicekit/server/static/index.html" in names
+        assert "voicekit/server/page/static/index.html" in names
         tops = {name.split("/")[0] for name in names}
         assert {top for top in tops if not top.endswith(".dist-info")} == {"voicekit"}
     assert run(sys.executable, "-m", "venv", tmp_path / "env").returncode == 0

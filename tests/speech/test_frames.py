@@ -9,8 +9,8 @@ import soxr
 
 from support import hear, snr_db, wer
 from voicekit import speak
-from voicekit.audio.frames import Framer
-from voicekit.speech.framing import Pacer
+from voicekit.audio.framer import Framer
+from voicekit.speech.frame_iterator import Pacer
 
 TEXT = "The kettle is on. The cups are out on the table."
 

@@ -7,12 +7,12 @@ from itertools import accumulate
 import numpy as np
 import pytest
 
-from voicekit.bench.replies import REPLIES, tokens
-from voicekit.models.pace import Pace
-from voicekit.speech.performer import Performer
+from bench.replies import REPLIES, tokens
 from voicekit.speech.scheduler import CLAUSE_WAIT_S, Done, Draft, Encode, Scheduler, Wait
-from voicekit.speech.script import MAX_PIECE_CHARS, Script
+from voicekit.speech.synthesizer import Performer
 from voicekit.speech.transcript import Transcript
+from voicekit.speech.word_queue import MAX_PIECE_CHARS, Script
+from voicekit.voices.cost import Pace
 
 RATE = 1000
 CHAR_S = 0.062

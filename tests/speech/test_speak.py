@@ -13,13 +13,13 @@ import psutil
 import pytest
 import soundfile
 
+from bench.replies import tokens
 from support import VOICES, hear, snr_db, until, wer
 from voicekit import VoicekitError, speak
-from voicekit.bench.replies import tokens
 from voicekit.models import tts
-from voicekit.speech.inbox import READ_AHEAD_CHARS
 from voicekit.speech.scheduler import POLICIES, Encode
-from voicekit.speech.splicer import Splicer
+from voicekit.speech.text_queue import READ_AHEAD_CHARS
+from voicekit.voices.piper.splicer import Splicer
 
 TEXT = "The small hotel stands behind the old church, and the key is under the blue door."
 

@@ -8,7 +8,7 @@ import pytest
 
 from voicekit.text import sentences, spoken
 from voicekit.text.cursor import REACH
-from voicekit.text.events import Token
+from voicekit.text.elements import Token
 from voicekit.text.frontend import FrontEnd
 
 WRITTEN = [

@@ -4,7 +4,7 @@ import shutil
 
 from lab import artifacts, step
 
-from voicekit.bench.load import Load
+from bench.load import Load
 from voicekit.machine import cores
 
 LOW_DISK_GB = 1.0

@@ -8,8 +8,8 @@ from lab import step
 from lab.artifacts import POLICIES
 
 import voicekit
-from voicekit.bench.listening import Hearing, Replay
-from voicekit.models.base import BaseVoice
+from bench.listening import Hearing, Replay
+from voicekit.voices.voice import BaseVoice
 
 Token = dict[str, Any]
 

@@ -125,7 +125,7 @@ def _ask(args: argparse.Namespace) -> None:
 
 
 def _voices(_: argparse.Namespace) -> None:
-    from voicekit.models import catalog
+    from voicekit.voices.piper import catalog
 
     for name in catalog.names():
         print(name + "  (downloaded)" * catalog.is_downloaded(name))

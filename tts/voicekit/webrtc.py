@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from fractions import Fraction
 
-from voicekit.audio.frames import FRAMES_PER_S
+from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.errors import InputError, VoicekitError, extra
-from voicekit.speech.framing import Pacer
+from voicekit.speech.frame_iterator import Pacer
 from voicekit.speech.speech import Speech, is_interrupted
 
 with extra("webrtc"):

@@ -11,8 +11,8 @@ from typing import Any
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from voicekit.chat.model import ChatModel
 from voicekit.errors import InputError
-from voicekit.models.chat import ChatModel
 
 DEFAULT_MAX_TOKENS = 512
 

@@ -39,7 +39,7 @@ async def _serve(model_name: str, port: int, register: bool) -> None:
         from aiohttp import web
 
         from voicekit.chat.api import application
-        from voicekit.models.chat import ChatModel
+        from voicekit.chat.model import ChatModel
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except (OSError, OverflowError) as error:

@@ -17,7 +17,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from voicekit.errors import VoicekitError
-from voicekit.models import cache
+from voicekit.runtime import cache
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 

@@ -9,8 +9,10 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 from prometheus_client.aiohttp import make_aiohttp_handler
 
-from voicekit.server import cartesia, elevenlabs, limits, openai, page
+from voicekit.server import limits
 from voicekit.server.limits import Refusal
+from voicekit.server.page import routes as page
+from voicekit.server.protocols import cartesia, elevenlabs, openai
 from voicekit.server.service import SERVICE, Service
 
 

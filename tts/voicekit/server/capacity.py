@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 from voicekit.machine import cores
-from voicekit.models.voice import Voice
 from voicekit.speech.speech import speak
+from voicekit.voices.piper.voice import Voice
 
 # It has a number of each common kind, since a rule is compiled when it is first needed.
 WARM_UP = (

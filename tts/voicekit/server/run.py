@@ -19,11 +19,12 @@ from voicekit import decoding
 from voicekit.errors import InputError, VoicekitError
 from voicekit.machine import is_loopback
 from voicekit.models import DEFAULT_VOICE, is_remote
-from voicekit.models.voice import Voice
-from voicekit.server import capacity, limits, wyoming
+from voicekit.server import capacity, limits
 from voicekit.server.app import application
+from voicekit.server.protocols import wyoming
 from voicekit.server.service import Service
 from voicekit.speech.speech import speak
+from voicekit.voices.piper.voice import Voice
 
 # A peer that has vanished without a word is found in a minute.
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 3}
@@ -36,7 +37,7 @@ def main(args: argparse.Namespace) -> None:
     lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
     voices = [_load(name, args.variation) for name in args.voice or [DEFAULT_VOICE]]
     speak(voice=voices[0], lexicon=lexicon)  # a bad lexicon is refused now, not in a call
-    for module in ("av", "voicekit.server.peer", "voicekit.vad"):
+    for module in ("av", "voicekit.server.page.peer", "voicekit.vad"):
         with suppress(VoicekitError):  # now, since an import in the loop would stall every call
             importlib.import_module(module)
     capacity.warm(voices)

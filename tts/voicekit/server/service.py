@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from aiohttp import web
 
-from voicekit.models.voice import Voice
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
+from voicekit.voices.piper.voice import Voice
 
 
 class Service:

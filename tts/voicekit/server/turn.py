@@ -10,12 +10,12 @@ from functools import partial
 import numpy as np
 
 from voicekit.audio.clip import Audio, Word
-from voicekit.audio.encoding import Encoder, Format
+from voicekit.audio.formats import Encoder, Format
 from voicekit.errors import InputError
-from voicekit.models.voice import Voice
 from voicekit.server import limits
 from voicekit.server.service import Service
 from voicekit.speech.speech import Speech, speak, with_lulls, work_s
+from voicekit.voices.piper.voice import Voice
 
 MAX_CHUNK_S = 0.4  # as a line of JSON, under the 64 KiB that clients read at once
 NOTHING_TO_SAY_S = 0.1  # clients take text that gives no audio, such as an emoji, for a failure

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from voicekit.speech.script import Item
+from voicekit.speech.word_queue import Item
 
 WORDS_BEFORE_MARK = 5
 WORDS_BEFORE_CONJUNCTION = 8

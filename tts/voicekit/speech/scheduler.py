@@ -8,10 +8,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from voicekit.models.pace import Pace
 from voicekit.speech import clauses
-from voicekit.speech.arrivals import Arrivals
-from voicekit.speech.script import Item, Script
+from voicekit.speech.token_rate import Arrivals
+from voicekit.speech.word_queue import Item, Script
+from voicekit.voices.cost import Pace
 
 POLICIES = ("live", "clause", "sentence", "whole")
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from voicekit.errors import VoicekitError
-from voicekit.speech.inbox import Inbox, Signal
+from voicekit.speech.text_queue import Inbox, Signal
 
 Tokens = Iterable[str | None] | AsyncIterable[str | None]
 

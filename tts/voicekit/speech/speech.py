@@ -19,17 +19,17 @@ from typing import Self
 
 from voicekit.audio import playback, saving
 from voicekit.audio.clip import Audio
-from voicekit.audio.frames import Framer
+from voicekit.audio.framer import Framer
 from voicekit.audio.jitter import DEFAULT_PREROLL_MS
 from voicekit.errors import InputError, VoicekitError
 from voicekit.models import DEFAULT_VOICE, tts
-from voicekit.models.base import BaseVoice
-from voicekit.speech.framing import Frames
-from voicekit.speech.inbox import Signal
+from voicekit.speech.frame_iterator import Frames
+from voicekit.speech.pipeline import Worker
 from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.source import SourceReader, Tokens
+from voicekit.speech.text_queue import Signal
 from voicekit.speech.transcript import Event
-from voicekit.speech.worker import Worker
+from voicekit.voices.voice import BaseVoice
 
 
 def speak(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from voicekit.errors import InputError
-from voicekit.text.events import Boundary, Event, Token
+from voicekit.text.elements import Boundary, Event, Token
 from voicekit.text.frontend import FrontEnd
 
 __all__ = ["sentences", "spoken"]

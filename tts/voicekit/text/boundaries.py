@@ -3,7 +3,7 @@
 from voicekit.text import stops
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern
-from voicekit.text.events import Boundary, Event
+from voicekit.text.elements import Boundary, Event
 from voicekit.text.markup import BREAK, HIDDEN
 from voicekit.text.vocabulary import FUNCTION_WORDS
 

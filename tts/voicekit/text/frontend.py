@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from voicekit.errors import InputError
 from voicekit.text.cursor import Cursor
-from voicekit.text.events import Event
+from voicekit.text.elements import Event
 from voicekit.text.lexicon import compiled
 from voicekit.text.markup import Stripper
 from voicekit.text.reader import Reader

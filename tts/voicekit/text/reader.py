@@ -10,7 +10,7 @@ import regex
 from voicekit.text import boundaries, lists
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern, Undecided
-from voicekit.text.events import Event, Token
+from voicekit.text.elements import Event, Token
 from voicekit.text.lexicon import ENTRY, FIRST, Lexicon
 from voicekit.text.rules import ENGLISH, OTHER_LANGUAGES
 from voicekit.text.vocabulary import words

@@ -1,0 +1,71 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support import ROOT, python, run
+from voicekit import VoicekitError
+from voicekit.runtime import cache, hub
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    monkeypatch.setenv("VOICEKIT_CACHE", str(tmp_path))
+    return tmp_path
+
+
+def build(folder):
+    (folder / "model").write_text("good")
+
+
+@pytest.mark.parametrize("victim", ["model", cache.CHECKSUMS])
+def test_a_damaged_entry_is_rebuilt(root, victim):
+    (cache.prepared("entry", build) / victim).write_text("evil")
+    assert (cache.prepared("entry", build) / "model").read_text() == "good"
+
+
+def test_a_failed_build_leaves_nothing(root):
+    def full(folder):
+        build(folder)
+        raise OSError("No space left on device")
+
+    with pytest.raises(VoicekitError, match=r"No space left.*VOICEKIT_CACHE"):
+        cache.prepared("entry", full)
+    assert not [path for path in root.iterdir() if path.is_dir()]
+
+
+def test_several_processes_build_once(root):
+    code = """
+import time
+from voicekit.runtime import cache
+def build(folder):
+    print("built")
+    time.sleep(0.3)
+    (folder / "model").write_text("good")
+print((cache.prepared("entry", build) / "model").read_text())
+"""
+    with ThreadPoolExecutor(3) as pool:
+        words = "".join(done.stdout for done in pool.map(python, [code] * 3)).split()
+    assert sorted(words) == ["built", "good", "good", "good"]
+
+
+def test_the_key_follows_the_content(root):
+    (root / "a").write_text("one")
+    (root / "b").write_text("one")
+    assert cache.key(root / "a") == cache.key(root / "b")
+    (root / "b").write_text("other")
+    assert cache.key(root / "a") != cache.key(root / "b")
+
+
+def test_a_damaged_download_says_what_to_delete(root):
+    path = root / "models--some--repo/config.json"
+    with pytest.raises(VoicekitError, match=f"damaged.*delete {path}"), hub.reading(path):
+        raise ValueError("not JSON")
+
+
+def test_a_failed_download_is_one_line(out, closed_port):
+    env = {"HF_HUB_CACHE": out / "hub", "HF_ENDPOINT": f"http://127.0.0.1:{closed_port}"}
+    done = run(sys.executable, ROOT / "tts/01_synth.py", env=env)
+    assert done.returncode == 1
+    [line] = [line for line in done.stderr.splitlines() if not line.startswith("warning: the")]
+    assert line.startswith("error: cannot download")

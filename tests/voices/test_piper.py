@@ -1,0 +1,154 @@
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+import onnx
+import pytest
+from onnx import helper, numpy_helper
+from piper import PiperVoice, SynthesisConfig
+
+from support import VOICES, hear, snr_db, variant
+from voicekit import VoicekitError
+from voicekit.models import tts
+from voicekit.voices.piper import catalog
+from voicekit.voices.piper.engine import CutEngine, WholeEngine
+
+TEXT = "Most of the 121 guests stayed at the inn, near Dr. Lee. Did you?"
+
+
+def piper(path, text, **options):
+    config = SynthesisConfig(noise_scale=0, noise_w_scale=0, normalize_audio=False, **options)
+    return np.concatenate(
+        [c.audio_float_array for c in PiperVoice.load(path).synthesize(text, config)]
+    )
+
+
+@pytest.mark.parametrize("name", VOICES)
+def test_it_sounds_as_piper_does(name):
+    voice, reference = tts(name, variation=0), piper(catalog.locate(name)[0], TEXT)
+    whole, windows = voice.generate(TEXT), list(voice.stream(TEXT))
+    assert isinstance(voice.engine, CutEngine)
+    assert snr_db(reference, whole.array) >= 35
+    assert snr_db(reference, np.concatenate([window.array for window in windows])) >= 35
+    assert len(windows[0].array) < len(windows[2].array)
+    assert tuple(word for window in windows for word in window.words) == whole.words
+    assert 0.05 < whole.array.std() < 0.15
+
+
+def test_audio(voice):
+    audio = voice.generate("Hello.")
+    assert (audio.sample_rate, audio.array.dtype, audio.array.ndim) == (22050, np.float32, 1)
+    assert audio.samples == audio.array.tolist()
+
+
+def test_words_are_where_they_are_heard(voice):
+    text = "Most of the  121 guests — yes,\nall. Then morning came."
+    audio = voice.generate(text)
+    assert [word.text for word in audio.words] == [w for w in text.split() if w != "—"]
+    assert all(text[slice(*word.span)] == word.text for word in audio.words)
+    assert all(a.start_s < a.end_s <= b.start_s for a, b in pairwise(audio.words))
+
+    def heard(first, last):
+        start, end = audio.words[first].start_s, audio.words[last].end_s
+        return hear(audio.array[int(start * 22050) : int(end * 22050)], 22050)
+
+    assert heard(3, 3).endswith("twenty one")
+    assert heard(-2, -1) == "morning came"
+
+
+def test_variation_and_speed(voice):
+    lively = tts()
+    assert lively.generate("Hello.").samples != lively.generate("Hello.").samples
+    assert voice.generate("Hello.").samples == voice.generate("Hello.").samples
+    assert len(voice.generate(TEXT, speed=2).array) < 0.75 * len(voice.generate(TEXT).array)
+
+
+@pytest.mark.parametrize("text", ["", " \n", "...", "\0"])
+def test_nothing_to_say(voice, text):
+    assert len(voice.generate(text).array) == 0
+    assert list(voice.stream(text)) == []
+
+
+def test_the_letter_a_is_heard_in_a_time(voice):
+    assert hear(voice.generate("Come at nine a m today.").array, 22050) == "come at nine a m to day"
+
+
+def test_threads_share_a_voice(voice):
+    texts = ["One red fox.", "Two blue birds.", "Three old dogs."] * 2
+    with ThreadPoolExecutor(3) as pool:
+        for text, audio in zip(texts, list(pool.map(voice.generate, texts)), strict=True):
+            assert snr_db(voice.generate(text).array, audio.array) > 60
+
+
+def test_a_voice_with_other_names_and_two_speakers(tmp_path):
+    def renamed(name):
+        return f"t{name[::-1]}" if name.startswith("/") or name == "sid" else name
+
+    def change(graph):
+        table = np.repeat(np.float32([[0], [2]]), 256, axis=1)
+        graph.initializer.append(numpy_helper.from_array(table, "table"))
+        graph.initializer.append(numpy_helper.from_array(np.array([2]), "last"))
+        for tensor in graph.initializer:
+            tensor.name = renamed(tensor.name)
+        for node in graph.node:
+            for names in (node.input, node.output):
+                names[:] = map(renamed, list(names))
+        graph.input.append(helper.make_tensor_value_info("sid", onnx.TensorProto.INT64, [1]))
+        at = next(i for i, n in enumerate(graph.node) if n.name == "/dec/conv_pre/Conv")
+        result, graph.node[at].output[0] = graph.node[at].output[0], "plain"
+        graph.node.insert(at + 1, helper.make_node("Add", ["plain", "g"], [result]))
+        graph.node.insert(0, helper.make_node("Unsqueeze", ["row", "last"], ["g"]))
+        graph.node.insert(0, helper.make_node("Gather", ["table", "sid"], ["row"]))
+
+    path = variant(tmp_path, change, num_speakers=2)
+    voice = tts(path, variation=0)
+    second = voice.generate("Hello there.", sid=1).array
+    assert isinstance(voice.engine, CutEngine)
+    assert snr_db(piper(path, "Hello there.", speaker_id=1), second) >= 35
+    assert snr_db(voice.generate("Hello there.", sid=0).array, second) < 30
+
+
+def test_a_voice_that_cannot_be_cut_runs_whole(uncut_voice, voice):
+    assert isinstance(uncut_voice.engine, WholeEngine)
+    audio = uncut_voice.generate("Hello there.")
+    assert snr_db(voice.generate("Hello there.").array, audio.array) >= 35
+    assert [word.text for word in audio.words] == ["Hello", "there."]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sid": 1}, "no speaker 1"),
+        ({"sid": "0"}, "sid must be"),
+        ({"speed": 0}, "speed must be"),
+        ({"speed": float("nan")}, "speed must be"),
+        ({"text": b"Hi"}, "must be a str"),
+    ],
+)
+def test_bad_arguments_are_refused_at_once(voice, options, message):
+    for call in (voice.generate, voice.stream):
+        with pytest.raises(VoicekitError, match=message):
+            call(**{"text": "Hi", **options})
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"voice": "alloy"}, "unknown voice 'alloy'"),
+        ({"voice": "en_US-ljspech-medium"}, "such as en_US-ljspeech-medium"),
+        ({"voice": "missing.onnx"}, "not found"),
+        ({"threads": 0}, "threads must be"),
+        ({"variation": -1}, "variation must be"),
+    ],
+)
+def test_bad_voices(options, message):
+    with pytest.raises(VoicekitError, match=message):
+        tts(**options)
+
+
+def test_a_damaged_voice(tmp_path):
+    model, config = catalog.locate(VOICES[0])
+    (tmp_path / "cut.onnx").write_bytes(model.read_bytes()[:100_000])
+    (tmp_path / "cut.onnx.json").write_bytes(config.read_bytes())
+    with pytest.raises(VoicekitError, match=r"^cut.onnx is damaged .*: get a new copy$"):
+        tts(tmp_path / "cut.onnx")

@@ -1,0 +1,45 @@
+"""Run the benchmarks, all or by name."""
+
+import argparse
+import importlib
+import sys
+from pathlib import Path
+
+from voicekit.errors import VoicekitError, extra
+from voicekit.machine import cores, processor
+from voicekit.models import tts
+
+# Memory comes first, while the process holds one voice and no peer.
+NAMES = ("memory", "text", "cost", "latency", "capacity", "server", "barge_in", "voices")
+
+
+def main() -> None:
+    """Refuse a busy machine, unless told not to."""
+    parser = argparse.ArgumentParser(prog="python -m bench")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(NAMES)}")
+    parser.add_argument("--picture", type=Path, help="draw the first-sound times in this SVG file")
+    parser.add_argument("--voice", action="append", default=[], help="one to compare; repeatable")
+    parser.add_argument("--anyway", action="store_true", help="only warn if the machine is busy")
+    args = parser.parse_args()
+    if unknown := set(args.names) - set(NAMES):
+        parser.error(f"no benchmark is called {unknown.pop()}")
+    with extra("peers"):
+        from bench.load import Load
+    if warning := Load.measure().warning:
+        if not args.anyway:
+            raise VoicekitError(f"{warning}; wait, or add --anyway")
+        print(f"warning: {warning}", file=sys.stderr)
+    print(f"{processor()}, {cores()} cores; {tts().name} on {tts().backend}")
+    chosen = [*args.names, *["voices"] * bool(args.voice)] or NAMES[:-1]
+    arguments = {"latency": [args.picture], "voices": [args.voice]}
+    for name in (name for name in NAMES if name in chosen):
+        print(f"\n== {name}", flush=True)
+        benchmark = importlib.import_module(f"bench.{name}")
+        benchmark.main(*arguments.get(name, []))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except VoicekitError as error:
+        sys.exit(f"error: {error}")

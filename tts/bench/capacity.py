@@ -1,0 +1,79 @@
+"""How many streams can talk at once, without end, with no underrun.
+
+Each stream reads tokens at 30 a second and is listened to in real time. They join at even
+intervals, and then all run together. Every system has one thread for each call, and as many calls
+at once as there are cores.
+"""
+
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from bench import chart, systems
+from bench.listening import GAP_S, Replay
+from bench.replies import REPLIES
+from voicekit.audio.clip import Samples
+from voicekit.machine import cores
+from voicekit.speech.audio_queue import MAX_QUEUED_S
+
+TOKENS_PER_S = 30
+JOINING_S = 8
+TOGETHER_S = 12
+MAX_FIRST_S = 2  # or a system could hold any number of streams by not starting them
+
+
+def _holds(system: systems.System, streams: int, read_ahead_s: float) -> bool:
+    failed, begin_s = threading.Event(), time.perf_counter()
+    end_s = begin_s + JOINING_S + TOGETHER_S
+
+    def call(index: int) -> None:
+        if failed.wait(index * JOINING_S / streams):
+            return
+        turn = index % len(REPLIES)
+        text = " ".join(REPLIES[turn:] + REPLIES[:turn])
+        dry_at_s = time.perf_counter() + MAX_FIRST_S
+        audio = system(Replay.at(TOKENS_PER_S, text))
+        for count, samples in enumerate(audio):
+            now_s = time.perf_counter()
+            if min(now_s, end_s) > dry_at_s + GAP_S:
+                failed.set()
+            dry_at_s = max(dry_at_s, now_s) if count else now_s
+            dry_at_s += len(samples) / systems.SAMPLE_RATE
+            rest_s = min(end_s, dry_at_s - read_ahead_s) - now_s
+            if failed.wait(rest_s) or time.perf_counter() >= end_s:
+                return
+
+    with ThreadPoolExecutor(streams) as pool:
+        list(pool.map(call, range(streams)))
+    return not failed.is_set()
+
+
+def _most(system: systems.System, read_ahead_s: float) -> int:
+    held, failed = 0, 8 * cores()
+    while _holds(system, failed, read_ahead_s):
+        held, failed = failed, 2 * failed
+    while failed - held > max(1, held // 16):
+        middle = (held + failed) // 2
+        held, failed = (middle, failed) if _holds(system, middle, read_ahead_s) else (held, middle)
+    return held
+
+
+def main() -> None:
+    """Print a table."""
+    say, slots = systems.piper(1), threading.Semaphore(cores())
+
+    def in_turn(text: str) -> Iterator[Samples]:
+        with slots:
+            return iter(list(say(text)))
+
+    racing = systems.warmed(
+        {
+            "voicekit, live": systems.ours(threads=1),
+            "Piper + sentence-stream": systems.by_sentence(in_turn),
+        }
+    )
+    # Both may work as far ahead of the listener. voicekit does so by itself, into its own queue.
+    ahead_s = dict(zip(racing, (0.5, 0.5 + MAX_QUEUED_S), strict=True))
+    rows = {name: [str(_most(system, ahead_s[name]))] for name, system in racing.items()}
+    chart.table(["", f"Streams on {cores()} cores"], rows)

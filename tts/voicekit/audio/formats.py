@@ -1,0 +1,141 @@
+"""Samples as a stream of bytes: plain, as WAV, or compressed."""
+
+import struct
+from dataclasses import dataclass
+
+import numpy as np
+
+from voicekit.audio.clip import Samples
+from voicekit.audio.framer import PLAIN
+from voicekit.audio.resample import Resampler
+from voicekit.errors import InputError, extra
+
+RATES = range(8000, 48001)
+_WAV = {"s16le": (1, 2), "f32le": (3, 4), "alaw": (6, 1), "mulaw": (7, 1)}  # tag, bytes a sample
+# The container, the codec, and the most samples that the two were seen to hold back.
+_COMPRESSED = {
+    "mp3": ("mp3", "libmp3lame", 3456),
+    "opus": ("ogg", "libopus", 2400),
+    "aac": ("adts", "aac", 3072),
+    "flac": ("flac", "flac", 1024),
+}
+_STREAMING = {"ogg": {"page_duration": "1"}, "mp3": {"write_xing": "0", "id3v2_version": "0"}}
+
+
+@dataclass(frozen=True)
+class Format:
+    """`codec` is s16le, f32le, mulaw or alaw, which may be in a WAV; or mp3, opus, aac or flac."""
+
+    codec: str
+    sample_rate: int
+    wav: bool = False
+    bits_per_s: int = 64000
+
+    def __post_init__(self) -> None:
+        if self.sample_rate not in RATES:
+            raise InputError(f"the sample rate must be from 8000 to 48000, not {self.sample_rate}")
+
+    @property
+    def content_type(self) -> str:
+        """For HTTP."""
+        kinds = {"mp3": "mpeg", "opus": "ogg", "aac": "aac", "flac": "flac"}
+        return "audio/" + ("wav" if self.wav else kinds.get(self.codec, "pcm"))
+
+
+class Encoder:
+    """Each call gives the bytes that are ready. A header goes with the first of them."""
+
+    def __init__(self, sr_in: int, form: Format) -> None:
+        self.padded_s = 0.0  # silence that has been added to push sound out of a codec
+        self._form = form
+        self._resampler = Resampler(sr_in, form.sample_rate)
+        self._header = _wav_header(form) if form.wav else b""
+        self._muxer = _Muxer(form) if form.codec in _COMPRESSED else None
+        self._held = _COMPRESSED[form.codec][2] if self._muxer else 0
+        self.holds_s = self._resampler.holds_s + self._held / form.sample_rate
+        self._drained = True
+
+    @property
+    def compresses(self) -> bool:
+        """Whether a call takes milliseconds, and not microseconds."""
+        return self._muxer is not None
+
+    def push(self, samples: Samples) -> bytes:
+        """Add sound."""
+        self._drained = False
+        return self._encoded(self._resampler.push(samples))
+
+    def drain(self) -> bytes:
+        """All the sound that is held. The stream can go on afterwards."""
+        if self._drained:
+            return b""
+        self._drained = True
+        self.padded_s += self._held / self._form.sample_rate
+        return self._encoded(np.pad(self._resampler.drain(), (0, self._held)))
+
+    def close(self) -> bytes:
+        """The end of the stream."""
+        return self.drain() + (self._muxer.close() if self._muxer else self._header)
+
+    def _encoded(self, samples: Samples) -> bytes:
+        if not len(samples):
+            return b""
+        header, self._header = self._header, b""
+        return header + (self._muxer.push if self._muxer else PLAIN[self._form.codec])(samples)
+
+
+def _wav_header(form: Format) -> bytes:
+    """The lengths are not known yet, so they are the largest there are."""
+    (tag, width), rate, unknown = _WAV[form.codec], form.sample_rate, b"\xff" * 4
+    fields = struct.pack("<IHHIIHH", 16, tag, 1, rate, rate * width, width, 8 * width)
+    return b"RIFF" + unknown + b"WAVEfmt " + fields + b"data" + unknown
+
+
+class _Sink:
+    """A file that cannot seek."""
+
+    def __init__(self) -> None:
+        self._parts: list[bytes] = []
+
+    def write(self, data: bytes) -> None:
+        self._parts.append(data)
+
+    def take(self) -> bytes:
+        parts, self._parts = self._parts, []
+        return b"".join(parts)
+
+
+class _Muxer:
+    def __init__(self, form: Format) -> None:
+        with extra("server"):
+            import av
+        container, codec, _ = _COMPRESSED[form.codec]
+        self._frame, self._rate, self._at = av.AudioFrame, form.sample_rate, 0
+        self._sink = _Sink()
+        at_once = {"flush_packets": "1", **_STREAMING.get(container, {})}
+        self._file = av.open(self._sink, "w", container, container_options=at_once)
+        options = {"frame_size": "512"} if codec == "flac" else {"b": str(form.bits_per_s)}
+        if codec == "libmp3lame":
+            options["reservoir"] = "0"  # it would hold frames back to lend their bits
+        stream = self._file.add_stream(codec, form.sample_rate, options, layout="mono")
+        assert isinstance(stream, av.AudioStream)
+        self._stream = stream
+        try:
+            self._file.start_encoding()
+        except av.FFmpegError as error:
+            raise InputError(
+                f"{form.codec} does not take {form.sample_rate} Hz at {form.bits_per_s} bit/s: "
+                "choose usual values, such as 44100 and 128000"
+            ) from error
+
+    def push(self, samples: Samples) -> bytes:
+        frame = self._frame.from_ndarray(np.clip(samples, -1, 1)[None], format="flt", layout="mono")
+        frame.sample_rate, frame.pts = self._rate, self._at
+        self._at += len(samples)
+        self._file.mux(self._stream.encode(frame))
+        return self._sink.take()
+
+    def close(self) -> bytes:
+        self._file.mux(self._stream.encode(None))
+        self._file.close()
+        return self._sink.take()

@@ -1,0 +1,1 @@
+"""Running models: sessions, windowed stages, graph building, the cache and downloads."""

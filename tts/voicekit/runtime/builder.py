@@ -1,0 +1,50 @@
+"""Write an ONNX graph as ordinary function calls."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import DTypeLike
+from onnx import helper, numpy_helper
+
+from voicekit.runtime.backends import Tensor
+from voicekit.runtime.graph import Shape, floats
+
+OPSET = 20
+IR_VERSION = 9
+
+
+class Builder:
+    """`builder("Add", x, array)` adds a node and gives its output's name. Arrays are weights."""
+
+    def __init__(self) -> None:
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[onnx.TensorProto] = []
+
+    def __call__(self, op_type: str, *inputs: str | Tensor, **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"{op_type}{len(self._nodes)}"
+        self._nodes.append(helper.make_node(op_type, names, [output], **attributes))
+        return output
+
+    def model(
+        self, inputs: Mapping[str, tuple[DTypeLike, Shape]], outputs: Sequence[str]
+    ) -> onnx.ModelProto:
+        """The finished model. Its outputs are float32."""
+        declared = [
+            helper.make_tensor_value_info(
+                name, helper.np_dtype_to_tensor_dtype(np.dtype(kind)), shape
+            )
+            for name, (kind, shape) in inputs.items()
+        ]
+        graph = helper.make_graph(
+            self._nodes, "built", declared, [floats(name) for name in outputs], self._constants
+        )
+        return helper.make_model(
+            graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION
+        )
+
+    def _constant(self, value: Tensor) -> str:
+        self._constants.append(numpy_helper.from_array(value, f"weight{len(self._constants)}"))
+        return self._constants[-1].name

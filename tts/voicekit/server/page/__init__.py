@@ -1,0 +1,1 @@
+"""The page at /, its socket and its static files."""

@@ -1,0 +1,194 @@
+"""The page at /, and its socket. Their messages are their own, and may change."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import threading
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator
+from contextlib import aclosing
+from functools import partial
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from aiohttp import web
+
+from voicekit import llm
+from voicekit.audio.formats import Format
+from voicekit.errors import InputError, VoicekitError
+from voicekit.server import wire
+from voicekit.server.fields import Fields, Json
+from voicekit.server.limits import Refusal
+from voicekit.server.page import llm_reader
+from voicekit.server.protocols import openai
+from voicekit.server.turn import Chunk, Turn
+from voicekit.speech.scheduler import POLICIES
+
+if TYPE_CHECKING:
+    from voicekit.server.page.peer import Peer
+    from voicekit.vad import BargeIn
+
+RATE = 48000
+AHEAD_S = 3.0  # of the listener; bounds what the browser holds of a long text
+MAX_QUESTIONS = 4  # an abandoned one holds its thread until the LLM's next token
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
+_FILES = {file.name: file for file in (files("voicekit.server.page") / "static").iterdir()}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Cache-Control": "no-cache",
+}
+
+Reply = Generator[str, None, None]
+
+routes = web.RouteTableDef()
+
+
+@routes.get("/page/socket")
+@wire.answering(openai.error)
+async def socket(request: web.Request) -> web.StreamResponse:
+    """A browser cannot set a header on a socket, so the key is in the first message."""
+    page = _Page(request)
+    try:
+        return await page.serve(None)
+    finally:
+        await asyncio.shield(page.hang_up())
+
+
+@routes.get("/")
+@routes.get("/page/{name}")
+async def file(request: web.Request) -> web.Response:
+    """One of the page's files."""
+    if (name := request.match_info.get("name", "index.html")) not in _FILES:
+        raise web.HTTPNotFound
+    kind, body = _TYPES[name.rpartition(".")[2]], _FILES[name].read_bytes()
+    return web.Response(body=body, content_type=kind, charset="utf-8", headers=_HEADERS)
+
+
+class _Page(wire.Socket):
+    """One turn at a time. The last stays at hand, since the page plays it after it was sent."""
+
+    def __init__(self, request: web.Request) -> None:
+        super().__init__(request)
+        self._context = ""
+        self._turn: Turn | None = None
+        self._barge_in: BargeIn | None = None
+        self._peer: Peer | None = None
+        self._threads = threading.Semaphore(MAX_QUESTIONS)
+
+    def key_in(self, message: Fields) -> str:
+        return message.get("key", "")
+
+    def error(self, refusal: Refusal, context: str | None) -> Json:
+        return {"type": "error", "context_id": context, "code": refusal.code, "text": str(refusal)}
+
+    async def handle(self, message: Fields) -> None:
+        handlers: dict[str, Callable[[Fields], Awaitable[None]]] = {
+            "hello": self._hello,
+            "say": self._say,
+            "ask": self._say,
+            "interrupt": self._interrupt,
+            "microphone": self._listen,
+            "offer": self._offer,
+            "hang_up": self.hang_up,
+        }
+        await message.choice("type", handlers, "")(message)
+
+    async def hang_up(self, _: Fields | None = None) -> None:
+        """End the WebRTC connection, if there is one."""
+        peer, self._peer = self._peer, None
+        if peer:
+            await peer.close()
+
+    async def _hello(self, _: Fields) -> None:
+        choices = {"voices": list(self.service.voices), "policies": POLICIES}
+        await self.send({"type": "hello", "stun": self.service.stun, **choices})
+
+    async def _say(self, message: Fields) -> None:
+        """`from` is how much of the text was heard before a drop. A reply is asked for again."""
+        context, text = message.need("context_id", str), message.need("text", str)
+        skip = max(0, message.get("from", 0))
+        voice, policy = self.service.voice(message.get("voice", "")), message.get("policy", "live")
+        turn = Turn(self.service, voice, Format("s16le", RATE), policy=policy)
+        reply = llm.answer(text) if message.get("type", "") == "ask" else None
+        if reply is None:
+            turn.write(text[skip:])
+            turn.end()
+        await self.call.cancel(self._context)
+        self.start(context, turn, partial(self._send, context, turn, skip, reply))
+        self._context, self._turn, self._barge_in = context, turn, None
+
+    async def _send(
+        self,
+        context: str,
+        turn: Turn,
+        skip: int,
+        reply: Reply | None,
+        chunks: AsyncIterator[Chunk],
+    ) -> None:
+        writing = reply and asyncio.create_task(self._write(context, turn, skip, reply))
+        peer = self._peer if self._peer and self._peer.connected else None
+        dry_at_s = 0.0
+        try:
+            async for chunk in peer.play(turn, chunks) if peer else chunks:
+                words = [[*(skip + at for at in w.span), w.start_s, w.end_s] for w in chunk.words]
+                audio = {"start_s": chunk.start_s, "end_s": chunk.end_s, "lull": chunk.lull}
+                data = None if peer else wire.b64(chunk.data)
+                await self._tell("audio", context, words=words, data=data, **audio)
+                dry_at_s = max(dry_at_s, time.monotonic()) + chunk.end_s - chunk.start_s
+                while dry_at_s - time.monotonic() > AHEAD_S and not turn.cancelled:
+                    await asyncio.sleep(0.02)
+            if not turn.cancelled:
+                if writing:
+                    await writing  # its error comes after what was said
+                await self._tell("done", context)
+        finally:
+            if writing:
+                writing.cancel()
+
+    async def _write(self, context: str, turn: Turn, skip: int, reply: Reply) -> None:
+        try:
+            async with aclosing(llm_reader.tokens(reply, self._threads)) as tokens:
+                async for token in tokens:
+                    if turn.cancelled:
+                        return
+                    turn.write(token[skip:])
+                    skip = max(0, skip - len(token))
+                    await self._tell("token", context, text=token)
+        finally:
+            turn.end()
+
+    async def _interrupt(self, message: Fields) -> None:
+        if self._turn and message.get("context_id", "") == self._context:
+            turn, played_s = self._turn, message.need("played_s", float)
+            heard, self._turn = turn.speech.interrupt(played_s), None
+            await self.call.cancel(self._context)
+            await self._tell("flush", self._context, heard=heard)
+
+    async def _listen(self, message: Fields) -> None:
+        try:
+            from voicekit.vad import BargeIn
+        except VoicekitError as error:
+            raise Refusal(501, "no_vad", str(error)) from error
+        if self._turn and message.get("context_id", "") == self._context:
+            try:
+                samples = base64.b64decode(message.need("data", str))
+            except ValueError as error:
+                raise InputError("data must be base64") from error
+            if len(samples) > 2 * RATE:
+                raise InputError("a message may have one second of the microphone")
+            self._barge_in = self._barge_in or BargeIn(self._turn.speech, RATE)
+            if self._barge_in.feed(samples) is not None:
+                await self._interrupt(message)
+
+    async def _offer(self, message: Fields) -> None:
+        from voicekit.server.page.peer import Peer  # needs the extra
+
+        await self.hang_up()
+        self._peer = Peer(self.service.stun)
+        await self.send(
+            {"type": "answer", "sdp": await self._peer.answer(message.need("sdp", str))}
+        )
+
+    async def _tell(self, kind: str, context: str, **fields: object) -> None:
+        await self.send({"type": kind, "context_id": context, **fields})

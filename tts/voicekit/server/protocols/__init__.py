@@ -1,0 +1,1 @@
+"""The hosted services' protocols, a file each."""

@@ -1,0 +1,179 @@
+"""ElevenLabs: stream-input, multi-stream-input, HTTP speech and the voice list."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+from functools import partial
+
+from aiohttp import web
+
+from voicekit.audio.formats import Format
+from voicekit.server import wire
+from voicekit.server.fields import Fields, Json
+from voicekit.server.limits import Refusal
+from voicekit.server.protocols.alignment import Characters, Timed
+from voicekit.server.service import SERVICE
+from voicekit.server.turn import Chunk, Turn
+
+PREFIX = "/v1/text-to-speech/{voice}"
+KEY_HEADERS = ("xi-api-key", "Authorization")
+_RATES = (8000, 16000, 22050, 24000, 32000, 44100, 48000)
+_KBPS = (32, 64, 96, 128, 192)
+_MP3 = [(22050, 32), (24000, 48), *((44100, kbps) for kbps in _KBPS)]
+FORMATS = {
+    **{f"pcm_{rate}": Format("s16le", rate) for rate in _RATES},
+    **{f"wav_{rate}": Format("s16le", rate, wav=True) for rate in _RATES},
+    "ulaw_8000": Format("mulaw", 8000),
+    "alaw_8000": Format("alaw", 8000),
+    **{f"mp3_{rate}_{kbps}": Format("mp3", rate, bits_per_s=1000 * kbps) for rate, kbps in _MP3},
+    **{f"opus_48000_{kbps}": Format("opus", 48000, bits_per_s=1000 * kbps) for kbps in _KBPS},
+}
+
+routes = web.RouteTableDef()
+_answering = wire.answering(lambda error: {"detail": {"status": error.code, "message": str(error)}})
+
+
+def _format(request: web.Request) -> Format:
+    return Fields(request.query).choice("output_format", FORMATS, "mp3_44100_128")
+
+
+def _turn(request: web.Request, message: Fields) -> Turn:
+    service, speed = request.app[SERVICE], message.inner("voice_settings").get("speed", 1.0)
+    return Turn(service, service.voice(request.match_info["voice"]), _format(request), speed=speed)
+
+
+@routes.get("/v1/voices")
+@routes.get("/v2/voices")
+@_answering
+async def voices(request: web.Request) -> web.Response:
+    """The voices that are loaded."""
+    service = request.app[SERVICE]
+    service.authorize(wire.header_key(request, *KEY_HEADERS))
+    found = [{"voice_id": name, "name": name, "category": "premade"} for name in service.voices]
+    return web.json_response({"voices": found, "has_more": False, "total_count": len(found)})
+
+
+@routes.post(PREFIX)
+@routes.post(PREFIX + "/stream")
+@routes.post(PREFIX + "/stream/with-timestamps")
+@_answering
+async def speech(request: web.Request) -> web.StreamResponse:
+    """Audio, or lines of JSON that have it."""
+    body = await wire.body(request, wire.header_key(request, *KEY_HEADERS))
+    turn, text = _turn(request, body), body.need("text", str)
+    if request.path.endswith("/stream/with-timestamps"):
+        return await wire.respond(request, turn, text, _lines, "application/x-ndjson")
+    return await wire.respond(request, turn, text)
+
+
+async def _lines(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
+    async for chunk, chars in _aligned(chunks):
+        alignment = {
+            "characters": [char.text for char in chars],
+            "character_start_times_seconds": [char.start_ms / 1000 for char in chars],
+            "character_end_times_seconds": [char.end_ms / 1000 for char in chars],
+        }
+        both = dict.fromkeys(("alignment", "normalized_alignment"), alignment if chars else None)
+        yield json.dumps({"audio_base64": wire.b64(chunk.data), **both}).encode() + b"\n"
+
+
+async def _aligned(chunks: AsyncIterator[Chunk]) -> AsyncIterator[tuple[Chunk, list[Timed]]]:
+    characters = Characters()
+    async for chunk in chunks:
+        if (chars := characters.of(chunk)) or chunk.data:
+            yield chunk, chars
+
+
+def _alignment(chars: Sequence[Timed], origin_ms: int) -> Json | None:
+    alignment = {
+        "chars": [char.text for char in chars],
+        "charStartTimesMs": [char.start_ms - origin_ms for char in chars],
+        "charDurationsMs": [char.end_ms - char.start_ms for char in chars],
+    }
+    return alignment if chars else None
+
+
+@routes.get(PREFIX + "/{kind:stream-input|multi-stream-input}")
+@_answering
+async def socket(request: web.Request) -> web.StreamResponse:
+    """Text in and audio out, for one turn or for many."""
+    _format(request)
+    kind = _Single if request.match_info["kind"] == "stream-input" else _Multi
+    return await kind(request).serve(wire.header_key(request, *KEY_HEADERS) or None)
+
+
+class _Socket(wire.Socket):
+    def key_in(self, message: Fields) -> str:
+        keys = (message.get(name, "") for name in ("xi-api-key", "xi_api_key", "authorization"))
+        return wire.bearer(next(filter(None, keys), ""))
+
+    def error(self, refusal: Refusal, context: str | None) -> Json:
+        return {"error": refusal.code, "message": str(refusal), "contextId": context or None}
+
+    def _write(self, context: str, message: Fields) -> Turn:
+        text, flush = message.get("text", ""), message.get("flush", False)
+        turn = self.call.turns.get(context) or _turn(self.request, message)
+        if self.request.query.get("auto_mode", "").lower() == "true":
+            turn.write_piece(text)
+        else:
+            turn.write(text)
+        if flush:
+            turn.speech.flush()
+        if context not in self.call.turns:
+            self.start(context, turn, partial(self._send, context))
+        return turn
+
+    async def _send(self, context: str, chunks: AsyncIterator[Chunk]) -> None:
+        # Pipecat reads `alignment` from the chunk's start, LiveKit the other from the context's.
+        async for chunk, chars in _aligned(chunks):
+            await self.send(
+                {
+                    "audio": wire.b64(chunk.data),
+                    "alignment": _alignment(chars, round(1000 * chunk.start_s)),
+                    "normalizedAlignment": _alignment(chars, 0),
+                    "contextId": context or None,
+                }
+            )
+        await self.send({"isFinal": True, "audio": None, "contextId": context or None})
+
+
+class _Single(_Socket):
+    async def handle(self, message: Fields) -> None:
+        flush = message.get("flush", False)
+        text = message.get("text", "") if flush else message.need("text", str)
+        turn = self._write("", message)
+        if not text and not flush:
+            turn.end()
+            await self.call.finish("")
+            self.done = True
+
+
+class _Multi(_Socket):
+    """There is no cancel: a close drops what was not flushed, and a second close drops all."""
+
+    def __init__(self, request: web.Request) -> None:
+        super().__init__(request)
+        self._flushed: dict[str, int] = {}  # by context, in characters
+
+    async def handle(self, message: Fields) -> None:
+        context, turns = message.get("context_id", ""), self.call.turns
+        text, flush = message.get("text", ""), message.get("flush", False)
+        closes, quits = message.get("close_context", False), message.get("close_socket", False)
+        # A blank with no context and no settings only keeps the socket alive.
+        addressed = context or context in turns or "voice_settings" in message.values
+        if flush or text.strip() or (text and addressed):
+            self._flushed = {name: at for name, at in self._flushed.items() if name in turns}
+            turn = self._write(context, message)
+            if flush:
+                self._flushed[context] = turn.chars
+        if closes and context in turns:
+            if not turns[context].ended:
+                turns[context].end(at=self._flushed.get(context, 0))
+                if not turns[context].cancelled:
+                    return
+            await self.call.cancel(context)
+        if quits:
+            for name, turn in turns.items():
+                turn.end(at=self._flushed.get(name, 0))
+            for name in list(turns):
+                await self.call.finish(name)
+            self.done = True

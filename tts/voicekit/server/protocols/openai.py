@@ -1,0 +1,53 @@
+"""OpenAI: POST /v1/audio/speech."""
+
+import json
+from collections.abc import AsyncIterator
+
+from aiohttp import web
+
+from voicekit.audio.formats import Format
+from voicekit.server import wire
+from voicekit.server.fields import Json
+from voicekit.server.limits import Refusal
+from voicekit.server.service import SERVICE
+from voicekit.server.turn import Chunk, Turn
+
+RATE = 24000
+FORMATS = {
+    **{codec: Format(codec, RATE) for codec in ("mp3", "aac", "flac")},
+    "opus": Format("opus", 48000),
+    "wav": Format("s16le", RATE, wav=True),
+    "pcm": Format("s16le", RATE),
+}
+
+routes = web.RouteTableDef()
+
+
+def error(refusal: Refusal) -> Json:
+    """Also for requests that belong to no protocol."""
+    kind = "server_error" if refusal.status >= 500 else "invalid_request_error"
+    return {"error": {"message": str(refusal), "type": kind, "param": None, "code": refusal.code}}
+
+
+@routes.post("/v1/audio/speech")
+@wire.answering(error)
+async def speech(request: web.Request) -> web.StreamResponse:
+    """Audio, or server-sent events that have it."""
+    service = request.app[SERVICE]
+    body = await wire.body(request, wire.header_key(request, "Authorization"))
+    text, form = body.need("input", str), body.choice("response_format", FORMATS, "mp3")
+    voice = service.voice(body.identifier("voice"))
+    turn = Turn(service, voice, form, speed=body.get("speed", 1.0))
+    if body.choice("stream_format", {"audio": False, "sse": True}, "audio"):
+        return await wire.respond(request, turn, text, _events, "text/event-stream")
+    return await wire.respond(request, turn, text)
+
+
+async def _events(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
+    def event(kind: str, **fields: object) -> bytes:
+        return f"data: {json.dumps({'type': f'speech.audio.{kind}', **fields})}\n\n".encode()
+
+    async for chunk in chunks:
+        if chunk.data:
+            yield event("delta", audio=wire.b64(chunk.data))
+    yield event("done", usage={"input_tokens": 0, "output_tokens": 0, "total_tokens": 0})

@@ -1,0 +1,172 @@
+"""Does what the scheduler says. It has no thread, and its clock is given to it."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from voicekit.audio.clip import Audio, Samples, Word
+from voicekit.speech.scheduler import Action, Draft, Encode, Flush, Lull, Render, Scheduler
+from voicekit.speech.transcript import Transcript
+from voicekit.speech.word_queue import Script
+from voicekit.voices.cost import Pace
+
+# On top of the 0.1 to 0.2 s of silence that a voice leaves around a sentence.
+PAUSES_S = {"sentence": 0.18, "paragraph": 0.5}
+SILENCE = 0.003  # under a soft "s" or "f" at the voices' loudness, over their noise floor
+ONSET_S = 0.003
+
+
+class Sound(Protocol):
+    """What a `Splicer` and a `Relay` do."""
+
+    @property
+    def draft(self) -> Draft: ...
+    @property
+    def finished(self) -> bool: ...
+    def times_s(self, index: int) -> tuple[float, float]: ...
+    def encode(self, order: Encode) -> None: ...
+    def render(self, seconds: float) -> Samples: ...
+    def release(self) -> Samples: ...
+    def close(self) -> None: ...
+
+
+class Listener(Protocol):
+    """Where the audio goes."""
+
+    def lead_s(self) -> float:
+        """The audio that it has in hand."""
+
+    def put(self, audio: Audio | None) -> None:
+        """Take audio, or None for a lull: nothing more is coming for now."""
+
+
+class Performer:
+    """Feed it text, and call `next` and `do` in turn."""
+
+    def __init__(
+        self,
+        script: Script,
+        scheduler: Scheduler,
+        new_sound: Callable[[], Sound],
+        sample_rate: int,
+        pace: Pace,
+        listener: Listener,
+        transcript: Transcript,
+        clock: Callable[[], float],
+    ) -> None:
+        self._script, self._scheduler, self._new_sound = script, scheduler, new_sound
+        self._rate, self._pace, self._listener = sample_rate, pace, listener
+        self._transcript, self._clock = transcript, clock
+        self._sound: Sound | None = None
+        self._quoted = 0  # words of the piece
+        self._emitted = 0  # samples
+        self._origin = 0  # the sample at which the piece starts
+        self._sounding = False
+        self._expected = False  # whether silence now would be our fault and not the source's
+        self._paused = False  # whether the source has been silent for long enough to flush
+
+    def feed(self, text: str, at_s: float) -> None:
+        """A token came at this time."""
+        self._scheduler.arrivals.token(at_s, len(text), self._paused)
+        self._paused = False
+        self._script.feed(text)
+
+    def flush(self, cut: bool) -> None:
+        """Settle the open text. With `cut`, it is said now, as a piece that ends here."""
+        self._script.flush(cut)
+        self._paused = True
+        self._transcript.log("flushed", self._clock())
+
+    def next(self) -> Action:
+        """What to do now."""
+        draft = self._sound.draft if self._sound else None
+        return self._scheduler.next(self._clock(), self._listener.lead_s(), self._sounding, draft)
+
+    def do(self, action: Action) -> None:
+        """Waiting and finishing are the caller's to do."""
+        if isinstance(action, Encode):
+            self._encode(action)
+        elif isinstance(action, Render):
+            self._render(action)
+        elif isinstance(action, Flush):
+            self.flush(cut=False)
+        elif isinstance(action, Lull):
+            self._lull(action)
+
+    def close(self) -> None:
+        """Let go of a piece that was not finished."""
+        if self._sound:
+            self._sound.close()
+
+    def _encode(self, order: Encode) -> None:
+        if self._sound is None:
+            self._sound, self._quoted = self._new_sound(), 0
+            self._pause()
+        start_s = self._clock()
+        self._sound.encode(order)
+        self._pace.encoded(sum(map(len, order.readings)), self._clock() - start_s)
+        self._finish_piece(self._sound)
+
+    def _pause(self) -> None:
+        """Between sentences, unless waiting for the source has made a pause already."""
+        previous = self._script.previous
+        pause_s = PAUSES_S.get(previous.boundary, 0) if previous else 0
+        if pause_s and self._sounding:
+            self._emit(np.zeros(round(pause_s * self._rate), np.float32))
+        self._origin = self._emitted
+
+    def _render(self, order: Render) -> None:
+        sound = self._sound
+        assert sound
+        first, start_s = sound.draft.fresh, self._clock()
+        opening = not self._sounding and not self._quoted
+        samples = sound.render(order.seconds)
+        if len(samples):
+            self._pace.rendered(order.seconds, first, self._clock() - start_s)
+        if opening and len(samples):
+            samples = self._trimmed(samples, round(sound.times_s(0)[0] * self._rate))
+        mid_piece = bool(self._quoted)
+        words = tuple(self._quote(sound, i) for i in range(self._quoted, sound.draft.committed))
+        self._quoted += len(words)
+        if words:
+            self._transcript.log("chunk", start_s, " ".join(word.text for word in words))
+        if len(samples) or words:
+            if (mid_piece or self._expected) and self._listener.lead_s() <= 0:
+                self._transcript.log("underrun", self._clock())
+            self._emit(samples, words)
+        self._finish_piece(sound)
+
+    def _trimmed(self, samples: Samples, at_most: int) -> Samples:
+        """Without the silence before the first word, which would only add to the wait."""
+        onset = round(ONSET_S * self._rate)
+        loud = np.flatnonzero(np.abs(samples[:at_most]) > SILENCE)
+        skip = max(0, (int(loud[0]) if len(loud) else min(at_most, len(samples))) - onset)
+        self._origin -= skip
+        samples = samples[skip:]
+        samples[:onset] *= np.linspace(0, 1, onset, dtype=np.float32)[: len(samples)]
+        return samples
+
+    def _quote(self, sound: Sound, index: int) -> Word:
+        lead_in, text, span = self._script.quote(index)
+        start_s, end_s = (self._origin / self._rate + at_s for at_s in sound.times_s(index))
+        word = Word(text, span, start_s, end_s)
+        self._transcript.add(lead_in, word)
+        return word
+
+    def _finish_piece(self, sound: Sound) -> None:
+        if sound.finished:
+            self._script.pop(sound.draft.committed)
+            self._sound = None
+
+    def _lull(self, lull: Lull) -> None:
+        if self._sound and len(tail := self._sound.release()):
+            self._emit(tail)
+        self._sounding, self._expected = False, lull.our_fault
+        self._listener.put(None)
+
+    def _emit(self, samples: Samples, words: tuple[Word, ...] = ()) -> None:
+        self._emitted += len(samples)
+        self._sounding = self._expected = True
+        self._transcript.log("audio", self._clock())
+        self._listener.put(Audio(samples, self._rate, words))

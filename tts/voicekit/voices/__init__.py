@@ -1,0 +1,1 @@
+"""Voices: the interface that `speech` and the server use, and a folder for each family."""

@@ -1,0 +1,132 @@
+"""The only way in to the phonemizer, which must never see what it cannot survive.
+
+Unguarded, espeak crashes on a long run of dotted letters, silently drops the end of long words,
+numbers and clauses, and raises on NUL and lone surrogates; Piper takes [[…]] as raw phonemes.
+So words are broken into pieces that are safe alone, and pieces are sent in bounded calls.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from piper import PiperConfig, PiperVoice
+
+from voicekit.errors import VoicekitError
+from voicekit.runtime import cache
+
+# Each is about half of where espeak was seen to crash or to drop text.
+MAX_PIECE_BYTES = 60
+MAX_PIECE_PHONEMES = 110
+MAX_CALL_DOTS = 16
+# About 80 words. This also bounds the encoder, whose cost is quadratic in an utterance's length.
+MAX_CALL_PHONEMES = 500
+MAX_CALL_BYTES = 600
+
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]|(?<=\[)(?=\[)")
+_NUMBER = re.compile(r"\W*(?:\d[,.]?){1,18}\W*")  # read in groups, so long phonemes are safe
+_EDGE_MARKS = ".,;:!?\"'()"
+
+
+@dataclass(frozen=True)
+class Piece:
+    """All or part of a word."""
+
+    word: int  # the word's index
+    text: str  # with the white space that follows
+    alone: list[str]  # its phonemes, out of context
+
+
+class Espeak:
+    """Piper's phonemizer for one voice.
+
+    Going through PiperVoice shares its process-wide lock, and its one set-up of espeak, with any
+    other user of Piper. A second set-up frees tables that are still in use, and crashes later.
+    """
+
+    def __init__(self, config: PiperConfig) -> None:
+        self._piper = PiperVoice(None, config, download_dir=cache.root())
+
+    def ids(self, phonemes: list[str]) -> list[int]:
+        """The model's input for these phonemes."""
+        return self._piper.phonemes_to_ids(phonemes)
+
+    def read(self, words: Iterable[str]) -> Iterator[tuple[list[Piece], list[list[str]]]]:
+        """For each call: its pieces, and the phonemes of each sentence that espeak found."""
+        call: list[Piece] = []
+        for piece in self._pieces(words):
+            call.append(piece)
+            while len(call) > 1 and _too_much(call):
+                cut = _best_cut(call)
+                yield call[:cut], self._sentences("".join(p.text for p in call[:cut]))
+                del call[:cut]
+        if call:
+            yield call, self._sentences("".join(p.text for p in call))
+
+    def _pieces(self, words: Iterable[str]) -> Iterator[Piece]:
+        numbered = enumerate(words)
+        while batch := list(islice(numbered, 50)):
+            parts = [(index, part) for index, word in batch for part in _parts(word)]
+            # Setting up a call costs as much as twenty words, so plain words share one.
+            plain = list({core for _, part in parts if (core := _core(part)).isalpha()})
+            found = self._sentences("\n\n".join(plain))
+            known = dict(zip(plain, found, strict=True)) if len(found) == len(plain) else {}
+            for index, part in parts:
+                yield from self._halved(index, part, known.get(_core(part)))
+
+    def _halved(self, word: int, text: str, alone: list[str] | None = None) -> Iterator[Piece]:
+        core = text.rstrip()
+        if alone is None:
+            alone = [phoneme for sentence in self._sentences(core) for phoneme in sentence]
+        if len(alone) <= MAX_PIECE_PHONEMES or len(core) == 1 or _NUMBER.fullmatch(core):
+            yield Piece(word, text, alone)
+        else:
+            yield from self._halved(word, text[: len(core) // 2] + " ")
+            yield from self._halved(word, text[len(core) // 2 :])
+
+    def _sentences(self, text: str) -> list[list[str]]:
+        if not text:
+            return []
+        try:
+            # Without the final space, espeak carries a last "." over into the next call.
+            return self._piper.phonemize(text.rstrip() + " ")
+        except (ImportError, RuntimeError) as error:
+            raise VoicekitError(
+                f"Piper cannot phonemize for this voice ({error}): "
+                "install the piper-tts extra for its language, or choose another voice"
+            ) from error
+
+
+def _core(part: str) -> str:
+    return part.rstrip().strip(_EDGE_MARKS)
+
+
+def _parts(word: str) -> list[str]:
+    """The word in short parts. Each ends in a space, or in the blank line that the word had."""
+    parts = []
+    for run in _UNSAFE.sub(" ", word).split():
+        size = len(run)
+        if len(run.encode()) > MAX_PIECE_BYTES:
+            size = MAX_PIECE_BYTES // len(max(run).encode())
+        parts += [run[at : at + size] + " " for at in range(0, len(run), size)]
+    if parts and word.count("\n") > 1:
+        parts[-1] += "\n\n"
+    return parts
+
+
+def _too_much(call: Sequence[Piece]) -> bool:
+    text = "".join(piece.text for piece in call)
+    return (
+        text.count(".") > MAX_CALL_DOTS
+        or len(text.encode()) > MAX_CALL_BYTES
+        or sum(len(piece.alone) + 1 for piece in call) > MAX_CALL_PHONEMES
+    )
+
+
+def _best_cut(call: Sequence[Piece]) -> int:
+    """After the last sentence, else the last clause, else just before the piece too many."""
+    for marks in (r"[.!?。！？।؟][\"'”’)]* $|\n", "[,;:，、] $"):
+        for cut in range(len(call) - 1, 0, -1):
+            if re.search(marks, call[cut - 1].text):
+                return cut
+    return len(call) - 1

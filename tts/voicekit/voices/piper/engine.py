@@ -1,0 +1,117 @@
+"""Phoneme ids to samples: through the cut graphs, or the whole graph if it could not be cut."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from piper import PiperConfig
+
+from voicekit.audio.clip import Samples
+from voicekit.runtime import backends
+from voicekit.runtime.backends import Session, Tensor
+from voicekit.runtime.stages import Renderer, Stage
+
+ENCODER = "encoder.onnx"
+
+# For each stage: its file, ratio, margin and back end.
+Plan = Sequence[tuple[str, int, int, str]]
+
+
+@dataclass(frozen=True)
+class Style:
+    """How something is said."""
+
+    sid: int = 0
+    speed: float = 1.0
+    variation: float = 1.0
+
+
+@dataclass(frozen=True)
+class Take:
+    """One reading of an utterance, ready to be rendered."""
+
+    edges: list[int]  # the frame at which each phoneme id starts, then the number of frames
+    render: Callable[[int, int], Samples]  # from a range of frames to its samples, before gain
+    latents: Tensor | None = None
+
+
+@dataclass(frozen=True)
+class Join:
+    """Where a new reading takes over from an earlier one."""
+
+    earlier: Take
+    frame: int  # the earlier take is kept up to here
+    index: int  # and the new one is used from this phoneme id on
+
+
+class WholeEngine:
+    """The graph as exported. All the work is done at once, and the timing is an even spread."""
+
+    backend = f"{backends.PORTABLE}, uncut"
+    can_join = False
+
+    def __init__(self, model: Path, config: PiperConfig, threads: int) -> None:
+        self.hop_samples = config.hop_length
+        self._config = config
+        self._graph = Session(model, threads)
+
+    def take(self, ids: Sequence[int], style: Style, join: Join | None = None) -> Take:
+        assert join is None
+        samples = self._graph(model_inputs(self._config, ids, style))[0].reshape(-1)
+        hop = self.hop_samples
+        samples = np.pad(samples, (0, -len(samples) % hop))
+        edges = np.linspace(0, len(samples) // hop, len(ids) + 1).round().astype(int).tolist()
+        return Take(edges, lambda start, end: samples[start * hop : end * hop])
+
+
+class CutEngine:
+    """The encoder, which reads the whole utterance, and the stages, which run in windows."""
+
+    can_join = True
+
+    def __init__(self, folder: Path, plan: Plan, config: PiperConfig, threads: int) -> None:
+        self._config = config
+        self._encoder = Session(folder / ENCODER, threads)
+        self._stages = [
+            Stage(backends.load(folder / file, backend, threads, ratio, margin), ratio, margin)
+            for file, ratio, margin, backend in plan
+        ]
+        self.backend = max((backend for *_, backend in plan), key=backends.BACKENDS.index)
+        self.hop_samples = math.prod(stage.ratio for stage in self._stages)
+
+    def take(self, ids: Sequence[int], style: Style, join: Join | None = None) -> Take:
+        inputs = model_inputs(self._config, ids, style)
+        mean, log_scale, durations, *speaker = self._encoder(inputs)
+        counts = durations.reshape(-1).astype(np.int64)
+        counts[: join.index if join else 0] = 0
+        latents = np.repeat(mean, counts, axis=2)
+        if noise_scale := self._config.noise_scale * style.variation:
+            noise = np.random.default_rng().standard_normal(latents.shape, np.float32)
+            latents += noise * np.repeat(np.exp(log_scale) * noise_scale, counts, axis=2)
+        latents, edges = latents[:, :, None, :], np.concatenate([[0], counts.cumsum()])
+        if join:
+            assert join.earlier.latents is not None
+            latents = np.concatenate([join.earlier.latents[..., : join.frame], latents], axis=-1)
+            edges += join.frame
+        renderer = Renderer(self._stages, latents, speaker[0][..., None] if speaker else None)
+        return Take(edges.tolist(), renderer.render, latents)
+
+
+def model_inputs(config: PiperConfig, ids: Sequence[int], style: Style) -> dict[str, Tensor]:
+    """What the whole graph or an encoder may ask for."""
+    scales = [
+        config.noise_scale * style.variation,
+        config.length_scale / style.speed,
+        config.noise_w_scale * style.variation,
+    ]
+    return {
+        "input": np.array([ids], np.int64),
+        "input_lengths": np.array([len(ids)], np.int64),
+        "scales": np.array(scales, np.float32),
+        "sid": np.array([style.sid], np.int64),
+        "noise": np.random.default_rng().standard_normal((1, 2, len(ids)), np.float32),
+    }

@@ -1,0 +1,62 @@
+"""A voice is prepared once on disk, and loaded once in a process."""
+
+import json
+import os
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from piper import PiperConfig
+
+from voicekit.machine import cores
+from voicekit.runtime import cache, hub
+from voicekit.voices.cost import Pace, Turns
+from voicekit.voices.piper import tuning
+from voicekit.voices.piper.engine import CutEngine, WholeEngine
+from voicekit.voices.piper.phonemes import Phonemizer
+
+PREPARATION = "2"  # change it when `prepare` would write something else
+MANIFEST = "voice.json"
+
+
+@dataclass(frozen=True)
+class Model:
+    """What all users of a voice share."""
+
+    config: PiperConfig
+    phonemizer: Phonemizer
+    engine: CutEngine | WholeEngine
+    gain: float
+    pace: Pace = field(default_factory=Pace)
+
+
+_loaded: dict[tuple[str, int, str | None], Model] = {}
+_loading = threading.Lock()
+TURNS = Turns(cores())  # all voices share the cores
+
+
+def load(model: Path, config_file: Path, threads: int) -> Model:
+    """The voice in these files."""
+    content = cache.key(PREPARATION, model, config_file)
+    key = content, threads, os.environ.get("VOICEKIT_BACKEND")
+    with _loading:
+        if key not in _loaded:
+            with hub.reading(config_file):
+                config = PiperConfig.from_dict(json.loads(config_file.read_bytes()))
+            folder = cache.prepared(f"voice-{content}", lambda into: _prepare(model, config, into))
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            engine = (
+                CutEngine(folder, tuning.tuned(folder, manifest["plan"], config), config, threads)
+                if "plan" in manifest
+                else WholeEngine(model, config, threads)
+            )
+            _loaded[key] = Model(config, Phonemizer(config), engine, manifest["gain"])
+        return _loaded[key]
+
+
+def _prepare(model: Path, config: PiperConfig, folder: Path) -> None:
+    from voicekit.voices.piper.prepare import (
+        prepare,  # onnx is slow to import, and needed only here
+    )
+
+    prepare(model, config, folder / MANIFEST)

@@ -1,0 +1,132 @@
+"""One WebSocket that many pieces share, opened again whenever it is found closed."""
+
+from __future__ import annotations
+
+import json
+import queue
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from urllib.parse import urlsplit
+
+from voicekit.errors import VoicekitError, brief, extra
+from voicekit.machine import is_loopback
+from voicekit.voices.remote.vendors import Dialect, Dropped, Reply
+
+with extra("remote"):
+    from websockets.exceptions import InvalidStatus, WebSocketException
+    from websockets.sync.client import connect
+
+CONNECT_S = 5.0
+MAX_MESSAGE_BYTES = 16 * 2**20
+
+Replies = queue.SimpleQueue[Reply | Exception]
+
+
+class _Connection:
+    """Its thread deals each reply to the piece that waits for it."""
+
+    def __init__(self, dialect: Dialect, service: str) -> None:
+        url, headers = dialect.address()
+        self._stack = ExitStack()
+        self.socket = self._stack.enter_context(
+            connect(
+                url,
+                additional_headers=headers,
+                compression=None,
+                open_timeout=CONNECT_S,
+                close_timeout=1,
+                max_size=MAX_MESSAGE_BYTES,
+                proxy=None if is_loopback(urlsplit(url).hostname or "") else True,
+            )
+        )
+        self.open = True
+        self.waiting: dict[str, Replies] = {}
+        threading.Thread(target=self._read, args=(dialect, service), daemon=True).start()
+
+    def _read(self, dialect: Dialect, service: str) -> None:
+        ending: Exception = Dropped(f"{service} closed the connection")
+        try:
+            for message in self.socket:
+                reply = dialect.parse(json.loads(message))
+                for context, replies in list(self.waiting.items()):
+                    if reply.context == context or (reply.error and reply.context is None):
+                        replies.put(reply)
+        except WebSocketException as error:
+            ending = Dropped(f"{service} dropped the connection ({brief(error)})")
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            ending = VoicekitError(
+                f"{service} sent a message of another protocol ({brief(error)}): "
+                f"check {dialect.prefix}_BASE_URL"
+            )
+        self.open = False
+        for replies in list(self.waiting.values()):
+            replies.put(ending)
+        self._stack.close()
+
+
+class Link:
+    """Any thread may use it."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.service = f"{dialect.vendor} at {urlsplit(dialect.base_url).netloc.split('@')[-1]}"
+        self._lock = threading.Lock()
+        self._connection: _Connection | None = None
+
+    def connected(self) -> _Connection:
+        """The open connection."""
+        with self._lock:
+            if not (self._connection and self._connection.open):
+                with self._explained():
+                    self._connection = _Connection(self.dialect, self.service)
+            return self._connection
+
+    def abandon(self) -> None:
+        """The connection has gone quiet: the next piece gets a new one."""
+        if connection := self._connection:
+            connection.open = False
+            connection.socket.close_socket()
+
+    @contextmanager
+    def saying(self, text: str, speed: float) -> Iterator[Replies]:
+        """The replies to a piece. Leaving the block by an exception cancels it."""
+        connection, context = self.connected(), uuid.uuid4().hex
+        connection.waiting[context] = replies = Replies()
+        try:
+            with self._explained():
+                for message in self.dialect.say(context, text, speed):
+                    connection.socket.send(json.dumps(message))
+            yield replies
+        except BaseException:
+            with suppress(WebSocketException, OSError):
+                connection.socket.send(json.dumps(self.dialect.cancel(context)))
+            raise
+        finally:
+            del connection.waiting[context]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        prefix = self.dialect.prefix
+        try:
+            yield
+        except InvalidStatus as error:
+            status, body = error.response.status_code, bytes(error.response.body or b"")
+            said = brief(body.decode(errors="replace") or "no reason")
+            cause = f"{self.service} refused (HTTP {status}: {said})"
+            if status == 429 or status >= 500:
+                raise Dropped(cause) from error
+            raise VoicekitError(
+                f"{cause}: check {prefix}_API_KEY, {prefix}_BASE_URL and the voice's id"
+            ) from error
+        except (WebSocketException, OSError) as error:
+            raise Dropped(f"cannot reach {self.service} ({brief(error)})") from error
+
+
+_links: dict[str, Link] = {}
+
+
+def shared(dialect: Dialect) -> Link:
+    """Voices with the same settings have one socket, so naming a voice for each turn is free."""
+    return _links.setdefault(repr(vars(dialect)), Link(dialect))

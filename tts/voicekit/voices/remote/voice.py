@@ -1,0 +1,95 @@
+"""A hosted voice: it asks for a text, and after a drop asks again for what is left."""
+
+import os
+import queue
+import time
+from collections.abc import Callable, Generator
+from contextlib import suppress
+
+from voicekit.audio.clip import Audio
+from voicekit.errors import VoicekitError, brief
+from voicekit.voices.cost import Pace, Turns
+from voicekit.voices.piper.engine import Style
+from voicekit.voices.remote.progress import Progress
+from voicekit.voices.remote.vendors import DIALECTS, SAMPLE_RATE, Dropped, Reply
+from voicekit.voices.voice import BaseVoice
+
+QUIET_S = 10.0  # a connection that sends nothing for this long has dropped
+RETRY_AFTER_S = (0, 0.1, 0.4, 1, 2)  # between tries that got no further
+POLL_S = 0.02
+PIECES_AT_ONCE = 1000  # they wait on the network, not for a core
+
+
+class _Stopped(Exception):
+    """The listener has interrupted."""
+
+
+class RemoteVoice(BaseVoice):
+    """`name` is VENDOR:VOICE_ID."""
+
+    sample_rate = SAMPLE_RATE
+
+    def __init__(self, name: str) -> None:
+        from voicekit.voices.remote.connection import shared  # needs the extra
+
+        self.backend, _, voice_id = name.partition(":")
+        self.name = name
+        self.language = os.environ.get("VOICEKIT_REMOTE_LANGUAGE", "").strip() or "en"
+        self.pace, self.turns = Pace(), Turns(PIECES_AT_ONCE)
+        self._link = shared(DIALECTS[self.backend](voice_id))
+        self._cure = f"check the network and {self._link.dialect.prefix}_BASE_URL"
+        try:
+            self._link.connected()  # now, so that no first sound waits for a handshake
+        except Dropped as error:
+            raise VoicekitError(f"{error}: {self._cure}") from error
+
+    def _windows(self, text: str, style: Style, hurry: bool) -> Generator[Audio, None, None]:
+        return self.until(lambda: False, text, style)
+
+    def until(
+        self, stopped: Callable[[], bool], text: str, style: Style
+    ) -> Generator[Audio, None, None]:
+        """The text's audio as it arrives. Stopping, or closing this, cancels the rest."""
+        progress, failures = Progress(text, self._link.dialect.marks_from_chunk), 0
+        with suppress(_Stopped):
+            while rest := progress.rest():
+                whole = progress.whole
+                try:
+                    with self._link.saying(rest, float(style.speed)) as replies:
+                        while not (reply := self._next(replies, stopped)).done:
+                            if len((audio := progress.take(reply)).array) or audio.words:
+                                yield audio
+                except Dropped as error:
+                    failures = 0 if progress.whole > whole else failures
+                    if failures == len(RETRY_AFTER_S):
+                        raise VoicekitError(f"{error}: {self._cure}") from error
+                    _sleep(RETRY_AFTER_S[failures], stopped)
+                    failures += 1
+                else:
+                    if len((audio := progress.take(reply)).array) or audio.words:
+                        yield audio
+                    return
+
+    def _next(
+        self, replies: queue.SimpleQueue[Reply | Exception], stopped: Callable[[], bool]
+    ) -> Reply:
+        service, deadline_s = self._link.service, time.monotonic() + QUIET_S
+        while time.monotonic() < deadline_s:
+            if stopped():
+                raise _Stopped
+            with suppress(queue.Empty):
+                reply = replies.get(timeout=POLL_S)
+                if isinstance(reply, Exception):
+                    raise reply
+                if reply.error:
+                    raise VoicekitError(f"{service} refused the text: {brief(reply.error)}")
+                return reply
+        self._link.abandon()
+        raise Dropped(f"{service} sent nothing for {QUIET_S:g} s")
+
+
+def _sleep(seconds: float, stopped: Callable[[], bool]) -> None:
+    for _ in range(round(seconds / POLL_S)):
+        if stopped():
+            raise _Stopped
+        time.sleep(POLL_S)
