@@ -3,7 +3,7 @@ import pytest
 
 from serving import decoded
 from voicekit import VoicekitError
-from voicekit.audio.formats import Encoder, Format
+from voicekit.audio.formats import AudioEncoder, Format
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ def test_a_drain_lets_all_the_sound_out_and_the_stream_goes_on(form):
         samples, rate = decoded(data)
         return np.count_nonzero(np.abs(samples) > 0.05) / 0.936 / rate  # that share of the sine
 
-    encoder, data = Encoder(22050, form), b""
+    encoder, data = AudioEncoder(22050, form), b""
     for count in range(1, 6):
         data += encoder.push(0.5 * np.sin(np.arange(8820, dtype=np.float32) / 8)) + encoder.drain()
         assert loud_s(data) == pytest.approx(0.4 * count, abs=0.005 + 0.003 * count)
@@ -33,4 +33,4 @@ def test_a_drain_lets_all_the_sound_out_and_the_stream_goes_on(form):
 
 def test_a_rate_that_the_codec_lacks():
     with pytest.raises(VoicekitError, match="mp3 does not take 12345 Hz"):
-        Encoder(22050, Format("mp3", 12345))
+        AudioEncoder(22050, Format("mp3", 12345))

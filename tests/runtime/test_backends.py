@@ -11,7 +11,7 @@ from voicekit.models import tts
 from voicekit.runtime import backends
 from voicekit.runtime.stages import Renderer, Stage
 from voicekit.voices import cost
-from voicekit.voices.cost import Pace, Turns
+from voicekit.voices.cost import CoreSlots, CostModel
 from voicekit.voices.piper import tuning
 
 TEXT = "Oh. The last train comes in from the coast at ten, and it leaves again at six."
@@ -110,28 +110,28 @@ print(psutil.Process().net_connections())
         ([(101, False), (99.9, True), (97, True), (100.1, False)], [97, 100.1, 99.9, 101]),
     ],
 )
-def test_turns_go_to_the_earliest_deadline(waiters, expected, monkeypatch):
+def test_slots_go_to_the_earliest_deadline(waiters, expected, monkeypatch):
     monkeypatch.setattr(cost, "time", SimpleNamespace(perf_counter=lambda: 100))
-    turns, order = Turns(1), []
+    slots, order = CoreSlots(1), []
 
     def work(deadline, opening):
-        with turns.take(deadline, opening):
+        with slots.take(deadline, opening):
             order.append(deadline)
 
     threads = [threading.Thread(target=work, args=waiter) for waiter in waiters]
-    with turns.take(0):
+    with slots.take(0):
         for thread in threads:
             thread.start()
-        until(lambda: turns.waiting == 4)
+        until(lambda: slots.waiting == 4)
     for thread in threads:
         thread.join()
     assert order == expected
 
 
-def test_the_pace_follows_the_machine_but_not_one_hiccup():
-    pace, truth = Pace(), Pace(rtf=0.5)
+def test_the_cost_model_follows_the_machine_but_not_one_hiccup():
+    model, truth = CostModel(), CostModel(rtf=0.5)
     for _ in range(20):
-        pace.rendered(1, False, truth.render_s(1))
-    assert pace.rtf == pytest.approx(0.5, rel=0.01)
-    pace.rendered(1, False, 60)
-    assert pace.rtf <= 1.5
+        model.rendered(1, False, truth.render_s(1))
+    assert model.rtf == pytest.approx(0.5, rel=0.01)
+    model.rendered(1, False, 60)
+    assert model.rtf <= 1.5

@@ -128,7 +128,7 @@ def test_an_interruption(server, flushed):
     assert says(SHORT, audio_of(new))
 
 
-def test_in_auto_mode_each_message_is_a_piece(server):
+def test_in_auto_mode_each_message_is_an_utterance(server):
     with server.socket(MULTI + "&auto_mode=true") as socket:
         socket.send(context_id="a", text="Good morning")
         socket.send(context_id="a", text="Come in")

@@ -1,4 +1,4 @@
-"""The scheduler, with the real front end and performer, on a simulated machine and clock."""
+"""The scheduler, with the real front end and synthesizer, on a simulated machine and clock."""
 
 import math
 from dataclasses import dataclass, field
@@ -8,18 +8,18 @@ import numpy as np
 import pytest
 
 from bench.replies import REPLIES, tokens
-from voicekit.speech.scheduler import CLAUSE_WAIT_S, Done, Draft, Encode, Scheduler, Wait
-from voicekit.speech.synthesizer import Performer
+from voicekit.speech.scheduler import CLAUSE_WAIT_S, Done, Encode, Scheduler, StreamState, Wait
+from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.transcript import Transcript
-from voicekit.speech.word_queue import MAX_PIECE_CHARS, Script
-from voicekit.voices.cost import Pace
+from voicekit.speech.word_queue import MAX_UTTERANCE_CHARS, WordQueue
+from voicekit.voices.cost import CostModel
 
 RATE = 1000
 CHAR_S = 0.062
 
 
-class FakeSound:
-    """Each letter takes the same time to say, and work takes what the machine's pace says."""
+class FakeStream:
+    """Each letter takes the same time to say, and work takes what the machine's cost says."""
 
     def __init__(self, run):
         self.run, self.at, self.committed, self.fresh = run, 0, 0, True
@@ -33,11 +33,11 @@ class FakeSound:
         self.edges = done[:-1] + list(accumulate(lengths, initial=done[-1]))
 
     @property
-    def draft(self):
+    def state(self):
         mid_word = self.at not in self.edges
         stops = [(e - self.at) / RATE for e in self.edges[1 : self.order.safe + 1] if e > self.at]
         order = self.order
-        return Draft(order.readings, order.final, self.committed, mid_word, stops, self.fresh)
+        return StreamState(order.readings, order.final, self.committed, mid_word, stops, self.fresh)
 
     @property
     def finished(self):
@@ -61,10 +61,10 @@ class FakeSound:
 class Run:
     """One simulated speech. It is its own listener."""
 
-    machine: Pace
+    machine: CostModel
     now: float = 0.0
     dry_at: float = 0.0
-    lulled: bool = False
+    starved: bool = False
     was_mid_word: bool = False
     first_s: float | None = None
     gaps: list = field(default_factory=list)  # (seconds, inside a word, faded first)
@@ -79,17 +79,17 @@ class Run:
             if self.first_s is None:
                 self.first_s = self.now
             elif self.now > self.dry_at:
-                self.gaps.append((self.now - self.dry_at, self.was_mid_word, self.lulled))
+                self.gaps.append((self.now - self.dry_at, self.was_mid_word, self.starved))
             self.dry_at = max(self.dry_at, self.now) + len(audio.array) / RATE
             self.words += [(word.text, self.now) for word in audio.words]
-        self.lulled = audio is None
+        self.starved = audio is None
 
     @property
     def text(self):
         return " ".join(text for text, _ in self.words)
 
     @property
-    def pieces(self):
+    def utterances(self):
         return [" ".join(order.readings) for order in self.encodings if order.final]
 
     def ready_s(self, word):
@@ -97,27 +97,34 @@ class Run:
 
 
 def simulate(timed, rtf=0.05, policy="live", known=True):
-    run = Run(Pace(rtf, rtf / 200))
-    pace = Pace(rtf, rtf / 200) if known else Pace()
-    script, timed = Script("en", None), list(timed)
-    scheduler = Scheduler(policy, script, pace, 1.0)
-    performer = Performer(
-        script, scheduler, lambda: FakeSound(run), RATE, pace, run, Transcript(0), lambda: run.now
+    run = Run(CostModel(rtf, rtf / 200))
+    cost = CostModel(rtf, rtf / 200) if known else CostModel()
+    word_queue, timed = WordQueue("en", None), list(timed)
+    scheduler = Scheduler(policy, word_queue, cost, 1.0)
+    synthesizer = Synthesizer(
+        word_queue,
+        scheduler,
+        lambda: FakeStream(run),
+        RATE,
+        cost,
+        run,
+        Transcript(0),
+        lambda: run.now,
     )
     for _ in range(100_000):
         while timed and timed[0][0] <= run.now:
             at_s, token = timed.pop(0)
-            performer.feed(token, at_s)
-        if not timed and not script.ended:
-            script.end()
-        action = performer.next()
+            synthesizer.feed(token, at_s)
+        if not timed and not word_queue.ended:
+            word_queue.end()
+        action = synthesizer.next()
         if isinstance(action, Done):
             return run
         if isinstance(action, Wait):
             run.now = min(run.now + action.seconds + 1e-6, timed[0][0] if timed else math.inf)
             assert run.now < math.inf
         else:
-            performer.do(action)
+            synthesizer.do(action)
     pytest.fail("the scheduler spins")
 
 
@@ -186,7 +193,7 @@ def test_a_sentence_is_heard_during_the_pause_after_it(policy):
     first, second = "I will look that up for you.", "Your parcel left the depot today."
     for pause_s in (3, 0):
         run = simulate(steady(first, 30) + steady(second, 30, 0.3 + pause_s), policy=policy)
-        assert run.pieces == [first, second]
+        assert run.utterances == [first, second]
         assert run.ready_s("you.") < 2
         assert len(run.gaps) == bool(pause_s)
 
@@ -199,7 +206,7 @@ def test_a_sentence_is_heard_during_the_pause_after_it(policy):
     ],
 )
 def test_it_waits_longer_where_more_may_follow(before, after, said):
-    assert simulate([(0, before), (0.5, after)]).pieces == [said]
+    assert simulate([(0, before), (0.5, after)]).utterances == [said]
     assert simulate([(0, "Done."), (0.5, " Bye.")]).ready_s("Done.") < 0.5
     assert simulate([(0, before), (3, after)]).first_s < 1
 
@@ -230,11 +237,11 @@ def test_a_sentence_that_is_all_there_is_encoded_once():
 def test_a_sentence_with_no_end_is_cut():
     run = simulate([(0, "and so it went on " * 100)])
     assert len(run.words) == 500
-    assert max(map(len, run.pieces)) <= MAX_PIECE_CHARS
+    assert max(map(len, run.utterances)) <= MAX_UTTERANCE_CHARS
 
 
 @pytest.mark.parametrize(
-    ("text", "rtf", "first_piece"),
+    ("text", "rtf", "first_utterance"),
     [
         (
             "Well, if you come by early, we can talk, and then eat.",
@@ -260,11 +267,11 @@ def test_a_sentence_with_no_end_is_cut():
         ("Ok. I can do that.", 0.05, "Ok. I can do that."),
     ],
 )
-def test_the_clause_policy(text, rtf, first_piece):
-    assert simulate([(0, text)], rtf, "clause").pieces[0] == first_piece
+def test_the_clause_policy(text, rtf, first_utterance):
+    assert simulate([(0, text)], rtf, "clause").utterances[0] == first_utterance
 
 
 def test_the_clause_policy_does_not_wait_to_join_a_lone_word_or_for_ever():
-    assert simulate([(0, "Ok. I"), (2, " can.")], policy="clause").pieces[0] == "Ok."
+    assert simulate([(0, "Ok. I"), (2, " can.")], policy="clause").utterances[0] == "Ok."
     run = simulate(steady("one more word " * 20, 10), policy="clause")
     assert run.first_s < CLAUSE_WAIT_S + 0.3

@@ -69,7 +69,7 @@ def test_a_join_at_every_word_keeps_the_words_the_length_and_a_smooth_wave(name)
     for known in range(2, len(readings) + 1):
         final = known == len(readings)
         sound.encode(Encode(readings[:known], known - (not final), final, goes_on=not final))
-        parts.append(sound.render(sound.draft.stops_s[-1]))
+        parts.append(sound.render(sound.state.stops_s[-1]))
     spliced, reference = np.concatenate(parts), voice.generate(" ".join(readings)).array
     assert wer(" ".join(readings), hear(spliced, 22050)) <= 0.2
     assert len(spliced) == pytest.approx(
@@ -85,11 +85,11 @@ def test_a_join_at_every_word_keeps_the_words_the_length_and_a_smooth_wave(name)
 def test_running_dry_fades_out_and_in(voice):
     sound = Splicer(voice, voice.style(0, 1))
     sound.encode(Encode(("We", "were", "all"), 2, goes_on=True))
-    sound.render(sound.draft.stops_s[0])
+    sound.render(sound.state.stops_s[0])
     tail = sound.release()
     assert np.abs(tail).max() > 0.02
     assert np.abs(tail[-3:]).max() < 1e-3
-    assert np.abs(sound.render(sound.draft.stops_s[0])[:3]).max() < 1e-3
+    assert np.abs(sound.render(sound.state.stops_s[0])[:3]).max() < 1e-3
 
 
 def test_the_soft_opening_consonant_is_kept():

@@ -8,7 +8,7 @@ import pytest
 
 from voicekit.text import sentences, spoken
 from voicekit.text.cursor import REACH
-from voicekit.text.elements import Token
+from voicekit.text.elements import SpokenWord
 from voicekit.text.frontend import FrontEnd
 
 WRITTEN = [
@@ -21,8 +21,8 @@ SCRAPS += [word for text in WRITTEN for word in text.split()]
 LEXICON = {"May": "mai", "New York": "city", "$": "cash", "of the": ""}
 
 
-def said(events):
-    return " ".join(event.spoken for event in events if isinstance(event, Token))
+def said(elements):
+    return " ".join(element.spoken for element in elements if isinstance(element, SpokenWord))
 
 
 def any_text(rng):
@@ -35,14 +35,14 @@ def any_text(rng):
 
 
 def read(text, cuts, flushes, peeking=False, **options):
-    front, events = FrontEnd(**options), []
+    front, elements = FrontEnd(**options), []
     for start, end in pairwise(sorted({0, *cuts, *flushes, len(text)})):
-        events += front.feed(text[start:end])
+        elements += front.feed(text[start:end])
         likely = front.peek() if peeking else None
         if end in flushes:
-            events += (settled := front.flush())
+            elements += (settled := front.flush())
             assert likely in (None, settled)
-    return events + front.end()
+    return elements + front.end()
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -57,7 +57,7 @@ def test_any_cutting_gives_the_same_events(seed):
         assert read(text, places, flushes, **options) == whole, ascii(text)
         some = [at for at in places if rng.random() < 0.3]
         assert read(text, some, flushes, peeking=True, **options) == whole, ascii(text)
-        spans = [event.span for event in whole if isinstance(event, Token)]
+        spans = [element.span for element in whole if isinstance(element, SpokenWord)]
         assert all(0 <= start < end <= len(text) for start, end in spans), ascii(text)
         assert spans == sorted(spans), ascii(text)
         if "language" not in options:
@@ -85,7 +85,7 @@ def test_no_word_is_lost_or_doubled():
     for _ in range(300):
         words = rng.choices(["kettle", "Blue", "naïve", "went", "Over", "it's"], k=12)
         text = "".join(word + rng.choice(gaps) for word in words)
-        tokens = [e for e in read(text, range(0, len(text), 3), []) if isinstance(e, Token)]
+        tokens = [e for e in read(text, range(0, len(text), 3), []) if isinstance(e, SpokenWord)]
         assert [t.spoken for t in tokens] == [text[slice(*t.span)] for t in tokens] == words
         assert "".join("".join(sentences(text)).split()) in "".join(text.split())
         assert said(FrontEnd().feed(" ".join(sentences(text)) + "\n\nx")).split() == words
@@ -122,7 +122,7 @@ def test_only_what_is_open_is_held(text, released, likely):
 @pytest.mark.parametrize("filler", ["x", "1", "x-", "火"])
 def test_every_hold_is_bounded(opener, filler):
     front = FrontEnd()
-    assert said([event for char in opener + filler * 3 * REACH for event in front.feed(char)])
+    assert said([element for char in opener + filler * 3 * REACH for element in front.feed(char)])
 
 
 def test_the_stream_goes_on_after_a_flush():

@@ -16,7 +16,7 @@ from voicekit.audio.clip import joined
 from voicekit.models import tts
 from voicekit.voices.remote import voice as remote
 from voicekit.voices.remote.progress import Progress
-from voicekit.voices.remote.vendors import Cartesia, ElevenLabs, Mark, Reply
+from voicekit.voices.remote.vendors import Cartesia, ElevenLabs, Reply, Timestamp
 
 
 @pytest.fixture
@@ -121,11 +121,13 @@ def test_the_messages_are_the_sdks_types(cable):
         assert parsed.model_dump(by_alias=True, exclude_unset=True) == sent
 
 
-def test_late_marks_odd_bytes_and_missing_marks():
-    progress = Progress("Go — on, now please", marks_from_chunk=False)
+def test_late_timestamps_odd_bytes_and_missing_timestamps():
+    progress = Progress("Go — on, now please", times_from_chunk=False)
     assert len(progress.take(Reply("c", bytes(22051))).array) == 11025
-    audio = progress.take(Reply("c", bytes(1), (Mark("Go", 0, 0.2), Mark("on", 0.3, 0.9))))
+    audio = progress.take(
+        Reply("c", bytes(1), (Timestamp("Go", 0, 0.2), Timestamp("on", 0.3, 0.9)))
+    )
     assert [word.text for word in audio.words] == ["Go", "—", "on,"]
     assert progress.rest() == "on, now please"
-    audio = progress.take(Reply("c", bytes(44100), (Mark("on", 0, 0.3),), done=True))
+    audio = progress.take(Reply("c", bytes(44100), (Timestamp("on", 0, 0.3),), done=True))
     assert [word.text for word in audio.words] == ["now", "please"]

@@ -9,7 +9,7 @@ from lab.artifacts import POLICIES
 
 import voicekit
 from bench.listening import Hearing, Replay
-from voicekit.voices.voice import BaseVoice
+from voicekit.voices.voice import Voice
 
 Token = dict[str, Any]
 
@@ -28,7 +28,7 @@ def recorded(source: Iterable[str]) -> tuple[list[Token], Iterator[str]]:
     return tokens, read()
 
 
-def compare(tokens: list[Token], voice: BaseVoice) -> dict[str, Hearing]:
+def compare(tokens: list[Token], voice: Voice) -> dict[str, Hearing]:
     """What a listener gets from each policy."""
     list(voicekit.speak([token["text"] for token in tokens[:8]], voice=voice))  # to warm up
     hearings = {}

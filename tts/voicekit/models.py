@@ -9,7 +9,7 @@ from voicekit.errors import extra
 
 if TYPE_CHECKING:
     from voicekit.recognizer.recognizer import Recognizer
-    from voicekit.voices.voice import BaseVoice
+    from voicekit.voices.voice import Voice
 
 __all__ = ["asr", "tts"]
 
@@ -21,7 +21,7 @@ def tts(
     *,
     threads: int | None = None,
     variation: float = 1.0,
-) -> BaseVoice:
+) -> Voice:
     """A Piper voice, by name or by the path of its .onnx file; or VENDOR:VOICE_ID.
 
     `variation` scales both of the model's noises: at 0 the same text always sounds the same.
@@ -30,16 +30,16 @@ def tts(
         from voicekit.voices.remote.voice import RemoteVoice
 
         return RemoteVoice(name)
-    from voicekit.voices.piper.voice import Voice
+    from voicekit.voices.piper.voice import PiperVoice
 
-    return Voice(name, threads, variation)
+    return PiperVoice(name, threads, variation)
 
 
 def is_remote(name: str) -> bool:
     """Whether a voice's name is that of a hosted one."""
-    from voicekit.voices.remote.vendors import DIALECTS
+    from voicekit.voices.remote.vendors import VENDORS
 
-    return name.startswith(tuple(f"{vendor}:" for vendor in DIALECTS))
+    return name.startswith(tuple(f"{vendor}:" for vendor in VENDORS))
 
 
 def asr() -> Recognizer:

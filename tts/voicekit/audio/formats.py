@@ -42,7 +42,7 @@ class Format:
         return "audio/" + ("wav" if self.wav else kinds.get(self.codec, "pcm"))
 
 
-class Encoder:
+class AudioEncoder:
     """Each call gives the bytes that are ready. A header goes with the first of them."""
 
     def __init__(self, sr_in: int, form: Format) -> None:

@@ -45,7 +45,7 @@ class Player:
         return self._buffer.taken / self._rate
 
     def put(self, audio: Audio | None) -> None:
-        """Queue audio, or None for a lull. It blocks while the buffer is full."""
+        """Queue audio, or None for None. It blocks while the buffer is full."""
         samples = self._resampler.push(audio.array) if audio else self._resampler.drain()
         with self._changed:
             self._wait_for(lambda: self._buffer.level < MAX_BUFFERED_S * self._rate)

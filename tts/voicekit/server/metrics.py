@@ -23,7 +23,7 @@ class Metrics:
             buckets=_RTF,
             registry=registry,
         )
-        self.streams = Gauge("voicekit_open_streams", "Turns that are open", registry=registry)
+        self.streams = Gauge("voicekit_open_streams", "CoreSlots that are open", registry=registry)
         self.calls = Gauge("voicekit_open_calls", "Places that are taken", registry=registry)
         self.max_calls = Gauge("voicekit_max_calls", "Places that there are", registry=registry)
         self.underruns = Counter(

@@ -24,7 +24,7 @@ from voicekit.server.app import application
 from voicekit.server.protocols import wyoming
 from voicekit.server.service import Service
 from voicekit.speech.speech import speak
-from voicekit.voices.piper.voice import Voice
+from voicekit.voices.piper.voice import PiperVoice
 
 # A peer that has vanished without a word is found in a minute.
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 3}
@@ -45,10 +45,10 @@ def main(args: argparse.Namespace) -> None:
     asyncio.run(_serve(Service(voices, max_calls, key, lexicon, args.stun), args))
 
 
-def _load(name: str, variation: float) -> Voice:
+def _load(name: str, variation: float) -> PiperVoice:
     if is_remote(name):
         raise InputError(f"{name} is a remote voice: the server takes only local ones")
-    return Voice(name, threads=1, variation=variation)
+    return PiperVoice(name, threads=1, variation=variation)
 
 
 def _check(args: argparse.Namespace, key: str) -> None:

@@ -10,12 +10,12 @@ from functools import partial
 import numpy as np
 
 from voicekit.audio.clip import Audio, Word
-from voicekit.audio.formats import Encoder, Format
+from voicekit.audio.formats import AudioEncoder, Format
 from voicekit.errors import InputError
 from voicekit.server import limits
 from voicekit.server.service import Service
-from voicekit.speech.speech import Speech, speak, with_lulls, work_s
-from voicekit.voices.piper.voice import Voice
+from voicekit.speech.speech import Speech, speak, with_starvation, work_s
+from voicekit.voices.piper.voice import PiperVoice
 
 MAX_CHUNK_S = 0.4  # as a line of JSON, under the 64 KiB that clients read at once
 NOTHING_TO_SAY_S = 0.1  # clients take text that gives no audio, such as an emoji, for a failure
@@ -29,7 +29,7 @@ class Chunk:
     start_s: float
     end_s: float
     words: tuple[Word, ...] = ()
-    lull: bool = False  # nothing more is coming for now
+    starved: bool = False  # nothing more is coming for now
     ends_part: bool = False  # all the text before a `split` has been said
 
 
@@ -39,7 +39,7 @@ class Turn:
     def __init__(
         self,
         service: Service,
-        voice: Voice,
+        voice: PiperVoice,
         form: Format,
         *,
         sid: int = 0,
@@ -55,7 +55,7 @@ class Turn:
         )
         self._parts = [self._speak()]
         self._rate = voice.sample_rate
-        self._encoder = Encoder(voice.sample_rate, form)
+        self._encoder = AudioEncoder(voice.sample_rate, form)
         self._metrics = service.metrics
         self._written_at_s: float | None = None
         self._unwritten = ""
@@ -85,7 +85,7 @@ class Turn:
             text, self._unwritten = self._unwritten, ""
             self.speech.write(text)
 
-    def write_piece(self, text: str) -> None:
+    def write_sentence(self, text: str) -> None:
         """Add a sentence from a client that does its own splitting, and strips the spaces."""
         self.write(text + " ")
         if text.strip():
@@ -130,25 +130,25 @@ class Turn:
         for speech in self._parts:  # the list may grow meanwhile
             said_s = 0.0
             try:
-                async with aclosing(with_lulls(speech, self._encoder.holds_s)) as audios:
+                async with aclosing(with_starvation(speech, self._encoder.holds_s)) as audios:
                     async for audio in audios:
                         if audio is None:
-                            yield await self._lull(self._encoder.drain)
+                            yield await self._drained(self._encoder.drain)
                             continue
                         kept, offset_s = self._kept(audio, said_s), self._sent_s - said_s
-                        for piece in _pieces(kept, said_s):
-                            yield await self._chunk(piece, offset_s)
+                        for window in _short_windows(kept, said_s):
+                            yield await self._chunk(window, offset_s)
                         said_s += len(audio.array) / self._rate
                         if kept is not audio:
                             break
             finally:
                 self._record(speech, said_s)
             if speech is not self.speech:
-                yield Chunk(b"", self._sent_s, self._sent_s, lull=True, ends_part=True)
+                yield Chunk(b"", self._sent_s, self._sent_s, starved=True, ends_part=True)
         if not self._sent_s and (self._written_at_s or self._encoder.compresses):
             silence = np.zeros(round(NOTHING_TO_SAY_S * self._rate), np.float32)
             yield await self._chunk(Audio(silence, self._rate), 0)
-        yield await self._lull(self._encoder.close)
+        yield await self._drained(self._encoder.close)
 
     def _kept(self, audio: Audio, start_s: float) -> Audio:
         """The audio up to the first word that `end` has dropped."""
@@ -168,11 +168,11 @@ class Turn:
         )
         return Chunk(data, start_s, self._sent_s, tuple(words))
 
-    async def _lull(self, drain: Callable[[], bytes]) -> Chunk:
+    async def _drained(self, drain: Callable[[], bytes]) -> Chunk:
         start_s, padded_s = self._sent_s, self._encoder.padded_s
         data = await self._run(drain)
         self._sent_s += self._encoder.padded_s - padded_s
-        return Chunk(data, start_s, self._sent_s, lull=True)
+        return Chunk(data, start_s, self._sent_s, starved=True)
 
     async def _run(self, encode: Callable[[], bytes]) -> bytes:
         return await asyncio.to_thread(encode) if self._encoder.compresses else encode()
@@ -183,7 +183,7 @@ class Turn:
             self._metrics.rtf.observe(work_s(speech) / said_s)
 
 
-def _pieces(audio: Audio, start_s: float) -> Iterator[Audio]:
+def _short_windows(audio: Audio, start_s: float) -> Iterator[Audio]:
     """Short parts of a window, each with the words that start in it."""
     size, words = round(MAX_CHUNK_S * audio.sample_rate), audio.words
     for at in range(0, max(1, len(audio.array)), size):

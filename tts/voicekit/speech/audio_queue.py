@@ -1,4 +1,4 @@
-"""Audio on its way from the performer to the consumer, and where the listener has got to."""
+"""Audio on its way from the synthesizer to the consumer, and where the listener has got to."""
 
 import asyncio
 import threading
@@ -12,8 +12,8 @@ from voicekit.audio.clip import Audio
 MAX_QUEUED_S = 5.0  # synthesis waits for a consumer that is further behind than this
 
 
-class Outbox:
-    """A bounded queue of audio, and None for a lull. `changed` guards it.
+class AudioQueue:
+    """A bounded queue of audio, and None where it stops for now. `changed` guards it.
 
     Unless a device reports it, the playhead is that of a player that starts with the first audio
     and never pauses, but cannot play what has not been collected.
@@ -30,7 +30,7 @@ class Outbox:
         self._finished = False
         self._error: BaseException | None = None
         self._wake: Callable[[], object] | None = None
-        self._lulled = False
+        self._starved = False
 
     @property
     def full(self) -> bool:
@@ -46,13 +46,13 @@ class Outbox:
         """How long the listener can go on without more."""
         with self._changed:
             ahead_s = self.emitted_s - self.played_s()
-            return max(0.0, ahead_s - (0 if self._lulled else self.slack_s) - 1e-6)
+            return max(0.0, ahead_s - (0 if self._starved else self.slack_s) - 1e-6)
 
     def _in_hand_s(self) -> float:
         return max(self._dry_at_s - time.perf_counter(), self._queued_s, 0)
 
     def put(self, audio: Audio | None) -> None:
-        """Add audio, or a lull."""
+        """Add audio, or None."""
         with self._changed:
             if self._finished:
                 return
@@ -60,12 +60,12 @@ class Outbox:
             self._dry_at_s = time.perf_counter() + self._in_hand_s() + seconds
             self._queued_s += seconds
             self.emitted_s += seconds
-            self._lulled = audio is None
+            self._starved = audio is None
             self._queue.append(audio)
             self._notify()
 
     def finish(self, error: BaseException | None = None, drop: bool = False) -> None:
-        """End with a lull. The error is raised after the audio; `drop` drops both."""
+        """End with a None. The error is raised after the audio; `drop` drops both."""
         with self._changed:
             self.put(None)
             if drop:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from voicekit.audio.clip import Audio
 from voicekit.audio.framer import FRAME_S, Framer
-from voicekit.speech.audio_queue import Outbox
+from voicekit.speech.audio_queue import AudioQueue
 
 CATCH_UP_S = 0.1  # later than this, the clock starts again rather than send a burst
 
@@ -31,7 +31,7 @@ class Pacer:
 
 @dataclass
 class _Source:
-    outbox: Outbox
+    audio_queue: AudioQueue
     running: Callable[[bool], AbstractContextManager[None]]
     framer: Framer
     pacer: Pacer | None
@@ -39,7 +39,7 @@ class _Source:
 
     def frames(self) -> Iterator[bytes]:
         with self.running(True):
-            for audio in self.outbox:
+            for audio in self.audio_queue:
                 for frame in self._framed(audio):
                     if self.stopped.wait(self._delay_s()):
                         return
@@ -47,7 +47,7 @@ class _Source:
 
     async def async_frames(self) -> AsyncIterator[bytes]:
         with self.running(False):
-            async for audio in self.outbox:
+            async for audio in self.audio_queue:
                 for frame in self._framed(audio):
                     if seconds := self._delay_s():
                         await asyncio.sleep(seconds)
@@ -67,14 +67,14 @@ class Frames:
 
     def __init__(
         self,
-        outbox: Outbox,
+        audio_queue: AudioQueue,
         running: Callable[[bool], AbstractContextManager[None]],
         framer: Framer,
         paced: bool,
         stopped: threading.Event,
     ) -> None:
         # The generators do not refer back to this object, so dropping it closes them at once.
-        source = _Source(outbox, running, framer, Pacer() if paced else None, stopped)
+        source = _Source(audio_queue, running, framer, Pacer() if paced else None, stopped)
         self._sync, self._async = source.frames(), source.async_frames()
 
     def __iter__(self) -> Iterator[bytes]:

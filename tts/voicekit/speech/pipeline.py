@@ -1,4 +1,4 @@
-"""The thread that runs a performer between an inbox and an outbox."""
+"""The thread that runs a synthesizer between an text_queue and an audio_queue."""
 
 import atexit
 import functools
@@ -7,46 +7,46 @@ import threading
 import time
 from collections.abc import Mapping
 
-from voicekit.speech.audio_queue import Outbox
+from voicekit.speech.audio_queue import AudioQueue
 from voicekit.speech.scheduler import Action, Done, Encode, Render, Scheduler, Wait
-from voicekit.speech.synthesizer import Performer, Sound
-from voicekit.speech.text_queue import Inbox, Signal
+from voicekit.speech.synthesizer import Synthesizer, VoiceStream
+from voicekit.speech.text_queue import Signal, TextQueue
 from voicekit.speech.transcript import Transcript
-from voicekit.speech.word_queue import Script
+from voicekit.speech.word_queue import WordQueue
 from voicekit.voices.cost import URGENT_S
 from voicekit.voices.piper.engine import Style
 from voicekit.voices.piper.splicer import Splicer
-from voicekit.voices.piper.voice import Voice
-from voicekit.voices.remote.stream import Relay
+from voicekit.voices.piper.voice import PiperVoice
+from voicekit.voices.remote.stream import RemoteStream
 from voicekit.voices.remote.voice import RemoteVoice
-from voicekit.voices.voice import BaseVoice
+from voicekit.voices.voice import Voice
 
-READ_AHEAD_ITEMS = 200  # more than any piece has
+READ_AHEAD_WORDS = 200  # more than any utterance has
 STALE_S = 0.005  # after a longer wait for a core, the choice is made again
 
 
-class Worker:
+class Pipeline:
     """Everything of one speech but its source and its consumer."""
 
     def __init__(
-        self, voice: BaseVoice, style: Style, policy: str, lexicon: Mapping[str, str] | None
+        self, voice: Voice, style: Style, policy: str, lexicon: Mapping[str, str] | None
     ) -> None:
         self._changed = threading.Condition()
         self.voice = voice
         self.work_s = 0.0
         self._first_asked_s = 0.0
         self.transcript = Transcript(time.perf_counter())
-        self.inbox = Inbox(self._changed, self.transcript)
-        self.outbox = Outbox(self._changed)
-        self._script = Script(voice.language, lexicon)
-        self.scheduler = Scheduler(policy, self._script, voice.pace, style.speed)
-        self._performer = Performer(
-            self._script,
+        self.text_queue = TextQueue(self._changed, self.transcript)
+        self.audio_queue = AudioQueue(self._changed)
+        self._word_queue = WordQueue(voice.language, lexicon)
+        self.scheduler = Scheduler(policy, self._word_queue, voice.cost, style.speed)
+        self._synthesizer = Synthesizer(
+            self._word_queue,
             self.scheduler,
-            functools.partial(_sound, voice, style, self.inbox),
+            functools.partial(_sound, voice, style, self.text_queue),
             voice.sample_rate,
-            voice.pace,
-            self.outbox,
+            voice.cost,
+            self.audio_queue,
             self.transcript,
             time.perf_counter,
         )
@@ -54,7 +54,7 @@ class Worker:
 
     def allow_for(self, slack_s: float) -> None:
         """The consumer holds this much audio back, in a resampler or a partial frame."""
-        self.outbox.slack_s = self.scheduler.slack_s = slack_s
+        self.audio_queue.slack_s = self.scheduler.slack_s = slack_s
 
     def start(self) -> None:
         """Begin."""
@@ -64,8 +64,8 @@ class Worker:
     def stop(self) -> None:
         """No more audio will come out, and work ends with the window that is being made."""
         with self._changed:
-            self.outbox.finish(drop=True)
-            self.inbox.close()
+            self.audio_queue.finish(drop=True)
+            self.text_queue.close()
 
     def join(self) -> None:
         """Wait for the thread to end."""
@@ -73,85 +73,85 @@ class Worker:
 
     def _run(self) -> None:
         try:
-            while not self.inbox.closed and self._step():
+            while not self.text_queue.closed and self._step():
                 pass
-            if not self.inbox.closed:
+            if not self.text_queue.closed:
                 self.transcript.log("done", time.perf_counter())
-            self.outbox.finish(self.inbox.error)
+            self.audio_queue.finish(self.text_queue.error)
         except BaseException as error:
-            self.outbox.finish(error)
+            self.audio_queue.finish(error)
         finally:
-            self._performer.close()
+            self._synthesizer.close()
             _running.discard(self)
 
     def _step(self) -> bool:
         """Do one thing, and say whether there is more."""
-        if self.outbox.full:
+        if self.audio_queue.full:
             with self._changed:
-                self._changed.wait_for(lambda: not self.outbox.full or self.inbox.closed)
+                self._changed.wait_for(lambda: not self.audio_queue.full or self.text_queue.closed)
             return True
         self._read()
-        action = self._performer.next()
+        action = self._synthesizer.next()
         if isinstance(action, Wait):
             self._wait(action.seconds)
         elif isinstance(action, Encode | Render):
             self._work(action)
         else:
-            self._performer.do(action)
+            self._synthesizer.do(action)
         return not isinstance(action, Done)
 
     def _work(self, action: Action) -> None:
-        asked_s, lead_s = time.perf_counter(), self.outbox.lead_s()
-        opening = not self.outbox.emitted_s
+        asked_s, lead_s = time.perf_counter(), self.audio_queue.lead_s()
+        opening = not self.audio_queue.emitted_s
         self._first_asked_s = self._first_asked_s or asked_s
-        with self.voice.turns.take(self._first_asked_s if opening else asked_s + lead_s, opening):
+        with self.voice.slots.take(self._first_asked_s if opening else asked_s + lead_s, opening):
             start_s = time.perf_counter()
             if lead_s < URGENT_S:
-                self.voice.pace.queued(start_s - asked_s)
+                self.voice.cost.queued(start_s - asked_s)
             if start_s - asked_s > STALE_S:
                 self._read()
-                action = self._performer.next()
-            if not self.inbox.closed:
-                self._performer.do(action)
+                action = self._synthesizer.next()
+            if not self.text_queue.closed:
+                self._synthesizer.do(action)
             self.work_s += time.perf_counter() - start_s
 
     def _wants_text(self) -> bool:
         whole = self.scheduler.policy == "whole"
-        return bool(self.inbox) and (self.inbox.complete or not whole)
+        return bool(self.text_queue) and (self.text_queue.complete or not whole)
 
     def _read(self) -> None:
-        while self._wants_text() and len(self._script.items) < READ_AHEAD_ITEMS:
-            match self.inbox.take():
+        while self._wants_text() and len(self._word_queue.items) < READ_AHEAD_WORDS:
+            match self.text_queue.take():
                 case (str(text), at_s):
-                    self._performer.feed(text, at_s)
+                    self._synthesizer.feed(text, at_s)
                 case (Signal.FLUSH, _):
-                    self._performer.flush(cut=True)
+                    self._synthesizer.flush(cut=True)
                 case (Signal.END, _):
-                    self._script.end()
+                    self._word_queue.end()
 
     def _wait(self, seconds: float) -> None:
         def woken() -> bool:
-            return self._wants_text() or self.inbox.closed
+            return self._wants_text() or self.text_queue.closed
 
         with self._changed:
             self._changed.wait_for(woken, None if seconds == math.inf else seconds)
 
 
-def _sound(voice: BaseVoice, style: Style, inbox: Inbox) -> Sound:
+def _sound(voice: Voice, style: Style, text_queue: TextQueue) -> VoiceStream:
     if isinstance(voice, RemoteVoice):
-        return Relay(voice, style, lambda: inbox.closed)
-    assert isinstance(voice, Voice)
+        return RemoteStream(voice, style, lambda: text_queue.closed)
+    assert isinstance(voice, PiperVoice)
     return Splicer(voice, style)
 
 
-_running: set[Worker] = set()
+_running: set[Pipeline] = set()
 
 
 @atexit.register
 def _stop_all() -> None:
     """A thread that is inside the runtime when the interpreter goes down aborts the process."""
     workers = list(_running)
-    for worker in workers:
-        worker.stop()
-    for worker in workers:
-        worker.join()
+    for pipeline in workers:
+        pipeline.stop()
+    for pipeline in workers:
+        pipeline.join()

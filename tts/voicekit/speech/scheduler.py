@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from voicekit.speech import clauses
-from voicekit.speech.token_rate import Arrivals
-from voicekit.speech.word_queue import Item, Script
-from voicekit.voices.cost import Pace
+from voicekit.speech.token_rate import TokenRate
+from voicekit.speech.word_queue import QueuedWord, WordQueue
+from voicekit.voices.cost import CostModel
 
 POLICIES = ("live", "clause", "sentence", "whole")
 
@@ -20,7 +20,7 @@ WAKE_S = 0.04  # how late a thread may wake
 FIRST_WINDOW_S = 0.1  # a little over a player's pre-roll
 MAX_WINDOW_S = 1.0  # bounds the delay to a barge-in, and to another stream's first sound
 MIN_COMMIT_S = 0.25  # so that encoding again stays a small share of the work
-LULL_S = 0.02  # this long before running dry, the sound is faded out
+FADE_LEAD_S = 0.02  # this long before running dry, the sound is faded out
 SPOKEN_CHARS_PER_S = 15.0
 SENTENCE_S = 4.0  # a typical one
 CLAUSE_WAIT_S = 1.5
@@ -29,11 +29,11 @@ UNSURE_PATIENCE_S = 0.7  # after "$18.", "Dr." or half a word
 
 
 @dataclass(frozen=True)
-class Draft:
-    """The current piece, as last encoded."""
+class StreamState:
+    """The current utterance, as last encoded."""
 
     readings: tuple[str, ...]
-    final: bool  # whether these are all of the piece's words
+    final: bool  # whether these are all of the utterance's words
     committed: int  # how many words have begun to be rendered
     mid_word: bool
     stops_s: Sequence[float]  # how far ahead each remaining word that is safe to say ends
@@ -42,7 +42,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class Encode:
-    """Encode these words. Of a piece that is not final, only the first `safe` may be said."""
+    """Encode these words. Of an utterance that is not final, only the first `safe` may be said."""
 
     readings: tuple[str, ...]
     safe: int
@@ -52,7 +52,7 @@ class Encode:
 
 @dataclass(frozen=True)
 class Render:
-    """Render this much of the draft."""
+    """Render this much of the current utterance."""
 
     seconds: float
 
@@ -69,7 +69,7 @@ class Flush:
 
 
 @dataclass(frozen=True)
-class Lull:
+class Starved:
     """Nothing more is coming in time: let the sound end cleanly."""
 
     our_fault: bool = False  # the text is there, and synthesis is late
@@ -79,147 +79,153 @@ class Done:
     """All has been said."""
 
 
-Action = Encode | Render | Wait | Flush | Lull | Done
+Action = Encode | Render | Wait | Flush | Starved | Done
 
 
 class Scheduler:
-    """`lead_s` is the audio in hand. `sounding` says that there has been audio since a Lull.
+    """`lead_s` is the audio in hand. `sounding` says that there has been audio since `Starved`.
 
-    Under "whole", text is kept from the script until all of it has come.
+    Under "whole", text is kept from the word queue until all of it has come.
     """
 
-    def __init__(self, policy: str, script: Script, pace: Pace, speed: float) -> None:
+    def __init__(self, policy: str, word_queue: WordQueue, cost: CostModel, speed: float) -> None:
         self.policy = policy
-        self.arrivals = Arrivals()
+        self.token_rate = TokenRate()
         self.slack_s = 0.0  # how much of a first window the listener holds back, and cannot play
-        self._script = script
-        self._pace = pace
+        self._word_queue = word_queue
+        self._cost = cost
         self._spoken_chars_per_s = SPOKEN_CHARS_PER_S * speed
         self._pending_since_s: float | None = None
 
-    def next(self, now_s: float, lead_s: float, sounding: bool, draft: Draft | None) -> Action:
+    def next(
+        self, now_s: float, lead_s: float, sounding: bool, state: StreamState | None
+    ) -> Action:
         """The next thing to do."""
-        action = self._choose(now_s, lead_s, draft)
-        if not sounding or (draft and draft.mid_word):
+        action = self._choose(now_s, lead_s, state)
+        if not sounding or (state and state.mid_word):
             return action
         match action:
             case Wait(seconds):
-                return Lull() if lead_s <= LULL_S else Wait(min(seconds, lead_s - LULL_S))
-            case Encode(readings) if self._pace.encode_s(sum(map(len, readings))) > lead_s:
-                return Lull(our_fault=True)
-            case Render(seconds) if draft and self._late(seconds, draft, lead_s):
-                return Lull(our_fault=True)
+                return (
+                    Starved() if lead_s <= FADE_LEAD_S else Wait(min(seconds, lead_s - FADE_LEAD_S))
+                )
+            case Encode(readings) if self._cost.encode_s(sum(map(len, readings))) > lead_s:
+                return Starved(our_fault=True)
+            case Render(seconds) if state and self._late(seconds, state, lead_s):
+                return Starved(our_fault=True)
         return action
 
-    def _choose(self, now_s: float, lead_s: float, draft: Draft | None) -> Action:
-        if draft and (draft.final or draft.mid_word):
+    def _choose(self, now_s: float, lead_s: float, state: StreamState | None) -> Action:
+        if state and (state.final or state.mid_word):
             self._pending_since_s = None
-            return self._window(draft, lead_s, math.inf)
-        script = self._script
-        if script.ended and not script.items:
+            return self._window(state, lead_s, math.inf)
+        word_queue = self._word_queue
+        if word_queue.ended and not word_queue.items:
             return Done()
-        if count := script.closed(draft.committed if draft else 0):
-            return self._closed(count, lead_s, draft)
+        if count := word_queue.closed(state.committed if state else 0):
+            return self._closed(count, lead_s, state)
         if self.policy == "whole":
             return Wait()
         if (spare_s := lead_s - self._reserve_s()) > 0:
             return Wait(spare_s)
-        return self._open(now_s, lead_s, draft) or self._starving(now_s)
+        return self._open(now_s, lead_s, state) or self._starving(now_s)
 
     def _pass_s(self, chars: int, audio_s: float = MIN_COMMIT_S) -> float:
         """From deciding to encode, to having sound."""
-        pace = self._pace
-        return pace.encode_s(chars) + pace.render_s(audio_s, first=True) + 2 * pace.queue_s
+        cost = self._cost
+        return cost.encode_s(chars) + cost.render_s(audio_s, first=True) + 2 * cost.queue_s
 
     def _reserve_s(self) -> float:
         """The audio in hand at which work on an open sentence must begin."""
-        chars = clauses.chars(self._script.items)
-        return SAFETY * self._pass_s(chars, 2 * MIN_COMMIT_S) + WAKE_S + LULL_S
+        chars = clauses.chars(self._word_queue.items)
+        return SAFETY * self._pass_s(chars, 2 * MIN_COMMIT_S) + WAKE_S + FADE_LEAD_S
 
-    def _closed(self, count: int, lead_s: float, draft: Draft | None) -> Action:
-        items = self._script.items
+    def _closed(self, count: int, lead_s: float, state: StreamState | None) -> Action:
+        items = self._word_queue.items
         chars = clauses.chars(items[:count])
-        if draft and draft.stops_s and 0 < lead_s < SAFETY * self._pass_s(chars):
-            return self._window(draft, lead_s, self._reserve_s())  # no time to encode first
+        if state and state.stops_s and 0 < lead_s < SAFETY * self._pass_s(chars):
+            return self._window(state, lead_s, self._reserve_s())  # no time to encode first
         if self.policy == "clause":
             # With the encoder's share, which for a voice that cannot be cut is all of the work.
-            rtf = self._pace.rtf + self._pace.encode_s_per_char * self._spoken_chars_per_s
+            rtf = self._cost.rtf + self._cost.encode_s_per_char * self._spoken_chars_per_s
             if count == 1:
                 count = clauses.with_next(items, rtf)
             elif lead_s < self._pass_s(chars, chars / self._spoken_chars_per_s):
                 count = clauses.cut_sentence(items[:count], rtf)
         return _final(items[:count])
 
-    def _open(self, now_s: float, lead_s: float, draft: Draft | None) -> Action | None:
+    def _open(self, now_s: float, lead_s: float, state: StreamState | None) -> Action | None:
         """What can be said of a sentence that is still being written."""
         if self.policy == "live":
-            return self._live(lead_s, draft)
-        items = self._script.items
+            return self._live(lead_s, state)
+        items = self._word_queue.items
         if self.policy != "clause" or not items:
             return None
         if self._pending_since_s is None:
             self._pending_since_s = now_s
         # The first part must last until another clause has been written and made.
         clause_chars = 6 * clauses.WORDS_BEFORE_MARK
-        needed_s = clause_chars / self.arrivals.chars_per_s + self._pass_s(clause_chars)
+        needed_s = clause_chars / self.token_rate.chars_per_s + self._pass_s(clause_chars)
         count = clauses.earliest_cut(items, needed_s * self._spoken_chars_per_s)
         if count or now_s >= self._pending_since_s + CLAUSE_WAIT_S:
             return _final(items[: count or len(items)])
         return None
 
-    def _live(self, lead_s: float, draft: Draft | None) -> Action | None:
-        script = self._script
-        likely = script.likely()
-        end = next((n for n, item in enumerate(likely, 1) if item.ends_piece), 0)
+    def _live(self, lead_s: float, state: StreamState | None) -> Action | None:
+        word_queue = self._word_queue
+        likely = word_queue.likely()
+        end = next((n for n, item in enumerate(likely, 1) if item.ends_utterance), 0)
         likely = likely[: end or None]
         # A word needs a real word, or punctuation, after it: its sound depends on what follows.
-        complete = script.flushed or (bool(likely) and bool(likely[-1].mark))
-        safe = min(len(script.items), len(likely) - (not complete))
-        committed, spare = (draft.committed, len(draft.stops_s)) if draft else (0, 0)
+        complete = word_queue.flushed or (bool(likely) and bool(likely[-1].mark))
+        safe = min(len(word_queue.items), len(likely) - (not complete))
+        committed, spare = (state.committed, len(state.stops_s)) if state else (0, 0)
         readings = tuple(item.reading for item in likely)
         if safe <= committed:
             return None
-        current = draft and (readings, safe) == (draft.readings, committed + spare)
-        # A fresh draft is used though more has come: encoding may take longer than a token does.
+        current = state and (readings, safe) == (state.readings, committed + spare)
+        # A fresh encoding is used though more has come: encoding may take longer than a token does.
         hurried = 0 < lead_s < self._pass_s(clauses.chars(likely))
-        may_start = lead_s > 0 or script.flushed
-        enough = draft and spare and (may_start or draft.stops_s[-1] >= self._start_s())
-        if draft and enough and (current or draft.fresh or hurried):
-            return self._window(draft, lead_s, self._reserve_s() + MIN_COMMIT_S - lead_s)
+        may_start = lead_s > 0 or word_queue.flushed
+        enough = state and spare and (may_start or state.stops_s[-1] >= self._start_s())
+        if state and enough and (current or state.fresh or hurried):
+            return self._window(state, lead_s, self._reserve_s() + MIN_COMMIT_S - lead_s)
         return None if current else Encode(readings, safe, goes_on=not end)
 
     def _start_s(self) -> float:
         """The audio that must be ready to say before it is safe to break a silence."""
         # It plays while the rest of itself is rendered, the next word comes, and that is made.
-        needed_s = self.arrivals.next_word_s + self._pass_s(clauses.chars(self._script.items))
-        needed_s /= max(1 - SAFETY * self._pace.rtf, 0.1)
+        needed_s = self.token_rate.next_word_s + self._pass_s(clauses.chars(self._word_queue.items))
+        needed_s /= max(1 - SAFETY * self._cost.rtf, 0.1)
         # A source that is slower than speech needs a head start for the whole sentence.
-        supply = self.arrivals.chars_per_s / self._spoken_chars_per_s
+        supply = self.token_rate.chars_per_s / self._spoken_chars_per_s
         return needed_s + self.slack_s + SENTENCE_S * max(0, 1 - supply)
 
     def _starving(self, now_s: float) -> Action:
         """Audio is about to run out, or has. If the source has paused, say what is left."""
-        script, wait_s = self._script, math.inf
+        word_queue, wait_s = self._word_queue, math.inf
         if self._pending_since_s is not None:
             wait_s = self._pending_since_s + CLAUSE_WAIT_S - now_s
-        likely = [] if script.flushed else script.likely()
-        ends = any(item.ends_piece for item in likely)
+        likely = [] if word_queue.flushed else word_queue.likely()
+        ends = any(item.ends_utterance for item in likely)
         if not likely or (self.policy == "sentence" and not ends):
             return Wait(wait_s)
         if ends and _surely_ends(likely[-1]):
-            patience_s = min(max(SURE_PATIENCE_S, self.arrivals.next_word_s), UNSURE_PATIENCE_S / 2)
+            patience_s = min(
+                max(SURE_PATIENCE_S, self.token_rate.next_word_s), UNSURE_PATIENCE_S / 2
+            )
         else:
-            patience_s = max(UNSURE_PATIENCE_S, 3 * self.arrivals.next_word_s)
-        left_s = self.arrivals.last_s + patience_s - now_s
+            patience_s = max(UNSURE_PATIENCE_S, 3 * self.token_rate.next_word_s)
+        left_s = self.token_rate.last_s + patience_s - now_s
         return Flush() if left_s <= 0 else Wait(min(wait_s, left_s))
 
-    def _window(self, draft: Draft, lead_s: float, wanted_s: float) -> Render:
+    def _window(self, state: StreamState, lead_s: float, wanted_s: float) -> Render:
         """As much as can be made before the audio in hand runs out, in whole words if need be."""
-        stops_s, pace = draft.stops_s, self._pace
-        if lead_s <= 0 and not draft.mid_word:
+        stops_s, cost = state.stops_s, self._cost
+        if lead_s <= 0 and not state.mid_word:
             return Render(self._opening(stops_s))
-        time_s = (lead_s - pace.queue_s - LULL_S) / SAFETY - pace.render_s(0, draft.fresh)
-        most_s = min(MAX_WINDOW_S, time_s / pace.rtf)
+        time_s = (lead_s - cost.queue_s - FADE_LEAD_S) / SAFETY - cost.render_s(0, state.fresh)
+        most_s = min(MAX_WINDOW_S, time_s / cost.rtf)
         seconds = stops_s[0]
         for stop_s in stops_s[1:]:
             if seconds >= wanted_s or stop_s > most_s:
@@ -229,34 +235,34 @@ class Scheduler:
         if part_s + FIRST_WINDOW_S < seconds:
             return Render(part_s)
         # If a gap cannot be avoided, one is better than many, and best before the sentence.
-        if not draft.mid_word and (not draft.committed or self._late(seconds, draft, lead_s)):
+        if not state.mid_word and (not state.committed or self._late(seconds, state, lead_s)):
             seconds = max(seconds, self._opening(stops_s))
         return Render(seconds)
 
-    def _late(self, seconds: float, draft: Draft, lead_s: float) -> bool:
-        return self._pace.render_s(seconds, draft.fresh) > lead_s
+    def _late(self, seconds: float, state: StreamState, lead_s: float) -> bool:
+        return self._cost.render_s(seconds, state.fresh) > lead_s
 
     def _part_s(self, word_s: float) -> float:
         """The least part of a word that may go ahead of the rest, which must follow in time."""
-        pace = self._pace
-        rest_s = min(word_s, MAX_WINDOW_S) if SAFETY * pace.rtf < 1 else word_s
-        needed_s = SAFETY * pace.render_s(rest_s) + 2 * pace.queue_s + WAKE_S
+        cost = self._cost
+        rest_s = min(word_s, MAX_WINDOW_S) if SAFETY * cost.rtf < 1 else word_s
+        needed_s = SAFETY * cost.render_s(rest_s) + 2 * cost.queue_s + WAKE_S
         return max(FIRST_WINDOW_S, needed_s) + self.slack_s
 
     def _opening(self, stops_s: Sequence[float]) -> float:
         """The shortest first window after which each word is ready before it is due."""
-        render_s, first_s, part_s = self._pace.render_s, stops_s[0], self._part_s(stops_s[0])
+        render_s, first_s, part_s = self._cost.render_s, stops_s[0], self._part_s(stops_s[0])
         stops = [part_s, *stops_s] if part_s + FIRST_WINDOW_S / 2 < first_s else list(stops_s)
         shortfall_s, best_s = 0.0, stops[-1]
         for index in range(len(stops) - 2, -1, -1):
             length_s = stops[index + 1] - stops[index]
             shortfall_s = render_s(length_s) + max(0, shortfall_s - length_s)
-            if stops[index] >= shortfall_s + LULL_S + self.slack_s:
+            if stops[index] >= shortfall_s + FADE_LEAD_S + self.slack_s:
                 best_s = stops[index]
         return best_s
 
 
-def _final(items: Sequence[Item]) -> Encode:
+def _final(items: Sequence[QueuedWord]) -> Encode:
     """With no mark at the end of its text, a voice may swallow the last clause."""
     *readings, last = (item.reading for item in items)
     if not items[-1].mark:
@@ -264,7 +270,7 @@ def _final(items: Sequence[Item]) -> Encode:
     return Encode((*readings, last), len(items), final=True)
 
 
-def _surely_ends(item: Item) -> bool:
+def _surely_ends(item: QueuedWord) -> bool:
     """Whether the stop follows a plain word, which is as long spoken as written."""
     plain = len(item.spoken) == item.span[1] - item.span[0] > 1 and " " not in item.spoken
     return item.mark != "." or plain

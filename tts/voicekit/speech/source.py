@@ -9,17 +9,17 @@ from contextlib import suppress
 from typing import Any
 
 from voicekit.errors import VoicekitError
-from voicekit.speech.text_queue import Inbox, Signal
+from voicekit.speech.text_queue import Signal, TextQueue
 
 Tokens = Iterable[str | None] | AsyncIterable[str | None]
 
 
 class SourceReader:
-    """Copies a source into an inbox, and closes the source when either is done."""
+    """Copies a source into an text_queue, and closes the source when either is done."""
 
-    def __init__(self, source: Tokens, inbox: Inbox) -> None:
+    def __init__(self, source: Tokens, text_queue: TextQueue) -> None:
         self._source = source
-        self._inbox = inbox
+        self._text_queue = text_queue
         self._home = _running_loop()  # an async source may be tied to the loop that made it
         self._cancel: Callable[[], object] | None = None
 
@@ -35,7 +35,7 @@ class SourceReader:
             _spawn(lambda: asyncio.run(self._aread()))
 
     def stop(self) -> None:
-        """Call this once the inbox is closed. It does not wait."""
+        """Call this once the text_queue is closed. It does not wait."""
         if self._cancel:
             with suppress(RuntimeError):  # its loop has closed
                 self._cancel()
@@ -46,33 +46,33 @@ class SourceReader:
 
     def _read(self) -> None:
         assert isinstance(self._source, Iterable)
-        inbox, tokens = self._inbox, None
+        text_queue, tokens = self._text_queue, None
         error: BaseException | None = None
         try:
             tokens = iter(self._source)
-            while not inbox.closed:
-                inbox.write(next(tokens))
-                inbox.wait_for_room()
+            while not text_queue.closed:
+                text_queue.write(next(tokens))
+                text_queue.wait_for_room()
         except StopIteration:
             pass
         except BaseException as caught:
             error = caught
-        if inbox.closed or error:
+        if text_queue.closed or error:
             _close(tokens, self._source)
-        inbox.signal(Signal.END, error)
+        text_queue.signal(Signal.END, error)
 
     async def _aread(self) -> None:
         assert isinstance(self._source, AsyncIterable)
-        inbox, tokens = self._inbox, None
+        text_queue, tokens = self._text_queue, None
         error: BaseException | None = None
         task, loop = asyncio.current_task(), asyncio.get_running_loop()
         assert task
         self._cancel = lambda: loop.call_soon_threadsafe(lambda: self._cancel and task.cancel())
         try:
             tokens = aiter(self._source)
-            while not inbox.closed:
-                inbox.write(await anext(tokens))
-                while inbox.full:
+            while not text_queue.closed:
+                text_queue.write(await anext(tokens))
+                while text_queue.full:
                     await asyncio.sleep(0.1)
         except StopAsyncIteration:
             pass
@@ -81,8 +81,8 @@ class SourceReader:
         except Exception as caught:
             error = caught
         self._cancel = None
-        inbox.signal(Signal.END, error)
-        if inbox.closed or error:
+        text_queue.signal(Signal.END, error)
+        if text_queue.closed or error:
             await _aclose(tokens, self._source)
 
 

@@ -24,18 +24,18 @@ from voicekit.audio.jitter import DEFAULT_PREROLL_MS
 from voicekit.errors import InputError, VoicekitError
 from voicekit.models import DEFAULT_VOICE, tts
 from voicekit.speech.frame_iterator import Frames
-from voicekit.speech.pipeline import Worker
+from voicekit.speech.pipeline import Pipeline
 from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.source import SourceReader, Tokens
 from voicekit.speech.text_queue import Signal
 from voicekit.speech.transcript import Event
-from voicekit.voices.voice import BaseVoice
+from voicekit.voices.voice import Voice
 
 
 def speak(
     source: str | Tokens | None = None,
     *,
-    voice: BaseVoice | str | os.PathLike[str] | None = None,
+    voice: Voice | str | os.PathLike[str] | None = None,
     sid: int = 0,
     speed: float = 1.0,
     policy: str = "live",
@@ -53,25 +53,25 @@ def speak(
         )
     if voice is None or isinstance(voice, str | os.PathLike):
         voice = tts(DEFAULT_VOICE if voice is None else voice)
-    if not isinstance(voice, BaseVoice):
+    if not isinstance(voice, Voice):
         raise InputError(f"voice must be a name, a path or from tts(), not {type(voice).__name__}")
     if policy == "live" and not voice.can_join:
         policy = "clause"
-    return Speech(source, Worker(voice, voice.style(sid, speed), policy, lexicon))
+    return Speech(source, Pipeline(voice, voice.style(sid, speed), policy, lexicon))
 
 
 def statistics(speech: Speech) -> str:
     """One line on how a speech went."""
-    worker, events = speech._worker, speech.events
-    audio_s = worker.outbox.emitted_s
+    pipeline, events = speech._pipeline, speech.events
+    audio_s = pipeline.audio_queue.emitted_s
     first = {event.name: event.t_ms for event in reversed(events)}
     if not audio_s:
         return "no audio"
     return (
         f"first audio {first['audio'] - first['first_token']:.0f} ms after the first token; "
-        f"{audio_s:.2f} s of audio; RTF {worker.work_s / audio_s:.3f}; "
+        f"{audio_s:.2f} s of audio; RTF {pipeline.work_s / audio_s:.3f}; "
         f"underruns {sum(event.name == 'underrun' for event in events)}; "
-        f"policy {worker.scheduler.policy}; backend {worker.voice.backend}"
+        f"policy {pipeline.scheduler.policy}; backend {pipeline.voice.backend}"
     )
 
 
@@ -82,14 +82,14 @@ def is_interrupted(speech: Speech) -> bool:
 
 def work_s(speech: Speech) -> float:
     """The time that synthesis has taken."""
-    return speech._worker.work_s
+    return speech._pipeline.work_s
 
 
-async def with_lulls(speech: Speech, holds_s: float = 0) -> AsyncGenerator[Audio | None, None]:
+async def with_starvation(speech: Speech, holds_s: float = 0) -> AsyncGenerator[Audio | None, None]:
     """Consume a speech, for one who holds `holds_s` back and must let it go at a None."""
-    speech._worker.allow_for(holds_s)
+    speech._pipeline.allow_for(holds_s)
     with speech._running(blocking=False):
-        async for audio in speech._worker.outbox:
+        async for audio in speech._pipeline.audio_queue:
             yield audio
 
 
@@ -99,9 +99,9 @@ class Speech:
     Leaving its `with` block, or a loop over it, interrupts what has not been collected.
     """
 
-    def __init__(self, source: str | Tokens | None, worker: Worker) -> None:
-        self._worker = worker
-        self._sample_rate = worker.voice.sample_rate
+    def __init__(self, source: str | Tokens | None, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._sample_rate = pipeline.voice.sample_rate
         self._pushed = source is None
         self._reader: SourceReader | None = None
         self._player: playback.Player | None = None
@@ -112,30 +112,30 @@ class Speech:
         self._stopped = threading.Event()
         self._stopped_at_s = 0.0
         if isinstance(source, str):
-            worker.inbox.write(source)
-            worker.inbox.signal(Signal.END)
+            pipeline.text_queue.write(source)
+            pipeline.text_queue.signal(Signal.END)
         elif source is not None:
-            self._reader = SourceReader(source, worker.inbox)
+            self._reader = SourceReader(source, pipeline.text_queue)
 
     @property
     def events(self) -> list[Event]:
         """What has happened so far, in time order."""
-        return self._worker.transcript.events
+        return self._pipeline.transcript.events
 
     def write(self, text: str | None) -> None:
         """Add text. It never blocks, and does nothing after an interruption."""
         self._check_pushed()
-        self._worker.inbox.write(text)
+        self._pipeline.text_queue.write(text)
 
     def flush(self) -> None:
         """Say all that has been written, without waiting for more. More may follow."""
         self._check_pushed()
-        self._worker.inbox.signal(Signal.FLUSH)
+        self._pipeline.text_queue.signal(Signal.FLUSH)
 
     def end(self) -> None:
         """No more text will be written."""
         self._check_pushed()
-        self._worker.inbox.signal(Signal.END)
+        self._pipeline.text_queue.signal(Signal.END)
 
     def interrupt(self, played_s: float | None = None) -> str:
         """Stop, and give the text that was heard by `played_s`, or else by the playhead."""
@@ -144,21 +144,21 @@ class Speech:
         with self._lock:
             if not self._stopped.is_set():
                 self._stopped.set()
-                outbox = self._worker.outbox
-                self._stopped_at_s = self._player.stop() if self._player else outbox.played_s()
-                self._worker.stop()
-                self._worker.transcript.log("interrupted", time.perf_counter())
+                audio_queue = self._pipeline.audio_queue
+                self._stopped_at_s = self._player.stop() if self._player else audio_queue.played_s()
+                self._pipeline.stop()
+                self._pipeline.transcript.log("interrupted", time.perf_counter())
                 self._start_reading(blocking=False)  # one that never began only closes its source
                 if self._reader:
                     self._reader.stop()
-        return self._worker.transcript.heard(self._stopped_at_s if played_s is None else played_s)
+        return self._pipeline.transcript.heard(self._stopped_at_s if played_s is None else played_s)
 
     def __iter__(self) -> Iterator[Audio]:
         return (audio for audio in self._items() if audio)
 
     async def __aiter__(self) -> AsyncIterator[Audio]:
         with self._running(blocking=False):
-            async for audio in self._worker.outbox:
+            async for audio in self._pipeline.audio_queue:
                 if audio:
                     yield audio
 
@@ -167,23 +167,23 @@ class Speech:
     ) -> Frames:
         """Frames of 20 ms, as a sync or async iterator of bytes."""
         framer = Framer(self._sample_rate, sample_rate, encoding)
-        self._worker.allow_for(framer.holds_s)
-        return Frames(self._worker.outbox, self._running, framer, paced, self._stopped)
+        self._pipeline.allow_for(framer.holds_s)
+        return Frames(self._pipeline.audio_queue, self._running, framer, paced, self._stopped)
 
     def play(self, *, preroll_ms: float = DEFAULT_PREROLL_MS) -> None:
         """Play on the sound device, and return when all has been heard or it is interrupted."""
 
         def underrun() -> None:
-            self._worker.transcript.log("underrun", time.perf_counter(), "device")
+            self._pipeline.transcript.log("underrun", time.perf_counter(), "device")
 
         with playback.Player(self._sample_rate, preroll_ms, underrun) as player:
             with self._lock:
                 self._check_unconsumed()
-                self._player, self._worker.outbox.device_s = player, player.taken_s
-                self._worker.allow_for(player.holds_s)
+                self._player, self._pipeline.audio_queue.device_s = player, player.taken_s
+                self._pipeline.allow_for(player.holds_s)
             with self._running(blocking=True):
                 try:
-                    for audio in self._worker.outbox:
+                    for audio in self._pipeline.audio_queue:
                         player.put(audio)
                 except Exception:
                     player.finish()  # an error comes after what was already said
@@ -209,7 +209,7 @@ class Speech:
 
     def _items(self) -> Iterator[Audio | None]:
         with self._running(blocking=True):
-            yield from self._worker.outbox
+            yield from self._pipeline.audio_queue
 
     @contextmanager
     def _running(self, blocking: bool) -> Iterator[None]:
@@ -217,7 +217,7 @@ class Speech:
             self._check_unconsumed()
             self._consumed = True
             self._start_reading(blocking)
-            self._worker.start()
+            self._pipeline.start()
         try:
             yield
             self._collected = True

@@ -6,10 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from voicekit.audio.clip import Audio, Samples, Word
-from voicekit.speech.scheduler import Action, Draft, Encode, Flush, Lull, Render, Scheduler
+from voicekit.speech.scheduler import Action, Encode, Flush, Render, Scheduler, Starved, StreamState
 from voicekit.speech.transcript import Transcript
-from voicekit.speech.word_queue import Script
-from voicekit.voices.cost import Pace
+from voicekit.speech.word_queue import WordQueue
+from voicekit.voices.cost import CostModel
 
 # On top of the 0.1 to 0.2 s of silence that a voice leaves around a sentence.
 PAUSES_S = {"sentence": 0.18, "paragraph": 0.5}
@@ -17,11 +17,11 @@ SILENCE = 0.003  # under a soft "s" or "f" at the voices' loudness, over their n
 ONSET_S = 0.003
 
 
-class Sound(Protocol):
-    """What a `Splicer` and a `Relay` do."""
+class VoiceStream(Protocol):
+    """What a `Splicer` and a `RemoteStream` do."""
 
     @property
-    def draft(self) -> Draft: ...
+    def state(self) -> StreamState: ...
     @property
     def finished(self) -> bool: ...
     def times_s(self, index: int) -> tuple[float, float]: ...
@@ -38,50 +38,50 @@ class Listener(Protocol):
         """The audio that it has in hand."""
 
     def put(self, audio: Audio | None) -> None:
-        """Take audio, or None for a lull: nothing more is coming for now."""
+        """Take audio, or None when nothing more is coming for now."""
 
 
-class Performer:
+class Synthesizer:
     """Feed it text, and call `next` and `do` in turn."""
 
     def __init__(
         self,
-        script: Script,
+        word_queue: WordQueue,
         scheduler: Scheduler,
-        new_sound: Callable[[], Sound],
+        open_stream: Callable[[], VoiceStream],
         sample_rate: int,
-        pace: Pace,
+        cost: CostModel,
         listener: Listener,
         transcript: Transcript,
         clock: Callable[[], float],
     ) -> None:
-        self._script, self._scheduler, self._new_sound = script, scheduler, new_sound
-        self._rate, self._pace, self._listener = sample_rate, pace, listener
+        self._word_queue, self._scheduler, self._open_stream = word_queue, scheduler, open_stream
+        self._rate, self._cost, self._listener = sample_rate, cost, listener
         self._transcript, self._clock = transcript, clock
-        self._sound: Sound | None = None
-        self._quoted = 0  # words of the piece
+        self._stream: VoiceStream | None = None
+        self._quoted = 0  # words of the utterance
         self._emitted = 0  # samples
-        self._origin = 0  # the sample at which the piece starts
+        self._origin = 0  # the sample at which the utterance starts
         self._sounding = False
         self._expected = False  # whether silence now would be our fault and not the source's
         self._paused = False  # whether the source has been silent for long enough to flush
 
     def feed(self, text: str, at_s: float) -> None:
         """A token came at this time."""
-        self._scheduler.arrivals.token(at_s, len(text), self._paused)
+        self._scheduler.token_rate.token(at_s, len(text), self._paused)
         self._paused = False
-        self._script.feed(text)
+        self._word_queue.feed(text)
 
     def flush(self, cut: bool) -> None:
-        """Settle the open text. With `cut`, it is said now, as a piece that ends here."""
-        self._script.flush(cut)
+        """Settle the open text. With `cut`, it is said now, as an utterance that ends here."""
+        self._word_queue.flush(cut)
         self._paused = True
         self._transcript.log("flushed", self._clock())
 
     def next(self) -> Action:
         """What to do now."""
-        draft = self._sound.draft if self._sound else None
-        return self._scheduler.next(self._clock(), self._listener.lead_s(), self._sounding, draft)
+        state = self._stream.state if self._stream else None
+        return self._scheduler.next(self._clock(), self._listener.lead_s(), self._sounding, state)
 
     def do(self, action: Action) -> None:
         """Waiting and finishing are the caller's to do."""
@@ -91,51 +91,51 @@ class Performer:
             self._render(action)
         elif isinstance(action, Flush):
             self.flush(cut=False)
-        elif isinstance(action, Lull):
-            self._lull(action)
+        elif isinstance(action, Starved):
+            self._starve(action)
 
     def close(self) -> None:
-        """Let go of a piece that was not finished."""
-        if self._sound:
-            self._sound.close()
+        """Let go of an utterance that was not finished."""
+        if self._stream:
+            self._stream.close()
 
     def _encode(self, order: Encode) -> None:
-        if self._sound is None:
-            self._sound, self._quoted = self._new_sound(), 0
+        if self._stream is None:
+            self._stream, self._quoted = self._open_stream(), 0
             self._pause()
         start_s = self._clock()
-        self._sound.encode(order)
-        self._pace.encoded(sum(map(len, order.readings)), self._clock() - start_s)
-        self._finish_piece(self._sound)
+        self._stream.encode(order)
+        self._cost.encoded(sum(map(len, order.readings)), self._clock() - start_s)
+        self._finish_utterance(self._stream)
 
     def _pause(self) -> None:
         """Between sentences, unless waiting for the source has made a pause already."""
-        previous = self._script.previous
+        previous = self._word_queue.previous
         pause_s = PAUSES_S.get(previous.boundary, 0) if previous else 0
         if pause_s and self._sounding:
             self._emit(np.zeros(round(pause_s * self._rate), np.float32))
         self._origin = self._emitted
 
     def _render(self, order: Render) -> None:
-        sound = self._sound
-        assert sound
-        first, start_s = sound.draft.fresh, self._clock()
+        stream = self._stream
+        assert stream
+        first, start_s = stream.state.fresh, self._clock()
         opening = not self._sounding and not self._quoted
-        samples = sound.render(order.seconds)
+        samples = stream.render(order.seconds)
         if len(samples):
-            self._pace.rendered(order.seconds, first, self._clock() - start_s)
+            self._cost.rendered(order.seconds, first, self._clock() - start_s)
         if opening and len(samples):
-            samples = self._trimmed(samples, round(sound.times_s(0)[0] * self._rate))
-        mid_piece = bool(self._quoted)
-        words = tuple(self._quote(sound, i) for i in range(self._quoted, sound.draft.committed))
+            samples = self._trimmed(samples, round(stream.times_s(0)[0] * self._rate))
+        mid_utterance = bool(self._quoted)
+        words = tuple(self._quote(stream, i) for i in range(self._quoted, stream.state.committed))
         self._quoted += len(words)
         if words:
             self._transcript.log("chunk", start_s, " ".join(word.text for word in words))
         if len(samples) or words:
-            if (mid_piece or self._expected) and self._listener.lead_s() <= 0:
+            if (mid_utterance or self._expected) and self._listener.lead_s() <= 0:
                 self._transcript.log("underrun", self._clock())
             self._emit(samples, words)
-        self._finish_piece(sound)
+        self._finish_utterance(stream)
 
     def _trimmed(self, samples: Samples, at_most: int) -> Samples:
         """Without the silence before the first word, which would only add to the wait."""
@@ -147,22 +147,22 @@ class Performer:
         samples[:onset] *= np.linspace(0, 1, onset, dtype=np.float32)[: len(samples)]
         return samples
 
-    def _quote(self, sound: Sound, index: int) -> Word:
-        lead_in, text, span = self._script.quote(index)
-        start_s, end_s = (self._origin / self._rate + at_s for at_s in sound.times_s(index))
+    def _quote(self, stream: VoiceStream, index: int) -> Word:
+        lead_in, text, span = self._word_queue.quote(index)
+        start_s, end_s = (self._origin / self._rate + at_s for at_s in stream.times_s(index))
         word = Word(text, span, start_s, end_s)
         self._transcript.add(lead_in, word)
         return word
 
-    def _finish_piece(self, sound: Sound) -> None:
-        if sound.finished:
-            self._script.pop(sound.draft.committed)
-            self._sound = None
+    def _finish_utterance(self, stream: VoiceStream) -> None:
+        if stream.finished:
+            self._word_queue.pop(stream.state.committed)
+            self._stream = None
 
-    def _lull(self, lull: Lull) -> None:
-        if self._sound and len(tail := self._sound.release()):
+    def _starve(self, starved: Starved) -> None:
+        if self._stream and len(tail := self._stream.release()):
             self._emit(tail)
-        self._sounding, self._expected = False, lull.our_fault
+        self._sounding, self._expected = False, starved.our_fault
         self._listener.put(None)
 
     def _emit(self, samples: Samples, words: tuple[Word, ...] = ()) -> None:

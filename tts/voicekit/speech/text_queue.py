@@ -1,4 +1,4 @@
-"""Text on its way from the caller or the source to the performer."""
+"""Text on its way from the caller or the source to the synthesizer."""
 
 import threading
 import time
@@ -20,7 +20,7 @@ class Signal(Enum):
     END = "end"
 
 
-class Inbox:
+class TextQueue:
     """A bounded queue of text. `changed` guards it, and is notified when it changes."""
 
     def __init__(self, changed: threading.Condition, transcript: Transcript) -> None:

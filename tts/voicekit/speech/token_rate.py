@@ -3,7 +3,7 @@
 PRIOR_INTERVAL_S = 0.1  # until two tokens have come
 
 
-class Arrivals:
+class TokenRate:
     """Running estimates from the tokens' times."""
 
     def __init__(self) -> None:

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from voicekit.text.elements import Event, Token
+from voicekit.text.elements import Element, SpokenWord
 from voicekit.text.frontend import FrontEnd
 
-MAX_PIECE_CHARS = 320  # as spoken, about 55 words; the encoder's cost is quadratic
+MAX_UTTERANCE_CHARS = 320  # as spoken, about 55 words; the encoder's cost is quadratic
 
 _OPENING = regex.compile(r"(?r)[\"'“‘«(¿¡]*")
 _CLOSING = regex.compile(r"[.,;:!?…\"'”’»)。！？，、；：।؟،]*")
 
 
 @dataclass
-class Item:
-    """A token of the front end, and the boundary after it."""
+class QueuedWord:
+    """A word of the front end, and the boundary after it."""
 
     spoken: str
     span: tuple[int, int]
@@ -30,20 +30,20 @@ class Item:
         return self.spoken + self.mark
 
     @property
-    def ends_piece(self) -> bool:
+    def ends_utterance(self) -> bool:
         return self.cut or self.boundary in ("sentence", "paragraph")
 
 
-class Script:
-    """Settled items, from the start of the piece that is being said."""
+class WordQueue:
+    """Settled items, from the start of the utterance that is being said."""
 
     def __init__(self, language: str, lexicon: Mapping[str, str] | None) -> None:
-        self.items: list[Item] = []
-        self.previous: Item | None = None  # the last item of the piece before
+        self.items: list[QueuedWord] = []
+        self.previous: QueuedWord | None = None  # the last item of the utterance before
         self.ended = False
         self.flushed = True  # whether nothing has been fed since the last flush
         self._front = FrontEnd(language, lexicon)
-        self._open: list[Event] | None = []
+        self._open: list[Element] | None = []
         self._source, self._origin = "", 0  # what has not been quoted yet, and where it starts
 
     def feed(self, text: str) -> None:
@@ -53,7 +53,7 @@ class Script:
         _apply(self._front.feed(text), self.items, self.previous)
 
     def flush(self, cut: bool = False) -> None:
-        """Settle what is open. With `cut`, the piece ends here too."""
+        """Settle what is open. With `cut`, the utterance ends here too."""
         self.flushed, self._open = True, []
         _apply(self._front.flush(), self.items, self.previous)
         if cut and self.items:
@@ -64,7 +64,7 @@ class Script:
         self.flushed, self.ended, self._open = True, True, []
         _apply(self._front.end(), self.items, self.previous)
 
-    def likely(self) -> list[Item]:
+    def likely(self) -> list[QueuedWord]:
         """The items as they would be after a flush."""
         if self._open is None:
             self._open = self._front.peek()
@@ -80,9 +80,9 @@ class Script:
         chars = clause = 0
         for count, item in enumerate(self.items, 1):
             chars += len(item.spoken) + 1
-            if chars > MAX_PIECE_CHARS and count > at_least + 1:
+            if chars > MAX_UTTERANCE_CHARS and count > at_least + 1:
                 return clause or count - 1
-            if item.ends_piece:
+            if item.ends_utterance:
                 return count
             if item.boundary and count > at_least:
                 clause = count
@@ -112,9 +112,9 @@ class Script:
         return lead_in, text[start:end], (origin + start, origin + end)
 
 
-def _apply(events: list[Event], items: list[Item], previous: Item | None) -> None:
-    for event in events:
-        if isinstance(event, Token):
-            items.append(Item(event.spoken, event.span, event.opens))
+def _apply(elements: list[Element], items: list[QueuedWord], previous: QueuedWord | None) -> None:
+    for element in elements:
+        if isinstance(element, SpokenWord):
+            items.append(QueuedWord(element.spoken, element.span, element.opens))
         elif item := items[-1] if items else previous:
-            item.boundary, item.mark = event.kind, event.mark or item.mark
+            item.boundary, item.mark = element.kind, element.mark or item.mark

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from voicekit.errors import InputError
-from voicekit.text.elements import Boundary, Event, Token
+from voicekit.text.elements import Boundary, Element, SpokenWord
 from voicekit.text.frontend import FrontEnd
 
 __all__ = ["sentences", "spoken"]
@@ -14,12 +14,12 @@ Source = str | Iterable[str | None]
 def sentences(text_or_tokens: Source) -> Iterator[str]:
     """Each sentence as soon as it is known to have ended, trimmed, in its original spelling."""
     front, text, origin = FrontEnd(), "", 0
-    for token, events in _read(front, text_or_tokens):
+    for token, elements in _read(front, text_or_tokens):
         text += token
         done = origin
-        for event in events:
-            if isinstance(event, Boundary) and event.closes:
-                start, done = event.closes
+        for element in elements:
+            if isinstance(element, Boundary) and element.closes:
+                start, done = element.closes
                 yield text[start - origin : done - origin].strip()
         text, origin = text[done - origin :], done
 
@@ -29,16 +29,16 @@ def spoken(
 ) -> str:
     """The text as a person would read it aloud: words, and the punctuation that shapes them."""
     parts: list[str] = []
-    for _, events in _read(FrontEnd(language, lexicon), text_or_tokens):
-        for event in events:
-            if isinstance(event, Token):
-                parts += [" " * bool(parts and event.spaced), event.spoken, ""]
-            elif event.mark:
-                parts[-1] = event.mark
+    for _, elements in _read(FrontEnd(language, lexicon), text_or_tokens):
+        for element in elements:
+            if isinstance(element, SpokenWord):
+                parts += [" " * bool(parts and element.spaced), element.spoken, ""]
+            elif element.mark:
+                parts[-1] = element.mark
     return "".join(parts)
 
 
-def _read(front: FrontEnd, source: Source) -> Iterator[tuple[str, list[Event]]]:
+def _read(front: FrontEnd, source: Source) -> Iterator[tuple[str, list[Element]]]:
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise InputError(f"text must be a str or an iterable of str, not {type(source).__name__}")
     for token in [source] if isinstance(source, str) else source:

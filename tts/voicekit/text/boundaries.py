@@ -3,7 +3,7 @@
 from voicekit.text import stops
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern
-from voicekit.text.elements import Boundary, Event
+from voicekit.text.elements import Boundary, Element
 from voicekit.text.markup import BREAK, HIDDEN
 from voicekit.text.vocabulary import FUNCTION_WORDS
 
@@ -16,7 +16,7 @@ _LINE_BREAK = Pattern(r"\s+(?=(?P<next>\S)?)")
 _NEWLINES = f"\n{BREAK}{HIDDEN}"
 
 
-def punctuation(text: Cursor, context: Context, length: int) -> list[Event]:
+def punctuation(text: Cursor, context: Context, length: int) -> list[Element]:
     """Pass a character that no rule reads, and what belongs with it."""
     char = text.text[text.at]
     if char in stops.MARKS:
@@ -32,7 +32,7 @@ def punctuation(text: Cursor, context: Context, length: int) -> list[Event]:
     return clause(context, mark) if mark else []
 
 
-def clause(context: Context, mark: str) -> list[Event]:
+def clause(context: Context, mark: str) -> list[Element]:
     """A clause boundary, unless there is a boundary here already."""
     if not context.count or context.mark or context.mark == mark:
         return []
@@ -40,7 +40,7 @@ def clause(context: Context, mark: str) -> list[Event]:
     return [Boundary("clause", mark)]
 
 
-def sentence(context: Context, mark: str, end: int) -> list[Event]:
+def sentence(context: Context, mark: str, end: int) -> list[Element]:
     """Close the open sentence, if there is one, at `end` in the original."""
     if not context.count:
         return []
@@ -50,7 +50,7 @@ def sentence(context: Context, mark: str, end: int) -> list[Event]:
     return [Boundary("sentence", context.mark, closed)]
 
 
-def _stop(text: Cursor, context: Context, length: int) -> list[Event]:
+def _stop(text: Cursor, context: Context, length: int) -> list[Element]:
     match = text.match(stops.STOP)
     assert match
     ends = stops.ends_sentence(text, match, context)
@@ -68,23 +68,23 @@ def _cut(text: Cursor, stop: Match, length: int) -> int:
     return text.starts[stop.end() - (text.text[stop.end() - 1].isspace())]
 
 
-def _line_break(text: Cursor, context: Context) -> list[Event]:
+def _line_break(text: Cursor, context: Context) -> list[Element]:
     match = text.match(_LINE_BREAK)
     assert match
     text.at, gap = match.end(), match[0]
     start = text.starts[match.start()]
     is_paragraph = HIDDEN in gap or "\n" in gap.lstrip(" ")[1:]
-    events: list[Event] = []
+    elements: list[Element] = []
     if is_paragraph or BREAK in gap or not _is_wrap(context, match["next"], start):
-        events += sentence(context, ".", start)
+        elements += sentence(context, ".", start)
         context.in_item = BREAK in gap
     if is_paragraph and context.started:
-        events.append(Boundary("paragraph", ""))
+        elements.append(Boundary("paragraph", ""))
         context.started = False
     if HIDDEN in gap:
         context.sentence_start = text.ends[match.start() + gap.rindex(HIDDEN)]
     context.line_start, context.line_empty = text.ends[match.end() - 1], True
-    return events
+    return elements
 
 
 def _is_wrap(context: Context, following: str | None, end: int) -> bool:

@@ -8,13 +8,13 @@ class Context:
     """Every field is immutable, so a shallow copy is a snapshot."""
 
     language: str
-    recent: tuple[str, ...] = ()  # the sentence's last few tokens, as written
-    first: str = ""  # the sentence's first token
-    count: int = 0  # of the sentence's tokens
-    spoken: str = ""  # the last token
+    recent: tuple[str, ...] = ()  # the sentence's last few words, as written
+    first: str = ""  # the sentence's first word
+    count: int = 0  # of the sentence's words
+    spoken: str = ""  # the last word
     rule: str = ""  # the name of the rule that read it
     mark: str | None = None  # the punctuation voiced since then; None if there was no boundary
-    started: bool = False  # whether there has been a token since the last paragraph boundary
+    started: bool = False  # whether there has been a word since the last paragraph boundary
     sentence_start: int = 0
     line_start: int = 0
     line_empty: bool = True
@@ -23,9 +23,9 @@ class Context:
 
     @property
     def last(self) -> str:
-        """The token just before, as written, unless punctuation has come between."""
+        """The word just before, as written, unless punctuation has come between."""
         return self.recent[-1] if self.recent and not self.mark else ""
 
     def after(self, words: frozenset[str]) -> bool:
-        """Whether the token just before is one of these lower-case words."""
+        """Whether the word just before is one of these lower-case words."""
         return self.last.lower() in words

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from voicekit.errors import InputError
 from voicekit.text.cursor import Cursor
-from voicekit.text.elements import Event
+from voicekit.text.elements import Element
 from voicekit.text.lexicon import compiled
 from voicekit.text.markup import Stripper
 from voicekit.text.reader import Reader
@@ -17,7 +17,7 @@ BLOCK = 4096  # a long text is worked through in blocks, so that the cost stays 
 
 
 class FrontEnd:
-    """Feed it text, and it gives the events that no further text can change."""
+    """Feed it text, and it gives the elements that no further text can change."""
 
     def __init__(self, language: str = "en", lexicon: Mapping[str, str] | None = None) -> None:
         if not isinstance(language, str) or not language:
@@ -28,27 +28,27 @@ class FrontEnd:
         self._raw, self._stripped, self._marked = Cursor(), Cursor(), Cursor()
         self._length = 0
 
-    def feed(self, text: str) -> list[Event]:
+    def feed(self, text: str) -> list[Element]:
         """Add text."""
         if not isinstance(text, str):
             raise InputError(f"a token must be a str, not {type(text).__name__}")
-        events = []
+        elements = []
         for at in range(0, len(text), BLOCK):
             block, start = text[at : at + BLOCK], self._length
             self._length += len(block)
             self._raw.add(block, range(start, self._length), range(start + 1, self._length + 1))
-            events += self._run(settling=False)
-        return events
+            elements += self._run(settling=False)
+        return elements
 
-    def flush(self) -> list[Event]:
+    def flush(self) -> list[Element]:
         """Settle what is pending, as if the text ended here. More may still be fed."""
         return self._run(settling=True)
 
-    def end(self) -> list[Event]:
+    def end(self) -> list[Element]:
         """Flush, and close the last sentence."""
         return self.flush() + self._reader.close(self._length)
 
-    def peek(self) -> list[Event]:
+    def peek(self) -> list[Element]:
         """What a flush would give: the likely reading of what is still open. Changes nothing."""
         twin = copy.copy(self)
         twin._stripper, twin._reader = copy.copy(self._stripper), self._reader.copy()
@@ -56,13 +56,13 @@ class FrontEnd:
         twin._marked = self._marked.copy()
         return twin.flush()
 
-    def _run(self, settling: bool) -> list[Event]:
+    def _run(self, settling: bool) -> list[Element]:
         cursors = self._raw, self._stripped, self._marked
         for cursor in cursors:
             cursor.settling = settling
         self._stripper.run(self._raw, self._stripped)
         self._lexicon.run(self._stripped, self._marked)
-        events = self._reader.run(self._marked, self._length)
+        elements = self._reader.run(self._marked, self._length)
         for cursor in cursors:
             cursor.forget()
-        return events
+        return elements

@@ -4,7 +4,7 @@
     BREAK     the edge of a heading, a list item or a table row
     HIDDEN    the start, and again the end, of a block that was left out
 
-Marks are dropped one by one and never paired, so an unclosed one holds nothing up.
+Openers and closers are dropped one by one and never paired, so an unclosed one holds nothing up.
 """
 
 import html
@@ -34,7 +34,7 @@ _LATEX |= dict.fromkeys(("text", "mathrm", "mathbf", "left", "right", "boxed", "
 
 
 @dataclass(frozen=True)
-class Mark:
+class Markup:
     """A kind of markup, and what takes its place."""
 
     name: str
@@ -50,73 +50,79 @@ def _entity(match: Match) -> str:
 
 
 AT_LINE_START = (
-    Mark("fence", "~", "~{3,}", HIDDEN, until=lambda m: "~{3,}"),
-    Mark("rule", "-*_=", r"([-*_=])(?: ?\1){2,} *(?![^\r\n])", BREAK),
-    Mark("table rule", "|:-", r"\|? *:?-+:? *\|[ :|-]*(?![^\r\n])", BREAK),
-    Mark("heading", "#", "#{1,6}(?= )", BREAK, ends_line=True),
-    Mark("quotation", ">", r">+(?![\d=])"),
-    Mark("bullet", "-*+–·", r"[-*+–·][ \t]+(?:\[[ xX]\](?!\())?", BREAK),
-    Mark("link definition", "[", r"\[[^\]\n]{1,40}\]: +https?://", until=lambda m: r"(?=\n)"),
-    Mark("table row", "|", r"\|", BREAK, ends_line=True),
+    Markup("fence", "~", "~{3,}", HIDDEN, until=lambda m: "~{3,}"),
+    Markup("rule", "-*_=", r"([-*_=])(?: ?\1){2,} *(?![^\r\n])", BREAK),
+    Markup("table rule", "|:-", r"\|? *:?-+:? *\|[ :|-]*(?![^\r\n])", BREAK),
+    Markup("heading", "#", "#{1,6}(?= )", BREAK, ends_line=True),
+    Markup("quotation", ">", r">+(?![\d=])"),
+    Markup("bullet", "-*+–·", r"[-*+–·][ \t]+(?:\[[ xX]\](?!\())?", BREAK),
+    Markup("link definition", "[", r"\[[^\]\n]{1,40}\]: +https?://", until=lambda m: r"(?=\n)"),
+    Markup("table row", "|", r"\|", BREAK, ends_line=True),
 )
 ANYWHERE = (
-    Mark("fence", "`", "(?:(?<![^\n])`{3,}|`{3,}+(?![ .,]))", HIDDEN, lambda m: f"{m[0]}+"),
-    Mark("code", "`", "`+"),
-    Mark(
+    Markup("fence", "`", "(?:(?<![^\n])`{3,}|`{3,}+(?![ .,]))", HIDDEN, lambda m: f"{m[0]}+"),
+    Markup("code", "`", "`+"),
+    Markup(
         "block",
         "<",
         rf"(?i)<({_BLOCKS})(?: [^<>]*)?(?<!/)>",
         HIDDEN,
         lambda m: rf"(?i)</{m[1]}\s*>",
     ),
-    Mark("comment", "<", "<!--", until=lambda m: "-->"),
-    Mark("special token", "<", r"<\|\w+\|>|<!(?i:doctype)[^<>]*>", " "),
-    Mark("breaking tag", "<", rf"</?(?i:{_BREAKING_TAGS}){_ATTRIBUTES}", BREAK),
-    Mark("table cell", "<", r"</t[dh]>", ", "),
-    Mark("tag", "<", rf"</?(?:[a-z][\w:-]*|(?i:{_INLINE_TAGS})){_ATTRIBUTES}|</\w+>"),
-    Mark("long tag", "<", r"""<[a-z]\w*(?: [a-z]+)?\s+[\w:-]+=["']""", until=lambda m: r">|(?=\n)"),
-    Mark("entity", "&", r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});", _entity),
-    Mark(
+    Markup("comment", "<", "<!--", until=lambda m: "-->"),
+    Markup("special token", "<", r"<\|\w+\|>|<!(?i:doctype)[^<>]*>", " "),
+    Markup("breaking tag", "<", rf"</?(?i:{_BREAKING_TAGS}){_ATTRIBUTES}", BREAK),
+    Markup("table cell", "<", r"</t[dh]>", ", "),
+    Markup("tag", "<", rf"</?(?:[a-z][\w:-]*|(?i:{_INLINE_TAGS})){_ATTRIBUTES}|</\w+>"),
+    Markup(
+        "long tag", "<", r"""<[a-z]\w*(?: [a-z]+)?\s+[\w:-]+=["']""", until=lambda m: r">|(?=\n)"
+    ),
+    Markup("entity", "&", r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});", _entity),
+    Markup(
         "citation",
         "[【",
         r"\[(?:kb-[^\[\]\s]*|\^\w+|\d{1,3}(?:[,–-] ?\d{1,3})*|\.\.\.|…|citation needed"
         r"|(?i:doc|source|ref|cite|citation)[ :_-]*\d+|(?i:source|cite): ?[^\[\]\n]{1,60})\]"
         r"|【(?:\d[\d:]*|[^【】\s†]{0,20}†[^【】\n]{0,80})】",
     ),
-    Mark("link label", "[", r"(?<=\])\[[\w-]{0,20}\]"),
-    Mark(
+    Markup("link label", "[", r"(?<=\])\[[\w-]{0,20}\]"),
+    Markup(
         "link target",
         "(",
         r"(?<=\])\((?=[^\s()]*[/.#:)])",
         until=lambda m: r"""(?:\([^\s()]*\)[^\s()]*)?(?: "[^"\n]*")?\)|(?=\s)""",
     ),
-    Mark("image", "!", r"(?<![\w!?])!(?=\[)"),
-    Mark("fraction", "\\", r"\\[dt]?frac\{([^{}\\]+)\}\{([^{}\\]+)\}", lambda m: f" {m[1]}/{m[2]}"),
-    Mark("formula", "\\", rf"\\({'|'.join(_LATEX)})(?![a-z])", lambda m: _LATEX[m[1]]),
-    Mark("escape", "\\", r"\\[()\[\],]|\\(?=[*_#$%&`.!|{}+-])"),
-    Mark("power", "*", r"(?<=\d)\*\*(?=\d)|(?<=\w )\*\*(?= \w)", "^"),
-    Mark("times", "*", r"(?<=[\d)]|(?<!\w)\p{L})\*(?=[\d(]|\p{L}(?!\w))|(?<=[^\s*] )\*(?= )", "×"),
-    Mark("emphasis", "*~", r"\*+|~~+"),
-    Mark("snake case", "_", r"(?<=[\p{L}\p{N}])_+(?=[\p{L}\p{N}])", "_"),
-    Mark("underline", "_", "_+"),
-    Mark("table cell", "|", r"\|+", ", ", ends_line=True),
-    Mark("bullet", "•⁃◦‣▪●", ".", BREAK),
-    Mark("terminal code", "\x1b", r"\x1b\[[\d;?]*[A-Za-z]"),
-    Mark("joiner", "\u200c\u200d", r"(?<=[\p{L}\p{Mn}])(?<!\ufe0f).(?=\p{L})", lambda m: m[0]),
+    Markup("image", "!", r"(?<![\w!?])!(?=\[)"),
+    Markup(
+        "fraction", "\\", r"\\[dt]?frac\{([^{}\\]+)\}\{([^{}\\]+)\}", lambda m: f" {m[1]}/{m[2]}"
+    ),
+    Markup("formula", "\\", rf"\\({'|'.join(_LATEX)})(?![a-z])", lambda m: _LATEX[m[1]]),
+    Markup("escape", "\\", r"\\[()\[\],]|\\(?=[*_#$%&`.!|{}+-])"),
+    Markup("power", "*", r"(?<=\d)\*\*(?=\d)|(?<=\w )\*\*(?= \w)", "^"),
+    Markup(
+        "times", "*", r"(?<=[\d)]|(?<!\w)\p{L})\*(?=[\d(]|\p{L}(?!\w))|(?<=[^\s*] )\*(?= )", "×"
+    ),
+    Markup("emphasis", "*~", r"\*+|~~+"),
+    Markup("snake case", "_", r"(?<=[\p{L}\p{N}])_+(?=[\p{L}\p{N}])", "_"),
+    Markup("underline", "_", "_+"),
+    Markup("table cell", "|", r"\|+", ", ", ends_line=True),
+    Markup("bullet", "•⁃◦‣▪●", ".", BREAK),
+    Markup("terminal code", "\x1b", r"\x1b\[[\d;?]*[A-Za-z]"),
+    Markup("joiner", "\u200c\u200d", r"(?<=[\p{L}\p{Mn}])(?<!\ufe0f).(?=\p{L})", lambda m: m[0]),
 )
 
 
-def _by_first(marks: tuple[Mark, ...]) -> dict[str, list[tuple[Mark, Pattern]]]:
-    table: dict[str, list[tuple[Mark, Pattern]]] = {}
-    for mark in marks:
-        pattern = Pattern(mark.source)
-        for first in mark.first:
-            table.setdefault(first, []).append((mark, pattern))
+def _by_first(markups: tuple[Markup, ...]) -> dict[str, list[tuple[Markup, Pattern]]]:
+    table: dict[str, list[tuple[Markup, Pattern]]] = {}
+    for markup in markups:
+        pattern = Pattern(markup.source)
+        for first in markup.first:
+            table.setdefault(first, []).append((markup, pattern))
     return table
 
 
-_MARKS = {True: _by_first(AT_LINE_START + ANYWHERE), False: _by_first(ANYWHERE)}
-_SPECIAL = regex.escape("".join(_MARKS[False]))
+_MARKUP = {True: _by_first(AT_LINE_START + ANYWHERE), False: _by_first(ANYWHERE)}
+_SPECIAL = regex.escape("".join(_MARKUP[False]))
 _PLAIN = regex.compile(rf"[^{_SPECIAL}{_EMOJI}{_INVISIBLE}{BREAK}{HIDDEN}]+")
 _IS_EMOJI = regex.compile(f"[{_EMOJI}]")
 _IS_INVISIBLE = regex.compile(f"[{_INVISIBLE}]")
@@ -155,9 +161,9 @@ class Stripper:
     def _step(self, source: Cursor, out: Cursor) -> None:
         at = source.at
         char = source.text[at]
-        for mark, pattern in _MARKS[self._line_start].get(char, ()):
+        for markup, pattern in _MARKUP[self._line_start].get(char, ()):
             if match := source.match(pattern):
-                return self._apply(mark, match, source, out)
+                return self._apply(markup, match, source, out)
         if char in f"\n\r\v\f\x85{BREAK}{HIDDEN}":
             second_half = char == "\n" and source.text[at - 1 : at] == "\r"
             _put(source, out, "" if second_half else self._line_end, at + 1)
@@ -172,14 +178,14 @@ class Stripper:
             out.take(source, at, source.at)
             self._line_start = False
 
-    def _apply(self, mark: Mark, match: Match, source: Cursor, out: Cursor) -> None:
-        becomes = mark.becomes if isinstance(mark.becomes, str) else mark.becomes(match)
+    def _apply(self, markup: Markup, match: Match, source: Cursor, out: Cursor) -> None:
+        becomes = markup.becomes if isinstance(markup.becomes, str) else markup.becomes(match)
         _put(source, out, becomes, match.end())
-        if mark.until:
-            self._skipping = Pattern(mark.until(match)), becomes
-        if mark.ends_line:
+        if markup.until:
+            self._skipping = Pattern(markup.until(match)), becomes
+        if markup.ends_line:
             self._line_end = BREAK
-        self._line_start = self._line_start and mark.name in ("quotation", "bullet")
+        self._line_start = self._line_start and markup.name in ("quotation", "bullet")
 
 
 def _put(source: Cursor, out: Cursor, text: str, until: int) -> None:

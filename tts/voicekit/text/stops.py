@@ -51,7 +51,7 @@ def voiced(stop: Match) -> str:
 
 
 def after_title(context: Context) -> bool:
-    """Whether the last token leads into what follows, as "Dr." does unless it was a street."""
+    """Whether the last word leads into what follows, as "Dr." does unless it was a street."""
     if context.rule in ("street", "unit"):
         return False
     last = context.last

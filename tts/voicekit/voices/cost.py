@@ -17,7 +17,7 @@ MAX_HELD_S = 2.0  # how long an overloaded machine may put off a first sound
 
 
 @dataclass
-class Pace:
+class CostModel:
     """Running estimates. They start slow, so that a first guess errs towards no gap."""
 
     rtf: float = 0.1
@@ -60,7 +60,7 @@ class _Waiter(NamedTuple):
         return held_s if self.opening else self.deadline_s, self.deadline_s
 
 
-class Turns:
+class CoreSlots:
     """Lets a few threads work at once, earliest deadline first."""
 
     def __init__(self, slots: int) -> None:

@@ -2,7 +2,7 @@
 
 Unguarded, espeak crashes on a long run of dotted letters, silently drops the end of long words,
 numbers and clauses, and raises on NUL and lone surrogates; Piper takes [[…]] as raw phonemes.
-So words are broken into pieces that are safe alone, and pieces are sent in bounded calls.
+So words are broken into parts that are safe alone, and parts are sent in bounded calls.
 """
 
 import re
@@ -16,8 +16,8 @@ from voicekit.errors import VoicekitError
 from voicekit.runtime import cache
 
 # Each is about half of where espeak was seen to crash or to drop text.
-MAX_PIECE_BYTES = 60
-MAX_PIECE_PHONEMES = 110
+MAX_PART_BYTES = 60
+MAX_PART_PHONEMES = 110
 MAX_CALL_DOTS = 16
 # About 80 words. This also bounds the encoder, whose cost is quadratic in an utterance's length.
 MAX_CALL_PHONEMES = 500
@@ -29,7 +29,7 @@ _EDGE_MARKS = ".,;:!?\"'()"
 
 
 @dataclass(frozen=True)
-class Piece:
+class WordPart:
     """All or part of a word."""
 
     word: int  # the word's index
@@ -51,11 +51,11 @@ class Espeak:
         """The model's input for these phonemes."""
         return self._piper.phonemes_to_ids(phonemes)
 
-    def read(self, words: Iterable[str]) -> Iterator[tuple[list[Piece], list[list[str]]]]:
-        """For each call: its pieces, and the phonemes of each sentence that espeak found."""
-        call: list[Piece] = []
-        for piece in self._pieces(words):
-            call.append(piece)
+    def read(self, words: Iterable[str]) -> Iterator[tuple[list[WordPart], list[list[str]]]]:
+        """For each call: its parts, and the phonemes of each sentence that espeak found."""
+        call: list[WordPart] = []
+        for part in self._parts(words):
+            call.append(part)
             while len(call) > 1 and _too_much(call):
                 cut = _best_cut(call)
                 yield call[:cut], self._sentences("".join(p.text for p in call[:cut]))
@@ -63,23 +63,23 @@ class Espeak:
         if call:
             yield call, self._sentences("".join(p.text for p in call))
 
-    def _pieces(self, words: Iterable[str]) -> Iterator[Piece]:
+    def _parts(self, words: Iterable[str]) -> Iterator[WordPart]:
         numbered = enumerate(words)
         while batch := list(islice(numbered, 50)):
-            parts = [(index, part) for index, word in batch for part in _parts(word)]
+            runs = [(index, run) for index, word in batch for run in _short_runs(word)]
             # Setting up a call costs as much as twenty words, so plain words share one.
-            plain = list({core for _, part in parts if (core := _core(part)).isalpha()})
+            plain = list({core for _, run in runs if (core := _core(run)).isalpha()})
             found = self._sentences("\n\n".join(plain))
             known = dict(zip(plain, found, strict=True)) if len(found) == len(plain) else {}
-            for index, part in parts:
-                yield from self._halved(index, part, known.get(_core(part)))
+            for index, run in runs:
+                yield from self._halved(index, run, known.get(_core(run)))
 
-    def _halved(self, word: int, text: str, alone: list[str] | None = None) -> Iterator[Piece]:
+    def _halved(self, word: int, text: str, alone: list[str] | None = None) -> Iterator[WordPart]:
         core = text.rstrip()
         if alone is None:
             alone = [phoneme for sentence in self._sentences(core) for phoneme in sentence]
-        if len(alone) <= MAX_PIECE_PHONEMES or len(core) == 1 or _NUMBER.fullmatch(core):
-            yield Piece(word, text, alone)
+        if len(alone) <= MAX_PART_PHONEMES or len(core) == 1 or _NUMBER.fullmatch(core):
+            yield WordPart(word, text, alone)
         else:
             yield from self._halved(word, text[: len(core) // 2] + " ")
             yield from self._halved(word, text[len(core) // 2 :])
@@ -97,34 +97,34 @@ class Espeak:
             ) from error
 
 
-def _core(part: str) -> str:
-    return part.rstrip().strip(_EDGE_MARKS)
+def _core(run: str) -> str:
+    return run.rstrip().strip(_EDGE_MARKS)
 
 
-def _parts(word: str) -> list[str]:
-    """The word in short parts. Each ends in a space, or in the blank line that the word had."""
-    parts = []
-    for run in _UNSAFE.sub(" ", word).split():
-        size = len(run)
-        if len(run.encode()) > MAX_PIECE_BYTES:
-            size = MAX_PIECE_BYTES // len(max(run).encode())
-        parts += [run[at : at + size] + " " for at in range(0, len(run), size)]
-    if parts and word.count("\n") > 1:
-        parts[-1] += "\n\n"
-    return parts
+def _short_runs(word: str) -> list[str]:
+    """The word in short runs. Each ends in a space, or in the blank line that the word had."""
+    runs = []
+    for unbroken in _UNSAFE.sub(" ", word).split():
+        size = len(unbroken)
+        if len(unbroken.encode()) > MAX_PART_BYTES:
+            size = MAX_PART_BYTES // len(max(unbroken).encode())
+        runs += [unbroken[at : at + size] + " " for at in range(0, len(unbroken), size)]
+    if runs and word.count("\n") > 1:
+        runs[-1] += "\n\n"
+    return runs
 
 
-def _too_much(call: Sequence[Piece]) -> bool:
-    text = "".join(piece.text for piece in call)
+def _too_much(call: Sequence[WordPart]) -> bool:
+    text = "".join(part.text for part in call)
     return (
         text.count(".") > MAX_CALL_DOTS
         or len(text.encode()) > MAX_CALL_BYTES
-        or sum(len(piece.alone) + 1 for piece in call) > MAX_CALL_PHONEMES
+        or sum(len(part.alone) + 1 for part in call) > MAX_CALL_PHONEMES
     )
 
 
-def _best_cut(call: Sequence[Piece]) -> int:
-    """After the last sentence, else the last clause, else just before the piece too many."""
+def _best_cut(call: Sequence[WordPart]) -> int:
+    """After the last sentence, else the last clause, else just before the part too many."""
     for marks in (r"[.!?。！？।؟][\"'”’)]* $|\n", "[,;:，、] $"):
         for cut in range(len(call) - 1, 0, -1):
             if re.search(marks, call[cut - 1].text):

@@ -7,7 +7,7 @@ import numpy as np
 
 from voicekit.audio.clip import Audio, joined
 from voicekit.errors import InputError
-from voicekit.voices.cost import Pace, Turns
+from voicekit.voices.cost import CoreSlots, CostModel
 from voicekit.voices.piper.engine import Style
 
 SPEEDS = (0.25, 4.0)
@@ -15,15 +15,15 @@ WHOLE = int | np.integer
 NUMBER = WHOLE | float | np.floating
 
 
-class BaseVoice(ABC):
+class Voice(ABC):
     """Made by `voicekit.models.tts`. Several threads may use one voice at once."""
 
     name: str
     sample_rate: int
     language: str
     backend: str
-    pace: Pace
-    turns: Turns
+    cost: CostModel
+    slots: CoreSlots
     speakers = 1
     can_join = False  # whether a sentence can be spoken before all of it is known
     _variation = 1.0

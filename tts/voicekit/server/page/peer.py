@@ -45,7 +45,7 @@ class Peer:
         async for chunk in chunks:
             yield chunk
             rest += chunk.data
-            rest += bytes(-len(rest) % FRAME_BYTES if chunk.lull else 0)
+            rest += bytes(-len(rest) % FRAME_BYTES if chunk.starved else 0)
             while len(rest) >= FRAME_BYTES and not turn.cancelled:
                 await self._track.put(rest[:FRAME_BYTES], lambda: turn.cancelled)
                 rest = rest[FRAME_BYTES:]

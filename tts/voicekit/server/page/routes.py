@@ -132,7 +132,7 @@ class _Page(wire.Socket):
         try:
             async for chunk in peer.play(turn, chunks) if peer else chunks:
                 words = [[*(skip + at for at in w.span), w.start_s, w.end_s] for w in chunk.words]
-                audio = {"start_s": chunk.start_s, "end_s": chunk.end_s, "lull": chunk.lull}
+                audio = {"start_s": chunk.start_s, "end_s": chunk.end_s, "starved": chunk.starved}
                 data = None if peer else wire.b64(chunk.data)
                 await self._tell("audio", context, words=words, data=data, **audio)
                 dry_at_s = max(dry_at_s, time.monotonic()) + chunk.end_s - chunk.start_s

@@ -71,7 +71,7 @@ class _Socket(wire.Socket):
         timed = message.get("add_timestamps", False)
         turn = self.call.turns.get(context) or _turn(self.service, message, ("raw",))
         if message.maybe("max_buffer_delay_ms", float) == 0:
-            turn.write_piece(text)
+            turn.write_sentence(text)
         else:
             turn.write(text)
         if flush:

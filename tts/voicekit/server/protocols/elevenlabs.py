@@ -113,7 +113,7 @@ class _Socket(wire.Socket):
         text, flush = message.get("text", ""), message.get("flush", False)
         turn = self.call.turns.get(context) or _turn(self.request, message)
         if self.request.query.get("auto_mode", "").lower() == "true":
-            turn.write_piece(text)
+            turn.write_sentence(text)
         else:
             turn.write(text)
         if flush:

@@ -23,12 +23,12 @@ from voicekit.server.limits import Refusal
 from voicekit.server.service import Service
 from voicekit.server.turn import Chunk, Turn
 from voicekit.server.wire import CLOSE_S
-from voicekit.voices.piper.voice import Voice
+from voicekit.voices.piper.voice import PiperVoice
 
 PIPER = Attribution("Piper voices", "https://huggingface.co/rhasspy/piper-voices")
 
 
-def _locale(voice: Voice) -> str:
+def _locale(voice: PiperVoice) -> str:
     named = re.match(r"[a-z]{2,3}_[A-Z]{2}(?=-)", voice.name)
     return named.group() if named else voice.language
 
@@ -52,7 +52,7 @@ def _info(service: Service) -> Info:
     return Info(tts=[program])
 
 
-def _voice(service: Service, wanted: Fields) -> tuple[Voice, int]:
+def _voice(service: Service, wanted: Fields) -> tuple[PiperVoice, int]:
     """By name, else by locale, else by language; and its speaker."""
     locale = wanted.get("language", "").replace("-", "_").lower()
     names = [wanted.get("name", "")]

@@ -31,7 +31,7 @@ _NAME = r"(?:\p{Lu}[\p{L}'’]*\.?|\d{1,3}(?:st|nd|rd|th))"
 
 
 def _named(context: Context) -> bool:
-    """Whether the token before could be a street's name."""
+    """Whether the word before could be a street's name."""
     last = context.last
     is_name = last[:1].isupper() and last.lower() not in OPENERS
     return is_name or context.rule in ("ordinal", "lexicon")
@@ -41,7 +41,7 @@ def _street(match: Match, context: Context) -> str | None:
     """Between two names, "St." and "Dr." belong to the second, unless a house number led here."""
     word, name = match[0].lower(), match["name"]
     leads = word in ("st", "dr") and name and name.lower() not in OPENERS | DIRECTIONS.keys()
-    if leads and not any(token[0].isdigit() for token in context.recent[-3:]):
+    if leads and not any(word[0].isdigit() for word in context.recent[-3:]):
         return None
     is_street = match[0].istitle() or context.rule == "ordinal"
     return STREETS[word] if is_street else None

@@ -44,7 +44,7 @@ def _scaled(match: Match, context: Context) -> str | None:
 
 
 def _list(match: Match, context: Context) -> str:
-    """One token, since a comma between digits is no place to cut."""
+    """One word, since a comma between digits is no place to cut."""
     return " ".join(map(say.cardinal, match[0].split(",")))
 
 

@@ -31,8 +31,8 @@ class Style:
 
 
 @dataclass(frozen=True)
-class Take:
-    """One reading of an utterance, ready to be rendered."""
+class EncodedUtterance:
+    """The encoder's output for an utterance, ready to be rendered."""
 
     edges: list[int]  # the frame at which each phoneme id starts, then the number of frames
     render: Callable[[int, int], Samples]  # from a range of frames to its samples, before gain
@@ -41,10 +41,10 @@ class Take:
 
 @dataclass(frozen=True)
 class Join:
-    """Where a new reading takes over from an earlier one."""
+    """Where a new encoding takes over from an earlier one."""
 
-    earlier: Take
-    frame: int  # the earlier take is kept up to here
+    earlier: EncodedUtterance
+    frame: int  # the earlier encoding is kept up to here
     index: int  # and the new one is used from this phoneme id on
 
 
@@ -59,13 +59,15 @@ class WholeEngine:
         self._config = config
         self._graph = Session(model, threads)
 
-    def take(self, ids: Sequence[int], style: Style, join: Join | None = None) -> Take:
+    def encode(
+        self, ids: Sequence[int], style: Style, join: Join | None = None
+    ) -> EncodedUtterance:
         assert join is None
         samples = self._graph(model_inputs(self._config, ids, style))[0].reshape(-1)
         hop = self.hop_samples
         samples = np.pad(samples, (0, -len(samples) % hop))
         edges = np.linspace(0, len(samples) // hop, len(ids) + 1).round().astype(int).tolist()
-        return Take(edges, lambda start, end: samples[start * hop : end * hop])
+        return EncodedUtterance(edges, lambda start, end: samples[start * hop : end * hop])
 
 
 class CutEngine:
@@ -83,7 +85,9 @@ class CutEngine:
         self.backend = max((backend for *_, backend in plan), key=backends.BACKENDS.index)
         self.hop_samples = math.prod(stage.ratio for stage in self._stages)
 
-    def take(self, ids: Sequence[int], style: Style, join: Join | None = None) -> Take:
+    def encode(
+        self, ids: Sequence[int], style: Style, join: Join | None = None
+    ) -> EncodedUtterance:
         inputs = model_inputs(self._config, ids, style)
         mean, log_scale, durations, *speaker = self._encoder(inputs)
         counts = durations.reshape(-1).astype(np.int64)
@@ -98,7 +102,7 @@ class CutEngine:
             latents = np.concatenate([join.earlier.latents[..., : join.frame], latents], axis=-1)
             edges += join.frame
         renderer = Renderer(self._stages, latents, speaker[0][..., None] if speaker else None)
-        return Take(edges.tolist(), renderer.render, latents)
+        return EncodedUtterance(edges.tolist(), renderer.render, latents)
 
 
 def model_inputs(config: PiperConfig, ids: Sequence[int], style: Style) -> dict[str, Tensor]:

@@ -10,7 +10,7 @@ from piper import PiperConfig
 
 from voicekit.machine import cores
 from voicekit.runtime import cache, hub
-from voicekit.voices.cost import Pace, Turns
+from voicekit.voices.cost import CoreSlots, CostModel
 from voicekit.voices.piper import tuning
 from voicekit.voices.piper.engine import CutEngine, WholeEngine
 from voicekit.voices.piper.phonemes import Phonemizer
@@ -27,12 +27,12 @@ class Model:
     phonemizer: Phonemizer
     engine: CutEngine | WholeEngine
     gain: float
-    pace: Pace = field(default_factory=Pace)
+    cost: CostModel = field(default_factory=CostModel)
 
 
 _loaded: dict[tuple[str, int, str | None], Model] = {}
 _loading = threading.Lock()
-TURNS = Turns(cores())  # all voices share the cores
+CORE_SLOTS = CoreSlots(cores())  # all voices share the cores
 
 
 def load(model: Path, config_file: Path, threads: int) -> Model:

@@ -9,13 +9,13 @@ from itertools import accumulate, pairwise
 from piper import PiperConfig
 from rapidfuzz.distance import Levenshtein
 
-from voicekit.voices.espeak import Espeak, Piece
+from voicekit.voices.espeak import Espeak, WordPart
 
 _PAUSES = frozenset(" .,;:!?")
 
 
 @dataclass(frozen=True)
-class Utterance:
+class PhonemeIds:
     """What the encoder reads in one go."""
 
     ids: list[int]
@@ -30,7 +30,7 @@ class Phonemizer:
         self._known = config.phoneme_id_map
         self._english = config.espeak_voice.startswith("en")
 
-    def utterances(self, words: Sequence[str]) -> Iterator[Utterance]:
+    def utterances(self, words: Sequence[str]) -> Iterator[PhonemeIds]:
         """One for each sentence, as Piper cuts them. A word may end in its white space."""
         heard = -1
         for phonemes, owners in self._sentences(words):
@@ -38,7 +38,7 @@ class Phonemizer:
             heard = max(utterance.words, default=heard)
             yield utterance
 
-    def as_one(self, readings: Sequence[str]) -> Utterance:
+    def as_one(self, readings: Sequence[str]) -> PhonemeIds:
         """The front end's readings as one utterance, wherever espeak would end a sentence."""
         words = [self._lettered(reading) for reading in readings]
         joined: list[str] = []
@@ -56,9 +56,9 @@ class Phonemizer:
 
     def _sentences(self, words: Sequence[str]) -> Iterator[tuple[list[str], list[int]]]:
         """The phonemes of each sentence that has a sound in it, and the word of each phoneme."""
-        for pieces, sentences in self._espeak.read(self._mended(words)):
+        for parts, sentences in self._espeak.read(self._mended(words)):
             sentences = [[p for p in sentence if p in self._known] for sentence in sentences]
-            owners = _owners(pieces, [p for sentence in sentences for p in (*sentence, " ")])
+            owners = _owners(parts, [p for sentence in sentences for p in (*sentence, " ")])
             at = 0
             for sentence in sentences:
                 if not _PAUSES.issuperset(sentence):
@@ -78,7 +78,7 @@ class Phonemizer:
             is_letter = self._english and word.rstrip() == "a" and re.fullmatch(r"m\W*", following)
             yield "eigh " if is_letter else word
 
-    def _utterance(self, phonemes: list[str], owners: list[int], heard: int) -> Utterance:
+    def _utterance(self, phonemes: list[str], owners: list[int], heard: int) -> PhonemeIds:
         """`heard` is the last word that an earlier utterance has started."""
         overhead = len(self._espeak.ids([]))
         ranges: dict[int, tuple[int, int]] = {}
@@ -95,24 +95,24 @@ class Phonemizer:
             sounds = [i for i in own if phonemes[i] not in _PAUSES]
             if sounds and word > heard:
                 ranges[word] = advance(sounds[0]), advance(sounds[-1] + 1)
-        return Utterance(self._espeak.ids(phonemes), ranges)
+        return PhonemeIds(self._espeak.ids(phonemes), ranges)
 
 
-def _owners(pieces: Sequence[Piece], phonemes: list[str]) -> list[int]:
+def _owners(parts: Sequence[WordPart], phonemes: list[str]) -> list[int]:
     """The word of each phoneme, found by aligning the words' phonemes alone with those in context.
 
     Counting spaces would not do: espeak joins "of the" into one group, and makes three of "121".
     """
-    pieces = [piece for piece in pieces if piece.alone] or pieces
-    alone = [phoneme for piece in pieces for phoneme in (*piece.alone, " ")]
+    parts = [part for part in parts if part.alone] or parts
+    alone = [phoneme for part in parts for phoneme in (*part.alone, " ")]
     places: list[int] = []
     for edit in Levenshtein.opcodes(alone, phonemes):
         steps = range(edit.src_end - edit.src_start)
         places += [min(edit.dest_start + step, edit.dest_end) for step in steps]
-    ends = [places[end - 1] for end in accumulate(len(piece.alone) + 1 for piece in pieces)]
+    ends = [places[end - 1] for end in accumulate(len(part.alone) + 1 for part in parts)]
     ends[-1] = len(phonemes)
     return [
-        piece.word
-        for piece, (start, end) in zip(pieces, pairwise([0, *ends]), strict=True)
+        part.word
+        for part, (start, end) in zip(parts, pairwise([0, *ends]), strict=True)
         for _ in range(start, end)
     ]

@@ -19,10 +19,10 @@ def ids(config: PiperConfig) -> list[int]:
 
 def sound(engine: CutEngine | WholeEngine, phoneme_ids: list[int]) -> Samples:
     """With no noise, and in windows, so that too small a margin would show."""
-    take = engine.take(phoneme_ids, Style(variation=0))
-    frames = take.edges[-1]
+    encoded = engine.encode(phoneme_ids, Style(variation=0))
+    frames = encoded.edges[-1]
     starts = range(0, frames, WINDOW_FRAMES)
-    return np.concatenate([take.render(at, min(at + WINDOW_FRAMES, frames)) for at in starts])
+    return np.concatenate([encoded.render(at, min(at + WINDOW_FRAMES, frames)) for at in starts])
 
 
 def snr_db(reference: Samples, other: Samples) -> float:

@@ -1,7 +1,7 @@
-"""One piece's sound, while its words are still arriving.
+"""One utterance's sound, while its words are still arriving.
 
-Each encoding reads the piece from its start, and takes over from the first word that has not been
-begun. The join is made before the flow, so the voice goes through it as through any other place.
+Each encoding reads the utterance from its start, and takes over from the first word that has not
+been begun. The join is made before the flow, so the voice goes through it as through any place.
 
     first encoding    [ Here ] are *something*            [ ] is rendered
     second                   [ are some tips ] to *something*
@@ -14,24 +14,24 @@ again and crossfaded; or, if nothing follows in time, it is faded out.
 import numpy as np
 
 from voicekit.audio.clip import Samples, joined
-from voicekit.speech.scheduler import Draft, Encode
-from voicekit.voices.piper.engine import Join, Style, Take
-from voicekit.voices.piper.voice import Voice
+from voicekit.speech.scheduler import Encode, StreamState
+from voicekit.voices.piper.engine import EncodedUtterance, Join, Style
+from voicekit.voices.piper.voice import PiperVoice
 
 # Makes an open sentence sound unfinished. Other languages read a digit as a word of their own.
 THROWAWAY = {"en": "something,"}
 
 
 class Splicer:
-    """Times count from the start of the piece."""
+    """Times count from the start of the utterance."""
 
-    def __init__(self, voice: Voice, style: Style) -> None:
+    def __init__(self, voice: PiperVoice, style: Style) -> None:
         self._voice = voice
         self._style = style
         self._hop = voice.engine.hop_samples
         self._frame_s = self._hop / voice.sample_rate
-        self._take: Take | None = None
-        self._encoded = Encode((), 0)
+        self._encoded: EncodedUtterance | None = None
+        self._order = Encode((), 0)
         self._words: list[tuple[int, int, int]] = []  # each one's start, end and stop, in frames
         self._committed = 0
         self._at = 0  # frames rendered
@@ -39,20 +39,20 @@ class Splicer:
         self._fresh = True
 
     @property
-    def draft(self) -> Draft:
+    def state(self) -> StreamState:
         """What the scheduler needs to know."""
         mid_word = bool(self._committed) and self._words[self._committed - 1][2] > self._at
-        ahead = self._words[self._committed - mid_word : self._encoded.safe]
+        ahead = self._words[self._committed - mid_word : self._order.safe]
         stops_s = [(stop - self._at) * self._frame_s for *_, stop in ahead]
-        encoded = self._encoded
-        return Draft(
-            encoded.readings, encoded.final, self._committed, mid_word, stops_s, self._fresh
+        order = self._order
+        return StreamState(
+            order.readings, order.final, self._committed, mid_word, stops_s, self._fresh
         )
 
     @property
     def finished(self) -> bool:
-        """Whether all of the piece has been rendered."""
-        return self._encoded.final and not self.draft.stops_s
+        """Whether all of the utterance has been rendered."""
+        return self._order.final and not self.state.stops_s
 
     def times_s(self, index: int) -> tuple[float, float]:
         """When a word starts and ends."""
@@ -60,7 +60,7 @@ class Splicer:
         return start * self._frame_s, end * self._frame_s
 
     def encode(self, order: Encode) -> None:
-        """Read the piece again. What has been rendered stays."""
+        """Read the utterance again. What has been rendered stays."""
         throwaway = THROWAWAY.get(self._voice.language[:2], "7,")
         readings = [*order.readings, *[throwaway] * order.goes_on]
         utterance = self._voice.phonemizer.as_one(readings)
@@ -71,29 +71,31 @@ class Splicer:
             following = first
         ranges.reverse()
         done, join = self._committed, None
-        if self._take and done:
+        if self._encoded and done:
             # With no word left, only the silence after the last one is.
-            join = Join(self._take, self._at, ranges[done][0] if ranges[done:] else ranges[-1][1])
-        self._take = take = self._voice.engine.take(utterance.ids, self._style, join)
-        edges = take.edges
+            join = Join(
+                self._encoded, self._at, ranges[done][0] if ranges[done:] else ranges[-1][1]
+            )
+        self._encoded = encoded = self._voice.engine.encode(utterance.ids, self._style, join)
+        edges = encoded.edges
         self._words[done:] = [(edges[a], edges[b], edges[c]) for a, b, c in ranges[done:]]
         if done and done == len(readings):
             self._words[-1] = (*self._words[-1][:2], edges[-1])
-        self._encoded, self._fresh = order, True
+        self._order, self._fresh = order, True
 
     def render(self, seconds: float) -> Samples:
         """The next samples, but for the frame that is held back."""
-        assert self._take
+        assert self._encoded
         hop, start = self._hop, self._at
         self._at += round(seconds / self._frame_s)
-        safe = self._words[: self._encoded.safe]
+        safe = self._words[: self._order.safe]
         self._committed = max(
             self._committed, sum(word[0] < self._at or word[2] <= self._at for word in safe)
         )
         if self._at == start:
             return joined([])
         held, again = self._held, self._fresh and self._held is not None
-        samples = self._voice.render(self._take, start - again, self._at)
+        samples = self._voice.render(self._encoded, start - again, self._at)
         if held is not None and again:
             samples[:hop] = held + (samples[:hop] - held) * _ramp(hop)
         elif held is not None:
@@ -109,8 +111,8 @@ class Splicer:
         return joined([]) if held is None else held * _ramp(self._hop)[::-1]
 
     def close(self) -> None:
-        """Free the take, which is most of a speech's memory."""
-        self._take = None
+        """Free the encoded utterance, which is most of a speech's memory."""
+        self._encoded = None
 
 
 def _ramp(length: int) -> Samples:

@@ -11,16 +11,16 @@ from voicekit.audio.pcm import limited
 from voicekit.errors import InputError
 from voicekit.machine import default_threads
 from voicekit.voices.piper import catalog
-from voicekit.voices.piper.engine import Style, Take
-from voicekit.voices.piper.loading import TURNS, load
-from voicekit.voices.voice import NUMBER, WHOLE, BaseVoice
+from voicekit.voices.piper.engine import EncodedUtterance, Style
+from voicekit.voices.piper.loading import CORE_SLOTS, load
+from voicekit.voices.voice import NUMBER, WHOLE, Voice
 
 FIRST_WINDOW_FRAMES = 12
 MAX_WINDOW_FRAMES = 192
 WHOLE_WINDOW_FRAMES = 1024  # for `generate`: 8% faster than 192, and memory is still bounded
 
 
-class Voice(BaseVoice):
+class PiperVoice(Voice):
     """One that runs on this machine."""
 
     def __init__(self, name: str, threads: int | None, variation: float) -> None:
@@ -36,24 +36,24 @@ class Voice(BaseVoice):
         self.engine = model.engine
         self.backend, self.can_join = model.engine.backend, model.engine.can_join
         self.language = model.config.espeak_voice
-        self.pace = model.pace
-        self.turns = TURNS
+        self.cost = model.cost
+        self.slots = CORE_SLOTS
         self._gain = model.gain
         self._variation = variation
 
-    def render(self, take: Take, start_frame: int, end_frame: int) -> Samples:
-        """Part of a take, at the voice's steady loudness."""
-        return limited(take.render(start_frame, end_frame) * self._gain)
+    def render(self, encoded: EncodedUtterance, start_frame: int, end_frame: int) -> Samples:
+        """Part of an utterance, at the voice's steady loudness."""
+        return limited(encoded.render(start_frame, end_frame) * self._gain)
 
     def _windows(self, text: str, style: Style, hurry: bool) -> Iterator[Audio]:
         size = FIRST_WINDOW_FRAMES if hurry else WHOLE_WINDOW_FRAMES
         frame_s, offset = self.engine.hop_samples / self.sample_rate, 0
         found = list(re.finditer(r"(\S+)\s*", text))
         for utterance in self.phonemizer.utterances([match.group() for match in found]):
-            take = self.engine.take(utterance.ids, style)
-            frames, start = take.edges[-1], 0
+            encoded = self.engine.encode(utterance.ids, style)
+            frames, start = encoded.edges[-1], 0
             timed = [
-                (found[index].span(1), min(take.edges[first], frames - 1), take.edges[last])
+                (found[index].span(1), min(encoded.edges[first], frames - 1), encoded.edges[last])
                 for index, (first, last) in utterance.words.items()
             ]
             while start < frames:
@@ -63,6 +63,6 @@ class Voice(BaseVoice):
                     for span, a, b in timed
                     if start <= a < end
                 )
-                yield Audio(self.render(take, start, end), self.sample_rate, words)
+                yield Audio(self.render(encoded, start, end), self.sample_rate, words)
                 start, size = end, max(size, min(2 * size, MAX_WINDOW_FRAMES))
             offset += frames

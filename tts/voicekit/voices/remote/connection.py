@@ -1,4 +1,4 @@
-"""One WebSocket that many pieces share, opened again whenever it is found closed."""
+"""One WebSocket that many utterances share, opened again whenever it is found closed."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from voicekit.errors import VoicekitError, brief, extra
 from voicekit.machine import is_loopback
-from voicekit.voices.remote.vendors import Dialect, Dropped, Reply
+from voicekit.voices.remote.vendors import Dropped, Reply, Vendor
 
 with extra("remote"):
     from websockets.exceptions import InvalidStatus, WebSocketException
@@ -25,10 +25,10 @@ Replies = queue.SimpleQueue[Reply | Exception]
 
 
 class _Connection:
-    """Its thread deals each reply to the piece that waits for it."""
+    """Its thread deals each reply to the utterance that waits for it."""
 
-    def __init__(self, dialect: Dialect, service: str) -> None:
-        url, headers = dialect.address()
+    def __init__(self, vendor: Vendor, service: str) -> None:
+        url, headers = vendor.address()
         self._stack = ExitStack()
         self.socket = self._stack.enter_context(
             connect(
@@ -43,13 +43,13 @@ class _Connection:
         )
         self.open = True
         self.waiting: dict[str, Replies] = {}
-        threading.Thread(target=self._read, args=(dialect, service), daemon=True).start()
+        threading.Thread(target=self._read, args=(vendor, service), daemon=True).start()
 
-    def _read(self, dialect: Dialect, service: str) -> None:
+    def _read(self, vendor: Vendor, service: str) -> None:
         ending: Exception = Dropped(f"{service} closed the connection")
         try:
             for message in self.socket:
-                reply = dialect.parse(json.loads(message))
+                reply = vendor.parse(json.loads(message))
                 for context, replies in list(self.waiting.items()):
                     if reply.context == context or (reply.error and reply.context is None):
                         replies.put(reply)
@@ -58,7 +58,7 @@ class _Connection:
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             ending = VoicekitError(
                 f"{service} sent a message of another protocol ({brief(error)}): "
-                f"check {dialect.prefix}_BASE_URL"
+                f"check {vendor.prefix}_BASE_URL"
             )
         self.open = False
         for replies in list(self.waiting.values()):
@@ -66,12 +66,12 @@ class _Connection:
         self._stack.close()
 
 
-class Link:
+class SharedConnection:
     """Any thread may use it."""
 
-    def __init__(self, dialect: Dialect) -> None:
-        self.dialect = dialect
-        self.service = f"{dialect.vendor} at {urlsplit(dialect.base_url).netloc.split('@')[-1]}"
+    def __init__(self, vendor: Vendor) -> None:
+        self.vendor = vendor
+        self.service = f"{vendor.name} at {urlsplit(vendor.base_url).netloc.split('@')[-1]}"
         self._lock = threading.Lock()
         self._connection: _Connection | None = None
 
@@ -80,35 +80,35 @@ class Link:
         with self._lock:
             if not (self._connection and self._connection.open):
                 with self._explained():
-                    self._connection = _Connection(self.dialect, self.service)
+                    self._connection = _Connection(self.vendor, self.service)
             return self._connection
 
     def abandon(self) -> None:
-        """The connection has gone quiet: the next piece gets a new one."""
+        """The connection has gone quiet: the next utterance gets a new one."""
         if connection := self._connection:
             connection.open = False
             connection.socket.close_socket()
 
     @contextmanager
     def saying(self, text: str, speed: float) -> Iterator[Replies]:
-        """The replies to a piece. Leaving the block by an exception cancels it."""
+        """The replies to an utterance. Leaving the block by an exception cancels it."""
         connection, context = self.connected(), uuid.uuid4().hex
         connection.waiting[context] = replies = Replies()
         try:
             with self._explained():
-                for message in self.dialect.say(context, text, speed):
+                for message in self.vendor.say(context, text, speed):
                     connection.socket.send(json.dumps(message))
             yield replies
         except BaseException:
             with suppress(WebSocketException, OSError):
-                connection.socket.send(json.dumps(self.dialect.cancel(context)))
+                connection.socket.send(json.dumps(self.vendor.cancel(context)))
             raise
         finally:
             del connection.waiting[context]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        prefix = self.dialect.prefix
+        prefix = self.vendor.prefix
         try:
             yield
         except InvalidStatus as error:
@@ -124,9 +124,9 @@ class Link:
             raise Dropped(f"cannot reach {self.service} ({brief(error)})") from error
 
 
-_links: dict[str, Link] = {}
+_connections: dict[str, SharedConnection] = {}
 
 
-def shared(dialect: Dialect) -> Link:
+def shared(vendor: Vendor) -> SharedConnection:
     """Voices with the same settings have one socket, so naming a voice for each turn is free."""
-    return _links.setdefault(repr(vars(dialect)), Link(dialect))
+    return _connections.setdefault(repr(vars(vendor)), SharedConnection(vendor))

@@ -1,4 +1,4 @@
-"""How far a remote voice has got in a text, from the audio and the marks that have come."""
+"""How far a remote voice has got in a text, from the audio and the timestamps that have come."""
 
 import re
 
@@ -11,17 +11,17 @@ ROUNDING_S = 0.02
 
 
 def _letters(text: str) -> int:
-    """Marks are matched to words by count, since a service may respell spaces and punctuation."""
+    """Timestamps are matched to words by count: a service may respell spaces and punctuation."""
     return sum(map(str.isalnum, text))
 
 
 class Progress:
     """After a drop, the text goes on from the first word that did not arrive whole."""
 
-    def __init__(self, text: str, marks_from_chunk: bool) -> None:
+    def __init__(self, text: str, times_from_chunk: bool) -> None:
         self._text = text
         self._spans = [match.span() for match in re.finditer(r"\S+", text)]
-        self._marks_from_chunk = marks_from_chunk
+        self._times_from_chunk = times_from_chunk
         self._timed: list[Word] = []
         self._given = 0  # words
         self._received_s = 0.0
@@ -42,8 +42,8 @@ class Progress:
 
     def take(self, reply: Reply) -> Audio:
         """A reply's audio, with the words that have begun and were not given before."""
-        origin_s = self._received_s if self._marks_from_chunk else self._origin_s
-        for text, start_s, end_s in reply.marks:
+        origin_s = self._received_s if self._times_from_chunk else self._origin_s
+        for text, start_s, end_s in reply.timestamps:
             self._pending += [(origin_s + start_s, origin_s + end_s)] * _letters(text)
         pcm = self._odd_byte + reply.pcm
         samples = (np.frombuffer(pcm, "<i2", len(pcm) // 2) / 32768).astype(np.float32)
@@ -64,6 +64,6 @@ class Progress:
             times, self._pending = self._pending[:count], self._pending[count:]
             last_s = self._timed[-1].end_s if self._timed else 0.0
             start_s, end_s = (times[0][0], times[-1][1]) if times else (last_s, last_s)
-            if len(times) < count:  # the service gave too few marks
+            if len(times) < count:  # the service gave too few timestamps
                 end_s = self._received_s
             self._timed.append(Word(text, span, max(start_s, last_s), max(end_s, last_s)))

@@ -1,16 +1,16 @@
-"""One piece's sound, from a remote voice. It stands where a `Splicer` does for a local one."""
+"""One utterance's sound, from a remote voice. It stands where a `Splicer` does for a local one."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Generator
 from itertools import accumulate
 
 from voicekit.audio.clip import Audio, Samples, joined
-from voicekit.speech.scheduler import MAX_WINDOW_S, Draft, Encode
+from voicekit.speech.scheduler import MAX_WINDOW_S, Encode, StreamState
 from voicekit.voices.piper.engine import Style
 from voicekit.voices.remote.voice import RemoteVoice
 
 
-class Relay:
+class RemoteStream:
     """The service chooses the windows, so each `render` gives whichever comes next."""
 
     def __init__(self, voice: RemoteVoice, style: Style, stopped: Callable[[], bool]) -> None:
@@ -24,9 +24,9 @@ class Relay:
         self._committed = 0
 
     @property
-    def draft(self) -> Draft:
-        """Always in mid-word: there is nothing to decide until the piece has all come."""
-        return Draft(self._readings, True, self._committed, True, [MAX_WINDOW_S], False)
+    def state(self) -> StreamState:
+        """Always in mid-word: there is nothing to decide until the utterance has all come."""
+        return StreamState(self._readings, True, self._committed, True, [MAX_WINDOW_S], False)
 
     def times_s(self, index: int) -> tuple[float, float]:
         """When a word starts and ends, as far as is known."""

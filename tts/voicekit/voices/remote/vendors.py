@@ -18,7 +18,7 @@ class Dropped(VoicekitError):
     """A failure that may pass."""
 
 
-class Mark(NamedTuple):
+class Timestamp(NamedTuple):
     """A word or a character, and when it is said."""
 
     text: str
@@ -32,29 +32,29 @@ class Reply:
 
     context: str | None
     pcm: bytes = b""
-    marks: tuple[Mark, ...] = ()
+    timestamps: tuple[Timestamp, ...] = ()
     done: bool = False
     error: str | None = None
 
 
-class Dialect(ABC):
+class Vendor(ABC):
     """One voice of one vendor, with the settings that the environment has now."""
 
-    vendor: str
+    name: str
     default_url: str
     default_model: str
-    marks_from_chunk: bool  # whether times count from their own audio, not from the context's
+    times_from_chunk: bool  # whether times count from their own audio, not from the context's
 
     def __init__(self, voice_id: str) -> None:
         self.voice_id = voice_id
-        self.prefix = self.vendor.upper()
+        self.prefix = self.name.upper()
         self.key = self._setting("API_KEY", "")
         self.model = self._setting("MODEL", self.default_model)
         self.base_url = self._socket_url(self._setting("BASE_URL", self.default_url))
         if not voice_id:
-            raise InputError(f"give the voice's id too: {self.vendor.lower()}:VOICE_ID")
+            raise InputError(f"give the voice's id too: {self.name.lower()}:VOICE_ID")
         if not (self.key and self.key.isascii() and self.key.isprintable()):
-            raise InputError(f"{self.vendor} needs a key: set {self.prefix}_API_KEY")
+            raise InputError(f"{self.name} needs a key: set {self.prefix}_API_KEY")
 
     def _setting(self, name: str, default: str) -> str:
         return os.environ.get(f"{self.prefix}_{name}", "").strip() or default
@@ -75,24 +75,24 @@ class Dialect(ABC):
 
     @abstractmethod
     def say(self, context: str, text: str, speed: float) -> list[Json]:
-        """The messages for a whole piece."""
+        """The messages for a whole utterance."""
 
     @abstractmethod
     def cancel(self, context: str) -> Json:
-        """The message that stops a piece."""
+        """The message that stops an utterance."""
 
     @abstractmethod
     def parse(self, message: Json) -> Reply:
         """What a message means."""
 
 
-class ElevenLabs(Dialect):
+class ElevenLabs(Vendor):
     """multi-stream-input."""
 
-    vendor = "ElevenLabs"
+    name = "ElevenLabs"
     default_url = "https://api.elevenlabs.io"
     default_model = "eleven_flash_v2_5"
-    marks_from_chunk = True
+    times_from_chunk = True
 
     def address(self) -> tuple[str, dict[str, str]]:
         path = f"/v1/text-to-speech/{quote(self.voice_id, safe='')}/multi-stream-input"
@@ -124,19 +124,22 @@ class ElevenLabs(Dialect):
         return Reply(
             message.get("contextId"),
             base64.b64decode(message.get("audio") or ""),
-            tuple(Mark(c, at / 1000, (at + ms) / 1000) for c, at, ms in zip(*columns, strict=True)),
+            tuple(
+                Timestamp(c, at / 1000, (at + ms) / 1000)
+                for c, at, ms in zip(*columns, strict=True)
+            ),
             bool(message.get("isFinal")),
             str(message.get("message") or message["error"]) if message.get("error") else None,
         )
 
 
-class Cartesia(Dialect):
+class Cartesia(Vendor):
     """/tts/websocket."""
 
-    vendor = "Cartesia"
+    name = "Cartesia"
     default_url = "https://api.cartesia.ai"
     default_model = "sonic-3"
-    marks_from_chunk = False
+    times_from_chunk = False
 
     def address(self) -> tuple[str, dict[str, str]]:
         headers = {"Authorization": f"Bearer {self.key}", "Cartesia-Version": "2026-08-14"}
@@ -166,10 +169,10 @@ class Cartesia(Dialect):
         return Reply(
             message.get("context_id"),
             base64.b64decode(message["data"]) if kind == "chunk" else b"",
-            tuple(Mark(*row) for row in zip(*columns, strict=True)),
+            tuple(Timestamp(*row) for row in zip(*columns, strict=True)),
             kind == "done",
             str(message.get("message") or message.get("error")) if kind == "error" else None,
         )
 
 
-DIALECTS: dict[str, type[Dialect]] = {"elevenlabs": ElevenLabs, "cartesia": Cartesia}
+VENDORS: dict[str, type[Vendor]] = {"elevenlabs": ElevenLabs, "cartesia": Cartesia}

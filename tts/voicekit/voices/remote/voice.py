@@ -8,23 +8,23 @@ from contextlib import suppress
 
 from voicekit.audio.clip import Audio
 from voicekit.errors import VoicekitError, brief
-from voicekit.voices.cost import Pace, Turns
+from voicekit.voices.cost import CoreSlots, CostModel
 from voicekit.voices.piper.engine import Style
 from voicekit.voices.remote.progress import Progress
-from voicekit.voices.remote.vendors import DIALECTS, SAMPLE_RATE, Dropped, Reply
-from voicekit.voices.voice import BaseVoice
+from voicekit.voices.remote.vendors import SAMPLE_RATE, VENDORS, Dropped, Reply
+from voicekit.voices.voice import Voice
 
 QUIET_S = 10.0  # a connection that sends nothing for this long has dropped
 RETRY_AFTER_S = (0, 0.1, 0.4, 1, 2)  # between tries that got no further
 POLL_S = 0.02
-PIECES_AT_ONCE = 1000  # they wait on the network, not for a core
+UTTERANCES_AT_ONCE = 1000  # they wait on the network, not for a core
 
 
 class _Stopped(Exception):
     """The listener has interrupted."""
 
 
-class RemoteVoice(BaseVoice):
+class RemoteVoice(Voice):
     """`name` is VENDOR:VOICE_ID."""
 
     sample_rate = SAMPLE_RATE
@@ -35,11 +35,11 @@ class RemoteVoice(BaseVoice):
         self.backend, _, voice_id = name.partition(":")
         self.name = name
         self.language = os.environ.get("VOICEKIT_REMOTE_LANGUAGE", "").strip() or "en"
-        self.pace, self.turns = Pace(), Turns(PIECES_AT_ONCE)
-        self._link = shared(DIALECTS[self.backend](voice_id))
-        self._cure = f"check the network and {self._link.dialect.prefix}_BASE_URL"
+        self.cost, self.slots = CostModel(), CoreSlots(UTTERANCES_AT_ONCE)
+        self._shared = shared(VENDORS[self.backend](voice_id))
+        self._cure = f"check the network and {self._shared.vendor.prefix}_BASE_URL"
         try:
-            self._link.connected()  # now, so that no first sound waits for a handshake
+            self._shared.connected()  # now, so that no first sound waits for a handshake
         except Dropped as error:
             raise VoicekitError(f"{error}: {self._cure}") from error
 
@@ -50,12 +50,12 @@ class RemoteVoice(BaseVoice):
         self, stopped: Callable[[], bool], text: str, style: Style
     ) -> Generator[Audio, None, None]:
         """The text's audio as it arrives. Stopping, or closing this, cancels the rest."""
-        progress, failures = Progress(text, self._link.dialect.marks_from_chunk), 0
+        progress, failures = Progress(text, self._shared.vendor.times_from_chunk), 0
         with suppress(_Stopped):
             while rest := progress.rest():
                 whole = progress.whole
                 try:
-                    with self._link.saying(rest, float(style.speed)) as replies:
+                    with self._shared.saying(rest, float(style.speed)) as replies:
                         while not (reply := self._next(replies, stopped)).done:
                             if len((audio := progress.take(reply)).array) or audio.words:
                                 yield audio
@@ -73,7 +73,7 @@ class RemoteVoice(BaseVoice):
     def _next(
         self, replies: queue.SimpleQueue[Reply | Exception], stopped: Callable[[], bool]
     ) -> Reply:
-        service, deadline_s = self._link.service, time.monotonic() + QUIET_S
+        service, deadline_s = self._shared.service, time.monotonic() + QUIET_S
         while time.monotonic() < deadline_s:
             if stopped():
                 raise _Stopped
@@ -84,7 +84,7 @@ class RemoteVoice(BaseVoice):
                 if reply.error:
                     raise VoicekitError(f"{service} refused the text: {brief(reply.error)}")
                 return reply
-        self._link.abandon()
+        self._shared.abandon()
         raise Dropped(f"{service} sent nothing for {QUIET_S:g} s")
 
 

@@ -35,7 +35,7 @@ const handlers = {
     if (message.end_s > message.start_s) turn.timeline.add("audio");
     turn.endS = message.end_s;
     if (message.data === null) turn.live = { ...message, atMs: performance.now() };
-    else sound.add(turn.id, message.data, message.lull);
+    else sound.add(turn.id, message.data, message.starved);
     turn.timing ??= timeFirstSound(turn);
   },
   done(message) {

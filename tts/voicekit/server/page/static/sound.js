@@ -25,10 +25,10 @@ export class Sound {
     this.player.port.postMessage({ begin: true, turn });
   }
 
-  add(turn, base64, lull) {
+  add(turn, base64, starved) {
     const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
     const samples = Float32Array.from(new Int16Array(bytes.buffer), (value) => value / 32768);
-    this.player.port.postMessage({ turn, samples, lull }, [samples.buffer]);
+    this.player.port.postMessage({ turn, samples, starved }, [samples.buffer]);
   }
 
   get audible() {

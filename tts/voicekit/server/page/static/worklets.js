@@ -25,19 +25,19 @@ class Player extends AudioWorkletProcessor {
       this.prerollMs = Math.max(PREROLL_MS.least, this.prerollMs - PREROLL_MS.down);
     }
     Object.assign(this, { turn, queue: [], level: 0, played: 0, waited: 0 });
-    Object.assign(this, { playing: false, lull: false, smooth: true });
+    Object.assign(this, { playing: false, starved: false, smooth: true });
   }
 
-  add({ samples, lull }) {
+  add({ samples, starved }) {
     if (samples.length) this.queue.push(samples);
     this.level += samples.length;
-    this.lull = lull;
+    this.starved = starved;
   }
 
   process(_, [[out]]) {
     if (!this.playing && this.level) {
       const enough = Math.max(this.level, this.waited) >= (this.prerollMs * sampleRate) / 1000;
-      this.playing = enough || this.lull;
+      this.playing = enough || this.starved;
       this.waited = this.playing ? 0 : this.waited + out.length;
     }
     const filled = this.playing ? this.fill(out) : 0;
@@ -68,7 +68,7 @@ class Player extends AudioWorkletProcessor {
 
   runDry() {
     this.playing = false;
-    if (this.lull) return;
+    if (this.starved) return;
     this.underruns++;
     this.smooth = false;
     this.prerollMs = Math.min(PREROLL_MS.most, this.prerollMs + PREROLL_MS.up);
