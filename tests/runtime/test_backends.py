@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,10 +10,10 @@ from support import python, snr_db, until
 from voicekit import VoicekitError
 from voicekit.models import tts
 from voicekit.runtime import backends
+from voicekit.runtime import slots as core_slots
 from voicekit.runtime.stages import Renderer, Stage
-from voicekit.voices import cost
-from voicekit.voices.cost import CoreSlots, CostModel
 from voicekit.voices.piper import tuning
+from voicekit.voices.piper.loading import first_costs
 
 TEXT = "Oh. The last train comes in from the coast at ten, and it leaves again at six."
 NATIVE = backends.candidates()
@@ -111,8 +112,8 @@ print(psutil.Process().net_connections())
     ],
 )
 def test_slots_go_to_the_earliest_deadline(waiters, expected, monkeypatch):
-    monkeypatch.setattr(cost, "time", SimpleNamespace(perf_counter=lambda: 100))
-    slots, order = CoreSlots(1), []
+    monkeypatch.setattr(core_slots, "time", SimpleNamespace(perf_counter=lambda: 100))
+    slots, order = core_slots.CoreSlots(1), []
 
     def work(deadline, opening):
         with slots.take(deadline, opening):
@@ -129,7 +130,7 @@ def test_slots_go_to_the_earliest_deadline(waiters, expected, monkeypatch):
 
 
 def test_the_cost_model_follows_the_machine_but_not_one_hiccup():
-    model, truth = CostModel(), CostModel(rtf=0.5)
+    model, truth = first_costs(), replace(first_costs(), rtf=0.5)
     for _ in range(20):
         model.rendered(1, False, truth.render_s(1))
     assert model.rtf == pytest.approx(0.5, rel=0.01)

@@ -1,18 +1,20 @@
 """The scheduler, with the real front end and synthesizer, on a simulated machine and clock."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 import numpy as np
 import pytest
 
 from bench.replies import REPLIES, tokens
-from voicekit.speech.scheduler import CLAUSE_WAIT_S, Done, Encode, Scheduler, StreamState, Wait
+from voicekit.speech.scheduler import CLAUSE_WAIT_S, Done, Scheduler, Wait
 from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.transcript import Transcript
 from voicekit.speech.word_queue import MAX_UTTERANCE_CHARS, WordQueue
 from voicekit.voices.cost import CostModel
+from voicekit.voices.piper.loading import first_costs
+from voicekit.voices.stream import Encode, StreamState
 
 RATE = 1000
 CHAR_S = 0.062
@@ -97,8 +99,8 @@ class Run:
 
 
 def simulate(timed, rtf=0.05, policy="live", known=True):
-    run = Run(CostModel(rtf, rtf / 200))
-    cost = CostModel(rtf, rtf / 200) if known else CostModel()
+    run = Run(replace(first_costs(), rtf=rtf, encode_s_per_char=rtf / 200))
+    cost = replace(first_costs(), rtf=rtf, encode_s_per_char=rtf / 200) if known else first_costs()
     word_queue, timed = WordQueue("en", None), list(timed)
     scheduler = Scheduler(policy, word_queue, cost, 1.0)
     synthesizer = Synthesizer(

@@ -17,9 +17,10 @@ from bench.replies import tokens
 from support import VOICES, hear, snr_db, until, wer
 from voicekit import VoicekitError, speak
 from voicekit.models import tts
-from voicekit.speech.scheduler import POLICIES, Encode
+from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS
 from voicekit.voices.piper.splicer import Splicer
+from voicekit.voices.stream import Encode
 
 TEXT = "The small hotel stands behind the old church, and the key is under the blue door."
 

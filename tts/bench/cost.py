@@ -11,8 +11,9 @@ import psutil
 from bench import chart, sherpa, systems
 from bench.replies import REPLIES
 from voicekit.errors import VoicekitError
-from voicekit.models import DEFAULT_VOICE, tts
+from voicekit.models import tts
 from voicekit.text import spoken
+from voicekit.voices.families import DEFAULT_VOICE
 from voicekit.voices.piper import catalog
 
 STARTS = 5

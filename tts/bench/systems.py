@@ -12,8 +12,9 @@ from bench import sherpa
 from bench.replies import REPLIES, tokens
 from voicekit.audio.clip import Samples
 from voicekit.errors import extra
-from voicekit.models import DEFAULT_VOICE, tts
+from voicekit.models import tts
 from voicekit.runtime import cache
+from voicekit.voices.families import DEFAULT_VOICE
 from voicekit.voices.piper import catalog
 
 SAMPLE_RATE = 22050

@@ -6,7 +6,8 @@ import voicekit
 from bench import chart
 from bench.listening import Hearing, Replay
 from bench.replies import REPLIES
-from voicekit.models import DEFAULT_VOICE, tts
+from voicekit.models import tts
+from voicekit.voices.families import DEFAULT_VOICE
 
 TOKENS_PER_S = 60
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from voicekit import decoding
 from voicekit.errors import InputError, VoicekitError, extra
-from voicekit.models import DEFAULT_VOICE
+from voicekit.voices.families import DEFAULT_VOICE, published
 
 if TYPE_CHECKING:
     from voicekit.audio.clip import Audio
@@ -125,10 +125,8 @@ def _ask(args: argparse.Namespace) -> None:
 
 
 def _voices(_: argparse.Namespace) -> None:
-    from voicekit.voices.piper import catalog
-
-    for name in catalog.names():
-        print(name + "  (downloaded)" * catalog.is_downloaded(name))
+    for name, downloaded in published().items():
+        print(name + "  (downloaded)" * downloaded)
 
 
 class _Speaker:

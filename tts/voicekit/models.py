@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from voicekit.errors import extra
+from voicekit.voices import families
 
 if TYPE_CHECKING:
     from voicekit.recognizer.recognizer import Recognizer
@@ -13,11 +14,9 @@ if TYPE_CHECKING:
 
 __all__ = ["asr", "tts"]
 
-DEFAULT_VOICE = "en_US-ljspeech-medium"
-
 
 def tts(
-    voice: str | os.PathLike[str] = DEFAULT_VOICE,
+    voice: str | os.PathLike[str] = families.DEFAULT_VOICE,
     *,
     threads: int | None = None,
     variation: float = 1.0,
@@ -26,20 +25,7 @@ def tts(
 
     `variation` scales both of the model's noises: at 0 the same text always sounds the same.
     """
-    if is_remote(name := os.fspath(voice)):
-        from voicekit.voices.remote.voice import RemoteVoice
-
-        return RemoteVoice(name)
-    from voicekit.voices.piper.voice import PiperVoice
-
-    return PiperVoice(name, threads, variation)
-
-
-def is_remote(name: str) -> bool:
-    """Whether a voice's name is that of a hosted one."""
-    from voicekit.voices.remote.vendors import VENDORS
-
-    return name.startswith(tuple(f"{vendor}:" for vendor in VENDORS))
+    return families.load(os.fspath(voice), threads, variation)
 
 
 def asr() -> Recognizer:

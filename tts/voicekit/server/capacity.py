@@ -8,7 +8,7 @@ from statistics import median
 
 from voicekit.machine import cores
 from voicekit.speech.speech import speak
-from voicekit.voices.piper.voice import PiperVoice
+from voicekit.voices.voice import Voice
 
 # It has a number of each common kind, since a rule is compiled when it is first needed.
 WARM_UP = (
@@ -22,19 +22,19 @@ ROUNDS = 7
 SHARE = 0.45
 
 
-def warm(voices: Sequence[PiperVoice]) -> None:
+def warm(voices: Sequence[Voice]) -> None:
     """Each core has its own copy of a compiled graph, so all are used at once."""
     for voice in voices:
         _audio_s_per_s(voice, WARM_UP)
 
 
-def measure(voices: Sequence[PiperVoice]) -> int:
+def measure(voices: Sequence[Voice]) -> int:
     """Any call may choose the slowest voice."""
     slowest = min(median(_audio_s_per_s(voice, SAMPLE) for _ in range(ROUNDS)) for voice in voices)
     return max(1, int(SHARE * slowest))
 
 
-def _audio_s_per_s(voice: PiperVoice, text: str) -> float:
+def _audio_s_per_s(voice: Voice, text: str) -> float:
     def say(_: int) -> int:
         return sum(len(audio.array) for audio in speak(re.findall(r"\s*\S+", text), voice=voice))
 

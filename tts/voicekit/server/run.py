@@ -18,13 +18,14 @@ from aiohttp import web
 from voicekit import decoding
 from voicekit.errors import InputError, VoicekitError
 from voicekit.machine import is_loopback
-from voicekit.models import DEFAULT_VOICE, is_remote
+from voicekit.models import tts
 from voicekit.server import capacity, limits
 from voicekit.server.app import application
 from voicekit.server.protocols import wyoming
 from voicekit.server.service import Service
 from voicekit.speech.speech import speak
-from voicekit.voices.piper.voice import PiperVoice
+from voicekit.voices.families import DEFAULT_VOICE, is_remote
+from voicekit.voices.voice import Voice
 
 # A peer that has vanished without a word is found in a minute.
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 3}
@@ -45,10 +46,10 @@ def main(args: argparse.Namespace) -> None:
     asyncio.run(_serve(Service(voices, max_calls, key, lexicon, args.stun), args))
 
 
-def _load(name: str, variation: float) -> PiperVoice:
+def _load(name: str, variation: float) -> Voice:
     if is_remote(name):
         raise InputError(f"{name} is a remote voice: the server takes only local ones")
-    return PiperVoice(name, threads=1, variation=variation)
+    return tts(name, threads=1, variation=variation)
 
 
 def _check(args: argparse.Namespace, key: str) -> None:

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
-from voicekit.voices.piper.voice import PiperVoice
+from voicekit.voices.voice import Voice
 
 
 class Service:
@@ -15,7 +15,7 @@ class Service:
 
     def __init__(
         self,
-        voices: Sequence[PiperVoice],
+        voices: Sequence[Voice],
         max_calls: int,
         key: str = "",
         lexicon: Mapping[str, str] | None = None,
@@ -33,7 +33,7 @@ class Service:
         self.metrics.max_calls.set(max_calls)
         self._key = key
 
-    def voice(self, name: str) -> PiperVoice:
+    def voice(self, name: str) -> Voice:
         """A request only ever chooses among the voices that are loaded."""
         return self.voices.get(name) or next(iter(self.voices.values()))
 

@@ -15,7 +15,7 @@ from voicekit.errors import InputError
 from voicekit.server import limits
 from voicekit.server.service import Service
 from voicekit.speech.speech import Speech, speak, with_starvation, work_s
-from voicekit.voices.piper.voice import PiperVoice
+from voicekit.voices.voice import Voice
 
 MAX_CHUNK_S = 0.4  # as a line of JSON, under the 64 KiB that clients read at once
 NOTHING_TO_SAY_S = 0.1  # clients take text that gives no audio, such as an emoji, for a failure
@@ -39,7 +39,7 @@ class Turn:
     def __init__(
         self,
         service: Service,
-        voice: PiperVoice,
+        voice: Voice,
         form: Format,
         *,
         sid: int = 0,

@@ -1,25 +1,20 @@
 """The thread that runs a synthesizer between an text_queue and an audio_queue."""
 
 import atexit
-import functools
 import math
 import threading
 import time
 from collections.abc import Mapping
 
+from voicekit.runtime.slots import URGENT_S
 from voicekit.speech.audio_queue import AudioQueue
-from voicekit.speech.scheduler import Action, Done, Encode, Render, Scheduler, Wait
-from voicekit.speech.synthesizer import Synthesizer, VoiceStream
+from voicekit.speech.scheduler import Action, Done, Render, Scheduler, Wait
+from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.text_queue import Signal, TextQueue
 from voicekit.speech.transcript import Transcript
 from voicekit.speech.word_queue import WordQueue
-from voicekit.voices.cost import URGENT_S
-from voicekit.voices.piper.engine import Style
-from voicekit.voices.piper.splicer import Splicer
-from voicekit.voices.piper.voice import PiperVoice
-from voicekit.voices.remote.stream import RemoteStream
-from voicekit.voices.remote.voice import RemoteVoice
-from voicekit.voices.voice import Voice
+from voicekit.voices.stream import Encode
+from voicekit.voices.voice import Style, Voice
 
 READ_AHEAD_WORDS = 200  # more than any utterance has
 STALE_S = 0.005  # after a longer wait for a core, the choice is made again
@@ -43,7 +38,7 @@ class Pipeline:
         self._synthesizer = Synthesizer(
             self._word_queue,
             self.scheduler,
-            functools.partial(_sound, voice, style, self.text_queue),
+            lambda: voice.open_stream(style, lambda: self.text_queue.closed),
             voice.sample_rate,
             voice.cost,
             self.audio_queue,
@@ -135,13 +130,6 @@ class Pipeline:
 
         with self._changed:
             self._changed.wait_for(woken, None if seconds == math.inf else seconds)
-
-
-def _sound(voice: Voice, style: Style, text_queue: TextQueue) -> VoiceStream:
-    if isinstance(voice, RemoteVoice):
-        return RemoteStream(voice, style, lambda: text_queue.closed)
-    assert isinstance(voice, PiperVoice)
-    return Splicer(voice, style)
 
 
 _running: set[Pipeline] = set()

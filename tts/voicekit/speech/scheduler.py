@@ -12,6 +12,7 @@ from voicekit.speech import clauses
 from voicekit.speech.token_rate import TokenRate
 from voicekit.speech.word_queue import QueuedWord, WordQueue
 from voicekit.voices.cost import CostModel
+from voicekit.voices.stream import Encode, StreamState
 
 POLICIES = ("live", "clause", "sentence", "whole")
 
@@ -26,28 +27,6 @@ SENTENCE_S = 4.0  # a typical one
 CLAUSE_WAIT_S = 1.5
 SURE_PATIENCE_S = 0.15  # after "… that up."
 UNSURE_PATIENCE_S = 0.7  # after "$18.", "Dr." or half a word
-
-
-@dataclass(frozen=True)
-class StreamState:
-    """The current utterance, as last encoded."""
-
-    readings: tuple[str, ...]
-    final: bool  # whether these are all of the utterance's words
-    committed: int  # how many words have begun to be rendered
-    mid_word: bool
-    stops_s: Sequence[float]  # how far ahead each remaining word that is safe to say ends
-    fresh: bool  # whether nothing has been rendered from this encoding
-
-
-@dataclass(frozen=True)
-class Encode:
-    """Encode these words. Of an utterance that is not final, only the first `safe` may be said."""
-
-    readings: tuple[str, ...]
-    safe: int
-    final: bool = False
-    goes_on: bool = False  # whether it must not sound finished
 
 
 @dataclass(frozen=True)

@@ -22,13 +22,14 @@ from voicekit.audio.clip import Audio
 from voicekit.audio.framer import Framer
 from voicekit.audio.jitter import DEFAULT_PREROLL_MS
 from voicekit.errors import InputError, VoicekitError
-from voicekit.models import DEFAULT_VOICE, tts
+from voicekit.models import tts
 from voicekit.speech.frame_iterator import Frames
 from voicekit.speech.pipeline import Pipeline
 from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.source import SourceReader, Tokens
 from voicekit.speech.text_queue import Signal
 from voicekit.speech.transcript import Event
+from voicekit.voices.families import DEFAULT_VOICE
 from voicekit.voices.voice import Voice
 
 
@@ -36,7 +37,7 @@ def speak(
     source: str | Tokens | None = None,
     *,
     voice: Voice | str | os.PathLike[str] | None = None,
-    sid: int = 0,
+    sid: int | str = 0,
     speed: float = 1.0,
     policy: str = "live",
     lexicon: Mapping[str, str] | None = None,

@@ -6,29 +6,16 @@ from typing import Protocol
 import numpy as np
 
 from voicekit.audio.clip import Audio, Samples, Word
-from voicekit.speech.scheduler import Action, Encode, Flush, Render, Scheduler, Starved, StreamState
+from voicekit.speech.scheduler import Action, Flush, Render, Scheduler, Starved
 from voicekit.speech.transcript import Transcript
 from voicekit.speech.word_queue import WordQueue
 from voicekit.voices.cost import CostModel
+from voicekit.voices.stream import Encode, VoiceStream
 
 # On top of the 0.1 to 0.2 s of silence that a voice leaves around a sentence.
 PAUSES_S = {"sentence": 0.18, "paragraph": 0.5}
 SILENCE = 0.003  # under a soft "s" or "f" at the voices' loudness, over their noise floor
 ONSET_S = 0.003
-
-
-class VoiceStream(Protocol):
-    """What a `Splicer` and a `RemoteStream` do."""
-
-    @property
-    def state(self) -> StreamState: ...
-    @property
-    def finished(self) -> bool: ...
-    def times_s(self, index: int) -> tuple[float, float]: ...
-    def encode(self, order: Encode) -> None: ...
-    def render(self, seconds: float) -> Samples: ...
-    def release(self) -> Samples: ...
-    def close(self) -> None: ...
 
 
 class Listener(Protocol):

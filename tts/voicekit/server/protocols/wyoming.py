@@ -1,7 +1,6 @@
 """Wyoming, over TCP, for Home Assistant."""
 
 import asyncio
-import re
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
@@ -23,41 +22,35 @@ from voicekit.server.limits import Refusal
 from voicekit.server.service import Service
 from voicekit.server.turn import Chunk, Turn
 from voicekit.server.wire import CLOSE_S
-from voicekit.voices.piper.voice import PiperVoice
-
-PIPER = Attribution("Piper voices", "https://huggingface.co/rhasspy/piper-voices")
-
-
-def _locale(voice: PiperVoice) -> str:
-    named = re.match(r"[a-z]{2,3}_[A-Z]{2}(?=-)", voice.name)
-    return named.group() if named else voice.language
+from voicekit.voices.voice import Voice
 
 
 def _info(service: Service) -> Info:
     voices = [
         TtsVoice(
             name,
-            PIPER,
+            Attribution(*voice.publisher),
             installed=True,
             description=name,
             version=None,
-            languages=[_locale(voice)],
+            languages=[voice.locale],
             speakers=[TtsVoiceSpeaker(str(sid)) for sid in range(voice.speakers)]
             if voice.speakers > 1
             else None,
         )
         for name, voice in service.voices.items()
     ]
-    program = TtsProgram("voicekit", PIPER, True, "voicekit", version("voicekit"), voices, True)
+    credit = voices[0].attribution
+    program = TtsProgram("voicekit", credit, True, "voicekit", version("voicekit"), voices, True)
     return Info(tts=[program])
 
 
-def _voice(service: Service, wanted: Fields) -> tuple[PiperVoice, int]:
+def _voice(service: Service, wanted: Fields) -> tuple[Voice, int]:
     """By name, else by locale, else by language; and its speaker."""
     locale = wanted.get("language", "").replace("-", "_").lower()
     names = [wanted.get("name", "")]
     for prefix in filter(None, (locale, locale.split("_")[0])):
-        names += [n for n, v in service.voices.items() if _locale(v).lower().startswith(prefix)]
+        names += [n for n, v in service.voices.items() if v.locale.lower().startswith(prefix)]
     voice = service.voice(next((name for name in names if name in service.voices), ""))
     speakers = {str(sid): sid for sid in range(voice.speakers)}
     return voice, speakers.get(wanted.get("speaker", ""), 0)

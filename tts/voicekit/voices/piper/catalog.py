@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 
 from voicekit.errors import InputError
-from voicekit.models import DEFAULT_VOICE
 from voicekit.runtime import hub
+from voicekit.voices.families import DEFAULT_VOICE
 
 REPO = "rhasspy/piper-voices"
 _NAME = re.compile(r"(?P<locale>(?P<family>[a-z]+)_[A-Z]+)-(?P<speaker>[\w-]+)-(?P<quality>\w+)")

@@ -14,20 +14,12 @@ from voicekit.audio.clip import Samples
 from voicekit.runtime import backends
 from voicekit.runtime.backends import Session, Tensor
 from voicekit.runtime.stages import Renderer, Stage
+from voicekit.voices.voice import Style
 
 ENCODER = "encoder.onnx"
 
 # For each stage: its file, ratio, margin and back end.
 Plan = Sequence[tuple[str, int, int, str]]
-
-
-@dataclass(frozen=True)
-class Style:
-    """How something is said."""
-
-    sid: int = 0
-    speed: float = 1.0
-    variation: float = 1.0
 
 
 @dataclass(frozen=True)

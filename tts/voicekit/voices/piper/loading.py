@@ -8,15 +8,25 @@ from pathlib import Path
 
 from piper import PiperConfig
 
-from voicekit.machine import cores
 from voicekit.runtime import cache, hub
-from voicekit.voices.cost import CoreSlots, CostModel
+from voicekit.voices.cost import CostModel
 from voicekit.voices.piper import tuning
 from voicekit.voices.piper.engine import CutEngine, WholeEngine
 from voicekit.voices.piper.phonemes import Phonemizer
 
 PREPARATION = "2"  # change it when `prepare` would write something else
 MANIFEST = "voice.json"
+
+
+def first_costs() -> CostModel:
+    """The overheads were fitted on en_US-ljspeech-medium."""
+    return CostModel(
+        rtf=0.1,
+        encode_s_per_char=0.0004,
+        encode_overhead_chars=20,
+        window_overhead_s=0.08,
+        first_window_overhead_s=0.2,  # no stage has anything kept yet
+    )
 
 
 @dataclass(frozen=True)
@@ -27,12 +37,11 @@ class Model:
     phonemizer: Phonemizer
     engine: CutEngine | WholeEngine
     gain: float
-    cost: CostModel = field(default_factory=CostModel)
+    cost: CostModel = field(default_factory=first_costs)
 
 
 _loaded: dict[tuple[str, int, str | None], Model] = {}
 _loading = threading.Lock()
-CORE_SLOTS = CoreSlots(cores())  # all voices share the cores
 
 
 def load(model: Path, config_file: Path, threads: int) -> Model:

@@ -18,7 +18,8 @@ from voicekit.runtime.graph import StructureError
 from voicekit.voices.piper import probe
 from voicekit.voices.piper.cutting import cut
 from voicekit.voices.piper.encoder import rebuild
-from voicekit.voices.piper.engine import ENCODER, CutEngine, Plan, Style, WholeEngine, model_inputs
+from voicekit.voices.piper.engine import ENCODER, CutEngine, Plan, WholeEngine, model_inputs
+from voicekit.voices.voice import Style
 
 SPEECH_RMS = 0.11  # about -19 dBFS
 HEADROOM = 1.5  # the peaks of a long text, against the probe's

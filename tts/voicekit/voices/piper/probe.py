@@ -4,8 +4,9 @@ import numpy as np
 from piper import PiperConfig
 
 from voicekit.audio.clip import Samples
-from voicekit.voices.piper.engine import CutEngine, Style, WholeEngine
+from voicekit.voices.piper.engine import CutEngine, WholeEngine
 from voicekit.voices.piper.phonemes import Phonemizer
+from voicekit.voices.voice import Style
 
 # Digits, because every language's phonemizer reads them as its own words.
 TEXT = "14 25 36, 47 58 69, 70 81 92."

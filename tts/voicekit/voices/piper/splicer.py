@@ -11,19 +11,26 @@ The last frame rendered is always held back. It had only provisional context, so
 again and crossfaded; or, if nothing follows in time, it is faded out.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from voicekit.audio.clip import Samples, joined
-from voicekit.speech.scheduler import Encode, StreamState
-from voicekit.voices.piper.engine import EncodedUtterance, Join, Style
-from voicekit.voices.piper.voice import PiperVoice
+from voicekit.voices.piper.engine import EncodedUtterance, Join
+from voicekit.voices.stream import Encode, StreamState
+from voicekit.voices.voice import Style
+
+if TYPE_CHECKING:
+    from voicekit.voices.piper.voice import PiperVoice
 
 # Makes an open sentence sound unfinished. Other languages read a digit as a word of their own.
 THROWAWAY = {"en": "something,"}
 
 
 class Splicer:
-    """Times count from the start of the utterance."""
+    """A `VoiceStream` for a Piper voice."""
 
     def __init__(self, voice: PiperVoice, style: Style) -> None:
         self._voice = voice

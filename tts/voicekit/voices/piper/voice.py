@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from voicekit.audio.clip import Audio, Samples, Word
 from voicekit.audio.pcm import limited
 from voicekit.errors import InputError
 from voicekit.machine import default_threads
+from voicekit.runtime.slots import CORE_SLOTS
 from voicekit.voices.piper import catalog
-from voicekit.voices.piper.engine import EncodedUtterance, Style
-from voicekit.voices.piper.loading import CORE_SLOTS, load
-from voicekit.voices.voice import NUMBER, WHOLE, Voice
+from voicekit.voices.piper.engine import EncodedUtterance
+from voicekit.voices.piper.loading import load
+from voicekit.voices.piper.splicer import Splicer
+from voicekit.voices.voice import NUMBER, WHOLE, Style, Voice
 
 FIRST_WINDOW_FRAMES = 12
 MAX_WINDOW_FRAMES = 192
@@ -22,6 +24,8 @@ WHOLE_WINDOW_FRAMES = 1024  # for `generate`: 8% faster than 192, and memory is 
 
 class PiperVoice(Voice):
     """One that runs on this machine."""
+
+    publisher = "Piper voices", f"https://huggingface.co/{catalog.REPO}"
 
     def __init__(self, name: str, threads: int | None, variation: float) -> None:
         if threads is not None and not (isinstance(threads, WHOLE) and threads >= 1):
@@ -32,6 +36,7 @@ class PiperVoice(Voice):
         self.name = Path(name).name.removesuffix(".onnx")
         self.sample_rate = model.config.sample_rate
         self.speakers = max(1, model.config.num_speakers)
+        self.speaker_names = _speaker_names(model.config.speaker_id_map, self.speakers)
         self.phonemizer = model.phonemizer
         self.engine = model.engine
         self.backend, self.can_join = model.engine.backend, model.engine.can_join
@@ -40,6 +45,14 @@ class PiperVoice(Voice):
         self.slots = CORE_SLOTS
         self._gain = model.gain
         self._variation = variation
+
+    @property
+    def locale(self) -> str:
+        named = re.match(r"[a-z]{2,3}_[A-Z]{2}(?=-)", self.name)
+        return named.group() if named else self.language
+
+    def open_stream(self, style: Style, stopped: Callable[[], bool]) -> Splicer:
+        return Splicer(self, style)
 
     def render(self, encoded: EncodedUtterance, start_frame: int, end_frame: int) -> Samples:
         """Part of an utterance, at the voice's steady loudness."""
@@ -66,3 +79,9 @@ class PiperVoice(Voice):
                 yield Audio(self.render(encoded, start, end), self.sample_rate, words)
                 start, size = end, max(size, min(2 * size, MAX_WINDOW_FRAMES))
             offset += frames
+
+
+def _speaker_names(sids: Mapping[str, int], count: int) -> tuple[str, ...]:
+    """A speaker that the configuration leaves out is known by its number."""
+    names = {sid: name for name, sid in sids.items()}
+    return tuple(names.get(sid, str(sid)) for sid in range(count)) if names else ()

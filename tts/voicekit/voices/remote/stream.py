@@ -1,17 +1,24 @@
-"""One utterance's sound, from a remote voice. It stands where a `Splicer` does for a local one."""
+"""One utterance's sound, from a remote voice."""
+
+from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Generator
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from voicekit.audio.clip import Audio, Samples, joined
-from voicekit.speech.scheduler import MAX_WINDOW_S, Encode, StreamState
-from voicekit.voices.piper.engine import Style
-from voicekit.voices.remote.voice import RemoteVoice
+from voicekit.voices.stream import Encode, StreamState
+from voicekit.voices.voice import Style
+
+if TYPE_CHECKING:
+    from voicekit.voices.remote.voice import RemoteVoice
+
+ASSUMED_WINDOW_S = 1.0
 
 
 class RemoteStream:
-    """The service chooses the windows, so each `render` gives whichever comes next."""
+    """A `VoiceStream`. The service chooses the windows, so `render` gives whichever is next."""
 
     def __init__(self, voice: RemoteVoice, style: Style, stopped: Callable[[], bool]) -> None:
         self.finished = False
@@ -26,7 +33,7 @@ class RemoteStream:
     @property
     def state(self) -> StreamState:
         """Always in mid-word: there is nothing to decide until the utterance has all come."""
-        return StreamState(self._readings, True, self._committed, True, [MAX_WINDOW_S], False)
+        return StreamState(self._readings, True, self._committed, True, [ASSUMED_WINDOW_S], False)
 
     def times_s(self, index: int) -> tuple[float, float]:
         """When a word starts and ends, as far as is known."""

@@ -8,11 +8,12 @@ from contextlib import suppress
 
 from voicekit.audio.clip import Audio
 from voicekit.errors import VoicekitError, brief
-from voicekit.voices.cost import CoreSlots, CostModel
-from voicekit.voices.piper.engine import Style
+from voicekit.runtime.slots import CoreSlots
+from voicekit.voices.cost import CostModel
 from voicekit.voices.remote.progress import Progress
+from voicekit.voices.remote.stream import RemoteStream
 from voicekit.voices.remote.vendors import SAMPLE_RATE, VENDORS, Dropped, Reply
-from voicekit.voices.voice import Voice
+from voicekit.voices.voice import Style, Voice
 
 QUIET_S = 10.0  # a connection that sends nothing for this long has dropped
 RETRY_AFTER_S = (0, 0.1, 0.4, 1, 2)  # between tries that got no further
@@ -35,13 +36,24 @@ class RemoteVoice(Voice):
         self.backend, _, voice_id = name.partition(":")
         self.name = name
         self.language = os.environ.get("VOICEKIT_REMOTE_LANGUAGE", "").strip() or "en"
-        self.cost, self.slots = CostModel(), CoreSlots(UTTERANCES_AT_ONCE)
+        # Encoding is the wait for a request's first audio, and rendering the wait for the rest.
+        self.cost = CostModel(
+            rtf=0.1,
+            encode_s_per_char=0.0004,
+            encode_overhead_chars=20,
+            window_overhead_s=0.08,
+            first_window_overhead_s=0.2,
+        )
+        self.slots = CoreSlots(UTTERANCES_AT_ONCE)
         self._shared = shared(VENDORS[self.backend](voice_id))
         self._cure = f"check the network and {self._shared.vendor.prefix}_BASE_URL"
         try:
             self._shared.connected()  # now, so that no first sound waits for a handshake
         except Dropped as error:
             raise VoicekitError(f"{error}: {self._cure}") from error
+
+    def open_stream(self, style: Style, stopped: Callable[[], bool]) -> RemoteStream:
+        return RemoteStream(self, style, stopped)
 
     def _windows(self, text: str, style: Style, hurry: bool) -> Generator[Audio, None, None]:
         return self.until(lambda: False, text, style)

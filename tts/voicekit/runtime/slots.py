@@ -1,0 +1,66 @@
+"""Whose turn it is to use a core."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from voicekit.machine import cores
+
+URGENT_S = 0.3  # with less audio in hand, a stream cannot wait for a crowd
+MAX_HELD_S = 2.0  # how long an overloaded machine may put off a first sound
+
+
+class _Waiter(NamedTuple):
+    deadline_s: float
+    opening: bool
+    granted: threading.Event
+
+    def rank(self, now_s: float) -> tuple[float, float]:
+        held_s = min(now_s + URGENT_S, self.deadline_s + MAX_HELD_S)
+        return held_s if self.opening else self.deadline_s, self.deadline_s
+
+
+class CoreSlots:
+    """Lets a few threads work at once, earliest deadline first."""
+
+    def __init__(self, slots: int) -> None:
+        self._free = slots
+        self._lock = threading.Lock()
+        self._waiting: list[_Waiter] = []
+
+    @property
+    def waiting(self) -> int:
+        """How many threads are waiting for a turn."""
+        return len(self._waiting)
+
+    @contextmanager
+    def take(self, deadline_s: float, opening: bool = False) -> Iterator[None]:
+        """Hold a slot for the length of the block.
+
+        A late start is better than a gap, so a stream that is `opening` goes ahead of far-future
+        audio, but behind a stream that is about to run dry.
+        """
+        granted = threading.Event()
+        with self._lock:
+            if self._free:
+                self._free -= 1
+                granted.set()
+            else:
+                self._waiting.append(_Waiter(deadline_s, opening, granted))
+        granted.wait()
+        try:
+            yield
+        finally:
+            with self._lock:
+                if self._waiting:
+                    now_s = time.perf_counter()
+                    first = min(self._waiting, key=lambda waiter: waiter.rank(now_s))
+                    self._waiting.remove(first)
+                    first.granted.set()
+                else:
+                    self._free += 1
+
+
+CORE_SLOTS = CoreSlots(cores())  # all local voices share the cores

@@ -1,0 +1,35 @@
+"""From a voice's name to its family. A family is imported only when one of its voices is used."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from voicekit.voices.voice import Voice
+
+DEFAULT_VOICE = "en_US-ljspeech-medium"
+
+
+def load(name: str, threads: int | None, variation: float) -> Voice:
+    """The voice with this name or path."""
+    if is_remote(name):
+        from voicekit.voices.remote.voice import RemoteVoice
+
+        return RemoteVoice(name)
+    from voicekit.voices.piper.voice import PiperVoice
+
+    return PiperVoice(name, threads, variation)
+
+
+def is_remote(name: str) -> bool:
+    """Whether a voice's name is that of a hosted one."""
+    from voicekit.voices.remote.vendors import VENDORS
+
+    return name.startswith(tuple(f"{vendor}:" for vendor in VENDORS))
+
+
+def published() -> dict[str, bool]:
+    """The names of the voices that can be downloaded, and whether each has been."""
+    from voicekit.voices.piper import catalog
+
+    return {name: catalog.is_downloaded(name) for name in catalog.names()}
