@@ -1,18 +1,36 @@
 import codecs
+import os
 import signal
 import subprocess
+from contextlib import contextmanager
+from itertools import islice
 
 import numpy as np
 import pytest
 import soundfile
 
-from support import BIN, hear, run, wer
+from support import BIN, hear, run, until, wer
 from voicekit import VoicekitError
 from voicekit.decoding import decoded
 
 VOICEKIT = BIN / "voicekit"
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 TEXT = "The café’s “special” is €5.\r\nCome soon."
+
+
+@contextmanager
+def started(*arguments, env=None):
+    """With Ctrl-C as at a terminal: a script's background jobs inherit it as ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # exec makes it the default
+    try:
+        process = subprocess.Popen([VOICEKIT, *arguments], env=os.environ | (env or {}), **PIPES)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 @pytest.mark.parametrize(
@@ -66,7 +84,7 @@ def test_a_pipe_is_spoken_as_it_arrives():
 
 @pytest.mark.parametrize(("how", "status"), [("ctrl-c", 130), ("closed pipe", 141)])
 def test_it_ends_quietly(how, status):
-    with subprocess.Popen([VOICEKIT, "say", "-o", "-"], **PIPES) as say:
+    with started("say", "-o", "-") as say:
         say.stdin.write(b"On and on it goes. " * 200)
         say.stdin.flush()
         say.stdout.read(4000)
@@ -75,6 +93,28 @@ def test_it_ends_quietly(how, status):
             say.stdout.read()
         say.stdout.close()
         assert (say.wait(60), say.stderr.read()) == (status, b"")
+
+
+@pytest.mark.parametrize("imports", [0, 20, 60, 100, 150, 200, 250, 300])
+def test_ctrl_c_while_it_starts(voice, imports):
+    """Python's log of imports says how far it has got, however slow the machine."""
+    with started("say", "-o", "-", env={"PYTHONPROFILEIMPORTTIME": "1"}) as say:
+        log = iter(say.stderr.readline, b"")
+        next(line for line in log if line.endswith(b" argparse\n"))
+        assert len(list(islice(log, imports))) == imports
+        say.send_signal(signal.SIGINT)
+        assert [line for line in log if not line.startswith(b"import time:")] == []
+        assert say.wait(60) == 130
+
+
+def test_ctrl_c_leaves_no_part_of_a_file(tmp_path):
+    with started("say", "-o", tmp_path / "a.wav") as say:
+        say.stdin.write(b"On and on it goes. ")
+        say.stdin.flush()
+        until(lambda: any(path.stat().st_size > 10_000 for path in tmp_path.iterdir()))
+        say.send_signal(signal.SIGINT)
+        assert (say.wait(60), say.stderr.read()) == (130, b"")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_ask(tmp_path):

@@ -1,5 +1,7 @@
 import asyncio
 import io
+from contextlib import closing
+from itertools import count
 
 import av
 import numpy as np
@@ -7,8 +9,8 @@ import pytest
 import soundfile
 import soxr
 
-from support import hear, snr_db, wer
-from voicekit import speak
+from support import hear, snr_db, until, wer
+from voicekit import Audio, Word, speak
 from voicekit.audio.framer import Framer
 from voicekit.speech.frame_iterator import Pacer
 
@@ -52,7 +54,9 @@ def test_frames_are_exact_and_can_be_understood(voice, rate, encoding, size):
 def framed(samples, rate, block):
     framer = Framer(22050, rate, "f32le")
     frames = [
-        f for at in range(0, len(samples), block) for f in framer.push(samples[at : at + block])
+        f
+        for at in range(0, len(samples), block)
+        for f in framer.push(Audio(samples[at : at + block], 22050))
     ]
     return np.frombuffer(b"".join(frames + framer.drain()), "<f4")
 
@@ -88,3 +92,54 @@ def test_pacing_is_on_absolute_deadlines_and_starts_again_after_a_stall():
     pacer = Pacer()
     delays = [pacer.delay_s(now_s) for now_s in (5, 5.005, 5.05, 5.051, 9, 9)]
     assert delays == pytest.approx([0, 0.015, 0, 0.009, 0, 0.02])
+
+
+@pytest.mark.parametrize(("rate", "encoding"), [(16000, "s16le"), (8000, "mulaw"), (48000, "opus")])
+def test_a_frame_has_the_words_that_start_in_it(voice, rate, encoding):
+    frames = list(speak(TEXT, voice=voice).frames(rate, encoding))
+    placed = [(at, word) for at, frame in enumerate(frames) for word in frame.words]
+    assert all(isinstance(frame, bytes) for frame in frames)
+    assert [word.text for _, word in placed] == TEXT.split()
+    for at, word in placed:
+        assert -1e-6 <= word.start_s - 0.02 * at < 0.02 + 1e-6
+
+
+def test_words_keep_their_place_after_a_filled_frame_and_none_is_lost():
+    def audio(samples, *starts_s):
+        return Audio(np.ones(samples, "f"), 8000, tuple(Word("", (0, 0), s, s) for s in starts_s))
+
+    framer, frames = Framer(8000, 8000, "s16le"), []
+    for each in (audio(170, 0), audio(320, 0.022, 0.045), audio(0, 0.07)):
+        frames += framer.push(each) + framer.drain()
+    starts_s = [[word.start_s for word in frame.words] for frame in frames]
+    assert starts_s == [[0], [], [0.022], [0.045], [0.07]]
+
+
+@pytest.mark.parametrize("taken", [0, 1])
+@pytest.mark.parametrize("how", ["close", "aclose"])
+def test_closing_the_frames_stops_the_speech_and_closes_its_source(voice, how, taken):
+    async def close_async():
+        for _ in range(taken):
+            await anext(frames)
+        await frames.aclose()
+        return [frame async for frame in frames]
+
+    def close():
+        for _ in range(taken):
+            next(frames)
+        frames.close()
+        return list(frames)
+
+    source = (TEXT for _ in count())
+    speech = speak(source, voice=voice)
+    frames = speech.frames()
+    assert (close() if how == "close" else asyncio.run(close_async())) == []
+    assert "interrupted" in [event.name for event in speech.events]
+    until(lambda: source.gi_frame is None)
+
+
+def test_closing_after_the_last_frame_is_no_interruption(voice):
+    speech = speak("Hello.", voice=voice)
+    with closing(speech.frames()) as frames:
+        assert list(frames)
+    assert speech.events[-1].name == "done"

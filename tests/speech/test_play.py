@@ -65,7 +65,7 @@ import threading, time, voicekit
 speech = voicekit.speak({TEXT!r} + " Then it goes on." * 20, voice=voicekit.models.tts(variation=0))
 player = threading.Thread(target=speech.play)
 player.start()
-while speech._pipeline.audio_queue.played_s() < 2.9:
+while speech._pipeline.played_s() < 2.9:
     time.sleep(0.005)
 print(speech.interrupt())
 player.join()

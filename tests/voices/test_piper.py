@@ -100,11 +100,13 @@ def test_a_voice_with_other_names_and_two_speakers(tmp_path):
         graph.node.insert(0, helper.make_node("Unsqueeze", ["row", "last"], ["g"]))
         graph.node.insert(0, helper.make_node("Gather", ["table", "sid"], ["row"]))
 
-    path = variant(tmp_path, change, num_speakers=2)
+    path = variant(tmp_path, change, num_speakers=2, speaker_id_map={"p239": 1})
     voice = tts(path, variation=0)
     second = voice.generate("Hello there.", sid=1).array
     assert isinstance(voice.engine, CutEngine)
     assert snr_db(piper(path, "Hello there.", speaker_id=1), second) >= 35
+    assert voice.speaker_names == ("0", "p239")
+    assert np.array_equal(voice.generate("Hello there.", sid="p239").array, second)
     assert snr_db(voice.generate("Hello there.", sid=0).array, second) < 30
 
 

@@ -39,8 +39,7 @@ _FORMAT = {"container": "raw", "encoding": "pcm_s16le", "sample_rate": RATE}
 
 @contextmanager
 def _serving() -> Iterator[str]:
-    code = "from voicekit.cli import main; raise SystemExit(main())"
-    command, env = [sys.executable, "-c", code, "serve", "--port=0"], {"VOICEKIT_API_KEY": ""}
+    command, env = [sys.executable, "-m", "voicekit", "serve", "--port=0"], {"VOICEKIT_API_KEY": ""}
     with subprocess.Popen(command, env=os.environ | env, stdout=subprocess.PIPE) as child:
         try:
             assert child.stdout

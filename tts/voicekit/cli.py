@@ -6,17 +6,18 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from voicekit import decoding
+from voicekit import ctrl_c, decoding
 from voicekit.errors import InputError, VoicekitError, extra
 from voicekit.voices.families import DEFAULT_VOICE, published
 
 if TYPE_CHECKING:
     from voicekit.audio.clip import Audio
-    from voicekit.speech.speech import Speech
+    from voicekit.speech.pipeline import Pipeline
 
 LEXICON_HELP = 'JSON such as {"Nguyen": "win"}'
 LONG_TEXT_CHARS = 1500  # from here on, writing a file shows its progress
@@ -29,7 +30,7 @@ def main() -> int:
         args.run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        return 130
+        return ctrl_c.STATUS
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
         return 141
@@ -148,13 +149,15 @@ class _Speaker:
 
     def speak(self, source: Iterable[str], chars: int = 0) -> None:
         from voicekit.audio import pcm, saving
-        from voicekit.speech.speech import speak, statistics
+        from voicekit.speech.pipeline import Pipeline
+        from voicekit.speech.speech import Speech
 
         args, voice = self._args, self._voice
         options = {"speed": args.speed, "policy": args.policy, "lexicon": self._lexicon}
-        with speak(source, voice=voice, **options) as speech:
+        pipeline = Pipeline(source, voice=voice, **options)
+        with Speech(pipeline) as speech:
             if args.barge_in:
-                _play_until_spoken_to(speech)
+                _play_until_spoken_to(pipeline)
             elif args.output is None:
                 speech.play()
             elif args.output == "-":
@@ -162,20 +165,37 @@ class _Speaker:
                     sys.stdout.buffer.write(pcm.s16(audio.array).tobytes())
                     sys.stdout.buffer.flush()
             else:
-                saving.save(Path(args.output), _with_progress(speech, chars), voice.sample_rate)
+                audios = _with_progress(speech, chars)
+                with ctrl_c.unwinding(), closing(audios):
+                    saving.save(Path(args.output), audios, voice.sample_rate)
         if args.stats:
-            print(statistics(speech), file=sys.stderr)
+            print(_statistics(pipeline), file=sys.stderr)
 
 
-def _play_until_spoken_to(speech: Speech) -> None:
+def _play_until_spoken_to(pipeline: Pipeline) -> None:
     from voicekit.audio import microphone
-    from voicekit.speech.speech import is_interrupted
+    from voicekit.speech.speech import Speech
     from voicekit.vad import BargeIn
 
+    speech = Speech(pipeline)
     with microphone.listening(lambda rate: BargeIn(speech, rate).feed):
         speech.play()
-    if is_interrupted(speech):
+    if pipeline.interrupted:
         print(f"\nInterrupted after: {_printable(speech.interrupt())}")
+
+
+def _statistics(pipeline: Pipeline) -> str:
+    """One line on how a speech went."""
+    events, audio_s = pipeline.events, pipeline.audio_s
+    first = {event.name: event.t_ms for event in reversed(events)}
+    if not audio_s:
+        return "no audio"
+    return (
+        f"first audio {first['audio'] - first['first_token']:.0f} ms after the first token; "
+        f"{audio_s:.2f} s of audio; RTF {pipeline.work_s / audio_s:.3f}; "
+        f"underruns {sum(event.name == 'underrun' for event in events)}; "
+        f"policy {pipeline.policy}; backend {pipeline.voice.backend}"
+    )
 
 
 def _printable(text: str) -> str:
@@ -183,7 +203,7 @@ def _printable(text: str) -> str:
     return "".join(char for char in text if char.isprintable() or char == "\n")
 
 
-def _with_progress(speech: Iterable[Audio], chars: int) -> Iterator[Audio]:
+def _with_progress(speech: Iterable[Audio], chars: int) -> Generator[Audio, None, None]:
     """`chars` is about the text's length, or 0 if it is not known."""
     from tqdm import tqdm
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from voicekit import host
 from voicekit.errors import extra
 from voicekit.voices import families
 
@@ -30,7 +31,7 @@ def tts(
 
 def asr() -> Recognizer:
     """An English recognizer that spells out what it hears."""
-    with extra("asr"):
+    with extra("asr"), host.native_call():
         from voicekit.recognizer.recognizer import recognizer
 
     return recognizer()

@@ -8,7 +8,7 @@ from fractions import Fraction
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.errors import InputError, VoicekitError, extra
 from voicekit.speech.frame_iterator import Pacer
-from voicekit.speech.speech import Speech, is_interrupted
+from voicekit.speech.speech import Speech
 
 with extra("webrtc"):
     from aiortc.mediastreams import MediaStreamError, MediaStreamTrack
@@ -93,8 +93,9 @@ class SpeechTrack(PacedTrack):
 
     async def _play(self, speech: Speech) -> None:
         async with self._floor:
-            async for frame in speech.frames(SAMPLE_RATE):
-                await self.put(frame, lambda: is_interrupted(speech))
+            frames = speech.frames(SAMPLE_RATE)
+            async for frame in frames:
+                await self.put(frame, lambda: frames.interrupted)
 
     def _forget(self, task: asyncio.Task[None]) -> None:
         speech = self._playing.pop(task)

@@ -1,12 +1,13 @@
 """Exact 20 ms frames, at another rate and in a wire encoding."""
 
 import io
+from collections import deque
 from collections.abc import Callable
 
 import numpy as np
 import soundfile
 
-from voicekit.audio.clip import Samples, joined
+from voicekit.audio.clip import Audio, Samples, Word, joined
 from voicekit.audio.pcm import s16
 from voicekit.audio.resample import Resampler
 from voicekit.errors import InputError, extra
@@ -58,8 +59,14 @@ class _Opus:
         return bytes(packet)
 
 
+class Frame(bytes):
+    """20 ms of encoded audio, with the words that start in it."""
+
+    words: tuple[Word, ...] = ()
+
+
 class Framer:
-    """Takes samples in blocks of any size."""
+    """Takes a speech's audio in windows of any size."""
 
     def __init__(self, sr_in: int, sample_rate: int, encoding: str) -> None:
         if not isinstance(sample_rate, int) or sample_rate not in RATES:
@@ -76,22 +83,41 @@ class Framer:
         self._resampler = Resampler(sr_in, sample_rate)
         self._rest = joined([])
         self._drained = True
+        self._words: deque[Word] = deque()  # that no frame has yet
+        # In the speech's own time, which leaves out the zeros that fill frames.
+        self._pushed_s = self._framed_s = 0.0
         self.holds_s = self._resampler.holds_s + FRAME_S
 
-    def push(self, samples: Samples) -> list[bytes]:
+    def push(self, audio: Audio) -> list[Frame]:
         """The frames that are complete."""
         self._drained = False
-        return self._frames(joined([self._rest, self._resampler.push(samples)]))
+        self._words += audio.words
+        self._pushed_s += len(audio.array) / audio.sample_rate
+        return self._frames(joined([self._rest, self._resampler.push(audio.array)]))
 
-    def drain(self) -> list[bytes]:
+    def drain(self) -> list[Frame]:
         """All that is held, with zeros to fill the last frame. The stream can go on afterwards."""
         if self._drained:
             return []
         self._drained = True
         samples = np.pad(joined([self._rest, self._resampler.drain()]), (0, self._delay))
-        return self._frames(np.pad(samples, (0, -len(samples) % self._size)))
+        if self._words and not len(samples):  # words with no sound still need a frame
+            samples = np.zeros(self._size, np.float32)
+        frames = self._frames(np.pad(samples, (0, -len(samples) % self._size)))
+        if self._words:
+            frames[-1].words += tuple(self._words)
+            self._words.clear()
+        self._framed_s = self._pushed_s
+        return frames
 
-    def _frames(self, samples: Samples) -> list[bytes]:
+    def _frames(self, samples: Samples) -> list[Frame]:
         whole = len(samples) - len(samples) % self._size
         self._rest = samples[whole:]
-        return [self._encode(frame) for frame in samples[:whole].reshape(-1, self._size)]
+        return [self._frame(part) for part in samples[:whole].reshape(-1, self._size)]
+
+    def _frame(self, samples: Samples) -> Frame:
+        frame = Frame(self._encode(samples))
+        self._framed_s += FRAME_S
+        while self._words and self._words[0].start_s < self._framed_s:
+            frame.words += (self._words.popleft(),)
+        return frame

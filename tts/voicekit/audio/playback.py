@@ -17,14 +17,18 @@ _CURE = "write a file instead, with -o FILE or save()"
 
 
 class Player:
-    """An open output stream. `stop` may be called from any thread."""
+    """An open output stream. Once `stopped()` is true, it drops what has not been played."""
 
     def __init__(
-        self, sample_rate: int, preroll_ms: float, on_underrun: Callable[[], None]
+        self,
+        sample_rate: int,
+        preroll_ms: float,
+        on_underrun: Callable[[], None],
+        stopped: Callable[[], bool],
     ) -> None:
         JitterBuffer(sample_rate, preroll_ms)  # refuse a bad pre-roll before touching the device
         self._changed = threading.Condition()
-        self._stopped = False
+        self._stopped = stopped
         self._on_underrun = on_underrun
         self._stream, self._rate = _open(sample_rate, self._fill)
         self._buffer = JitterBuffer(self._rate, preroll_ms)
@@ -49,7 +53,7 @@ class Player:
         samples = self._resampler.push(audio.array) if audio else self._resampler.drain()
         with self._changed:
             self._wait_for(lambda: self._buffer.level < MAX_BUFFERED_S * self._rate)
-            if not self._stopped:
+            if not self._stopped():
                 self._buffer.push(samples)
                 if audio is None:
                     self._buffer.drain()
@@ -58,16 +62,12 @@ class Player:
         """Return once all has been heard."""
         with self._changed:
             self._wait_for(lambda: not self._buffer.level)
-            self._changed.wait_for(lambda: self._stopped, self._stream.latency + 2 * BLOCK_S)
+            self._changed.wait_for(self._stopped, self._stream.latency + 2 * BLOCK_S)
 
-    def stop(self) -> float:
-        """Drop what has not been played, and give the seconds that have been heard."""
-        with self._changed:
-            self._stopped = True
-            self._buffer.clear()
-            self._changed.notify_all()
-            in_device_s = self._filled_at_s + LATENCY_S - time.perf_counter()
-            return max(0, self.taken_s() - max(0, in_device_s))
+    def heard_s(self) -> float:
+        """How much audio has come out of the device. This takes no lock."""
+        in_device_s = self._filled_at_s + LATENCY_S - time.perf_counter()
+        return max(0, self.taken_s() - max(0, in_device_s))
 
     def _wait_for(self, condition: Callable[[], bool]) -> None:
         while not self._changed.wait_for(condition, timeout=0.5):
@@ -76,6 +76,9 @@ class Player:
 
     def _fill(self, out: Samples, count: int, *_: object) -> None:
         with self._changed:
+            if self._stopped():
+                self._buffer.clear()
+                self._changed.notify_all()
             taken, underruns = self._buffer.taken, self._buffer.underruns
             out[:, 0] = self._buffer.pull(count)
             if self._buffer.taken > taken:

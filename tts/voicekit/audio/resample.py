@@ -6,6 +6,7 @@ import numpy as np
 import soxr
 from numpy.typing import ArrayLike
 
+from voicekit import host
 from voicekit.audio.clip import Samples
 from voicekit.audio.pcm import mono
 from voicekit.errors import InputError
@@ -37,10 +38,12 @@ class Resampler:
 
     def push(self, samples: Samples) -> Samples:
         """What is ready."""
-        return np.asarray(self._stream.resample_chunk(samples))
+        with host.native_call():
+            return np.asarray(self._stream.resample_chunk(samples))
 
     def drain(self) -> Samples:
         """What was held back. The stream can go on afterwards."""
-        rest = np.asarray(self._stream.resample_chunk(np.zeros(0, np.float32), last=True))
+        with host.native_call():
+            rest = np.asarray(self._stream.resample_chunk(np.zeros(0, np.float32), last=True))
         self._stream.clear()
         return rest

@@ -19,7 +19,8 @@ from voicekit.audio.pcm import mono
 from voicekit.errors import VoicekitError
 from voicekit.machine import cores
 from voicekit.runtime import cache, hub
-from voicekit.runtime.backends import Session
+from voicekit.runtime.once import LoadedOnce
+from voicekit.runtime.onnx_runtime import Session
 
 REPO = "facebook/wav2vec2-base-960h"
 PREPARATION = "1"  # change it when `wav2vec2.build` would write something else
@@ -92,10 +93,12 @@ class Transcription:
         return self._final
 
 
-@functools.cache
+_recognizers: LoadedOnce[Recognizer] = LoadedOnce()
+
+
 def recognizer() -> Recognizer:
     """The process's one recognizer."""
-    return Recognizer()
+    return _recognizers.get(REPO, Recognizer)
 
 
 def _quietest(symbols: list[str], start: int, end: int) -> int:

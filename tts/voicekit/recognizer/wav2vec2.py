@@ -3,8 +3,8 @@
 import numpy as np
 import onnx
 
-from voicekit.runtime.backends import Tensor
 from voicekit.runtime.builder import Builder
+from voicekit.runtime.runner import Tensor
 
 STRIDES = (5, 2, 2, 2, 2, 2, 2)
 LAYERS = 12

@@ -8,8 +8,8 @@ import onnx
 from numpy.typing import DTypeLike
 from onnx import helper, numpy_helper
 
-from voicekit.runtime.backends import Tensor
 from voicekit.runtime.graph import Shape, floats
+from voicekit.runtime.runner import Tensor
 
 OPSET = 20
 IR_VERSION = 9

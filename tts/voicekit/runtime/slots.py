@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from voicekit import host
 from voicekit.machine import cores
 
 URGENT_S = 0.3  # with less audio in hand, a stream cannot wait for a crowd
@@ -26,7 +27,12 @@ class CoreSlots:
     """Lets a few threads work at once, earliest deadline first."""
 
     def __init__(self, slots: int) -> None:
-        self._free = slots
+        self._slots = slots
+        self.reset()
+
+    def reset(self) -> None:
+        """Free every slot, as in a forked child, where the threads that held them are gone."""
+        self._free = self._slots
         self._lock = threading.Lock()
         self._waiting: list[_Waiter] = []
 
@@ -64,3 +70,4 @@ class CoreSlots:
 
 
 CORE_SLOTS = CoreSlots(cores())  # all local voices share the cores
+host.after_fork(CORE_SLOTS.reset)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voicekit.audio.clip import Samples
-from voicekit.runtime.backends import Runner, Tensor
+from voicekit.runtime.runner import Runner, Tensor
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from voicekit.server import capacity, limits
 from voicekit.server.app import application
 from voicekit.server.protocols import wyoming
 from voicekit.server.service import Service
-from voicekit.speech.speech import speak
+from voicekit.text.lexicon import compiled
 from voicekit.voices.families import DEFAULT_VOICE, is_remote
 from voicekit.voices.voice import Voice
 
@@ -35,9 +35,8 @@ def main(args: argparse.Namespace) -> None:
     """Serve until SIGTERM or Ctrl-C."""
     key = os.environ.get("VOICEKIT_API_KEY", "").strip()
     _check(args, key)
-    lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
+    lexicon = args.lexicon and compiled(decoding.read_lexicon(args.lexicon))
     voices = [_load(name, args.variation) for name in args.voice or [DEFAULT_VOICE]]
-    speak(voice=voices[0], lexicon=lexicon)  # a bad lexicon is refused now, not in a call
     for module in ("av", "voicekit.server.page.peer", "voicekit.vad"):
         with suppress(VoicekitError):  # now, since an import in the loop would stall every call
             importlib.import_module(module)

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
+from voicekit.text.lexicon import compiled
 from voicekit.voices.voice import Voice
 
 
@@ -23,7 +24,7 @@ class Service:
     ) -> None:
         self.voices = {voice.name: voice for voice in voices}
         self.max_calls = max_calls
-        self.lexicon = lexicon
+        self.lexicon = compiled(lexicon or {})  # once, not in each turn on the event loop
         self.stun = stun
         self.connections = 0  # with a place or not
         self.places = 0  # that are taken

@@ -14,7 +14,7 @@ from voicekit.audio.formats import AudioEncoder, Format
 from voicekit.errors import InputError
 from voicekit.server import limits
 from voicekit.server.service import Service
-from voicekit.speech.speech import Speech, speak, with_starvation, work_s
+from voicekit.speech.pipeline import Pipeline
 from voicekit.voices.voice import Voice
 
 MAX_CHUNK_S = 0.4  # as a line of JSON, under the 64 KiB that clients read at once
@@ -50,10 +50,10 @@ class Turn:
         self.chars = 0
         self.ended = False
         self.cancelled = False
-        self._speak = partial(
-            speak, voice=voice, sid=sid, speed=speed, policy=policy, lexicon=service.lexicon
+        self._new_part = partial(
+            Pipeline, voice=voice, sid=sid, speed=speed, policy=policy, lexicon=service.lexicon
         )
-        self._parts = [self._speak()]
+        self._parts = [self._new_part()]
         self._rate = voice.sample_rate
         self._encoder = AudioEncoder(voice.sample_rate, form)
         self._metrics = service.metrics
@@ -64,7 +64,7 @@ class Turn:
         self._stop_at: int | None = None
 
     @property
-    def speech(self) -> Speech:
+    def pipeline(self) -> Pipeline:
         """The one that text goes to."""
         return self._parts[-1]
 
@@ -83,34 +83,34 @@ class Turn:
         self._unwritten += text
         if self._written_at_s is not None:
             text, self._unwritten = self._unwritten, ""
-            self.speech.write(text)
+            self.pipeline.write(text)
 
     def write_sentence(self, text: str) -> None:
         """Add a sentence from a client that does its own splitting, and strips the spaces."""
         self.write(text + " ")
         if text.strip():
-            self.speech.flush()
+            self.pipeline.flush()
 
     def split(self) -> None:
         """Say what has been written, and mark where its audio ends."""
         if len(self._parts) > limits.TURN_PARTS:
             raise InputError(f"a turn may have {limits.TURN_PARTS:,} flushes: start another")
         if not self.ended:
-            self.speech.end()
-            self._parts.append(self._speak())
+            self.pipeline.end()
+            self._parts.append(self._new_part())
 
     def end(self, at: int | None = None) -> None:
         """No more text will come. What has not been said from the offset `at` on is dropped."""
         self.ended, self._stop_at = True, at
-        self.speech.end()
+        self.pipeline.end()
         if at is not None and at < self.chars and (not at or at <= self._last_word_at):
             self.cancel()
 
     def cancel(self) -> None:
         """No chunk follows this."""
         self.ended = self.cancelled = True
-        for speech in self._parts:
-            speech.interrupt()
+        for part in self._parts:
+            part.interrupt()
 
     async def chunks(self) -> AsyncGenerator[Chunk, None]:
         """The audio, as fast as it is made and collected."""
@@ -127,10 +127,10 @@ class Turn:
                     yield chunk
 
     async def _all(self) -> AsyncGenerator[Chunk, None]:
-        for speech in self._parts:  # the list may grow meanwhile
+        for part in self._parts:  # the list may grow meanwhile
             said_s = 0.0
             try:
-                async with aclosing(with_starvation(speech, self._encoder.holds_s)) as audios:
+                async with aclosing(part.async_windows(self._encoder.holds_s)) as audios:
                     async for audio in audios:
                         if audio is None:
                             yield await self._drained(self._encoder.drain)
@@ -142,8 +142,8 @@ class Turn:
                         if kept is not audio:
                             break
             finally:
-                self._record(speech, said_s)
-            if speech is not self.speech:
+                self._record(part, said_s)
+            if part is not self.pipeline:
                 yield Chunk(b"", self._sent_s, self._sent_s, starved=True, ends_part=True)
         if not self._sent_s and (self._written_at_s or self._encoder.compresses):
             silence = np.zeros(round(NOTHING_TO_SAY_S * self._rate), np.float32)
@@ -177,10 +177,10 @@ class Turn:
     async def _run(self, encode: Callable[[], bytes]) -> bytes:
         return await asyncio.to_thread(encode) if self._encoder.compresses else encode()
 
-    def _record(self, speech: Speech, said_s: float) -> None:
-        self._metrics.underruns.inc(sum(event.name == "underrun" for event in speech.events))
+    def _record(self, part: Pipeline, said_s: float) -> None:
+        self._metrics.underruns.inc(sum(event.name == "underrun" for event in part.events))
         if said_s and not self.cancelled:
-            self._metrics.rtf.observe(work_s(speech) / said_s)
+            self._metrics.rtf.observe(part.work_s / said_s)
 
 
 def _short_windows(audio: Audio, start_s: float) -> Iterator[Audio]:

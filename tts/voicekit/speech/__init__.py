@@ -1,8 +1,9 @@
-"""Tokens in, speech out.
+"""Tokens in, speech out. docs/development.md draws a turn's threads and queues.
 
-words      the words that are waiting to be said
-scheduler   what to do next, and when: pure logic
-splicer     one utterance's sound, encoded again as its words arrive
-synthesizer   does what the scheduler says; it has no thread, and its clock is given to it
-speech      the threads and queues around a synthesizer, and the public face
+word_queue         the words that are waiting to be said
+scheduler          what to do next, and when: pure logic
+synthesizer        does what the scheduler says; it has no thread, and its clock is given to it
+synthesis_thread   runs a synthesizer between the text queue and the audio queue
+pipeline           starts and stops that thread and the source's, for one consumer
+speech             the public face
 """

@@ -1,15 +1,13 @@
 """A speech as frames, sync or async, and paced if wanted."""
 
 import asyncio
-import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from collections.abc import AsyncGenerator, Generator
+from contextlib import aclosing, closing, suppress
+from typing import Self
 
-from voicekit.audio.clip import Audio
-from voicekit.audio.framer import FRAME_S, Framer
-from voicekit.speech.audio_queue import AudioQueue
+from voicekit.audio.framer import FRAME_S, Frame, Framer
+from voicekit.speech.pipeline import Pipeline
 
 CATCH_UP_S = 0.1  # later than this, the clock starts again rather than send a burst
 
@@ -29,62 +27,65 @@ class Pacer:
         return max(0, self._start_s + (self._sent - 1) * FRAME_S - now_s)
 
 
-@dataclass
-class _Source:
-    audio_queue: AudioQueue
-    running: Callable[[bool], AbstractContextManager[None]]
-    framer: Framer
-    pacer: Pacer | None
-    stopped: threading.Event
+class FrameIterator:
+    """An iterator and an async iterator of frames; use it as one or the other."""
 
-    def frames(self) -> Iterator[bytes]:
-        with self.running(True):
-            for audio in self.audio_queue:
-                for frame in self._framed(audio):
-                    if self.stopped.wait(self._delay_s()):
-                        return
-                    yield frame
-
-    async def async_frames(self) -> AsyncIterator[bytes]:
-        with self.running(False):
-            async for audio in self.audio_queue:
-                for frame in self._framed(audio):
-                    if seconds := self._delay_s():
-                        await asyncio.sleep(seconds)
-                    if self.stopped.is_set():
-                        return
-                    yield frame
-
-    def _framed(self, audio: Audio | None) -> list[bytes]:
-        return self.framer.push(audio.array) if audio else self.framer.drain()
-
-    def _delay_s(self) -> float:
-        return self.pacer.delay_s(time.perf_counter()) if self.pacer else 0
-
-
-class Frames:
-    """An iterator and an async iterator of bytes; use it as one or the other."""
-
-    def __init__(
-        self,
-        audio_queue: AudioQueue,
-        running: Callable[[bool], AbstractContextManager[None]],
-        framer: Framer,
-        paced: bool,
-        stopped: threading.Event,
-    ) -> None:
+    def __init__(self, pipeline: Pipeline, framer: Framer, paced: bool) -> None:
+        self._pipeline = pipeline
         # The generators do not refer back to this object, so dropping it closes them at once.
-        source = _Source(audio_queue, running, framer, Pacer() if paced else None, stopped)
-        self._sync, self._async = source.frames(), source.async_frames()
+        pacer = Pacer() if paced else None
+        self._sync = _frames(pipeline, framer, pacer)
+        self._async = _async_frames(pipeline, framer, pacer)
 
-    def __iter__(self) -> Iterator[bytes]:
+    @property
+    def interrupted(self) -> bool:
+        """Whether a frame that has been taken but not yet sent should be dropped."""
+        return self._pipeline.interrupted
+
+    def __iter__(self) -> Self:
         return self
 
-    def __next__(self) -> bytes:
+    def __next__(self) -> Frame:
         return next(self._sync)
 
-    def __aiter__(self) -> "Frames":
+    def __aiter__(self) -> Self:
         return self
 
-    async def __anext__(self) -> bytes:
+    async def __anext__(self) -> Frame:
         return await anext(self._async)
+
+    def close(self) -> None:
+        """Interrupt the speech, unless all of its frames have been taken. From any thread."""
+        self._pipeline.close()
+
+    async def aclose(self) -> None:
+        """As `close`."""
+        self.close()
+        with suppress(RuntimeError):  # another task is waiting for a frame, and is woken
+            await self._async.aclose()
+
+
+def _frames(
+    pipeline: Pipeline, framer: Framer, pacer: Pacer | None
+) -> Generator[Frame, None, None]:
+    with closing(pipeline.windows(framer.holds_s)) as windows:
+        for audio in windows:
+            for frame in framer.push(audio) if audio else framer.drain():
+                if pacer:
+                    time.sleep(pacer.delay_s(time.perf_counter()))
+                if pipeline.interrupted:
+                    return
+                yield frame
+
+
+async def _async_frames(
+    pipeline: Pipeline, framer: Framer, pacer: Pacer | None
+) -> AsyncGenerator[Frame, None]:
+    async with aclosing(pipeline.async_windows(framer.holds_s)) as windows:
+        async for audio in windows:
+            for frame in framer.push(audio) if audio else framer.drain():
+                if pacer and (seconds := pacer.delay_s(time.perf_counter())):
+                    await asyncio.sleep(seconds)
+                if pipeline.interrupted:
+                    return
+                yield frame

@@ -1,145 +1,202 @@
-"""The thread that runs a synthesizer between an text_queue and an audio_queue."""
+"""One speech from its source to its consumer: starting it, and stopping it from anywhere.
 
-import atexit
-import math
+`Speech` is the public face of this. The server and the command use it directly, for what they need
+beyond that face.
+"""
+
+import os
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
-from voicekit.runtime.slots import URGENT_S
-from voicekit.speech.audio_queue import AudioQueue
-from voicekit.speech.scheduler import Action, Done, Render, Scheduler, Wait
-from voicekit.speech.synthesizer import Synthesizer
-from voicekit.speech.text_queue import Signal, TextQueue
-from voicekit.speech.transcript import Transcript
-from voicekit.speech.word_queue import WordQueue
-from voicekit.voices.stream import Encode
-from voicekit.voices.voice import Style, Voice
-
-READ_AHEAD_WORDS = 200  # more than any utterance has
-STALE_S = 0.005  # after a longer wait for a core, the choice is made again
+from voicekit.audio import playback
+from voicekit.audio.clip import Audio
+from voicekit.errors import InputError, VoicekitError
+from voicekit.models import tts
+from voicekit.speech.scheduler import POLICIES
+from voicekit.speech.source import SourceReader, Tokens
+from voicekit.speech.synthesis_thread import SynthesisThread
+from voicekit.speech.text_queue import Signal
+from voicekit.speech.transcript import Event
+from voicekit.voices.voice import Voice
 
 
 class Pipeline:
-    """Everything of one speech but its source and its consumer."""
+    """The arguments are those of `speak`.
+
+    `interrupt` and `close` wait for no lock, since a signal handler or the garbage collector may
+    call them on a thread that holds any of ours.
+    """
 
     def __init__(
-        self, voice: Voice, style: Style, policy: str, lexicon: Mapping[str, str] | None
+        self,
+        source: str | Tokens | None = None,
+        *,
+        voice: Voice | str | os.PathLike[str] | None = None,
+        sid: int | str = 0,
+        speed: float = 1.0,
+        policy: str = "live",
+        lexicon: Mapping[str, str] | None = None,
     ) -> None:
-        self._changed = threading.Condition()
-        self.voice = voice
-        self.work_s = 0.0
-        self._first_asked_s = 0.0
-        self.transcript = Transcript(time.perf_counter())
-        self.text_queue = TextQueue(self._changed, self.transcript)
-        self.audio_queue = AudioQueue(self._changed)
-        self._word_queue = WordQueue(voice.language, lexicon)
-        self.scheduler = Scheduler(policy, self._word_queue, voice.cost, style.speed)
-        self._synthesizer = Synthesizer(
-            self._word_queue,
-            self.scheduler,
-            lambda: voice.open_stream(style, lambda: self.text_queue.closed),
-            voice.sample_rate,
-            voice.cost,
-            self.audio_queue,
-            self.transcript,
-            time.perf_counter,
-        )
-        self._thread = threading.Thread(target=self._run, name="voicekit-speech", daemon=True)
+        if policy not in POLICIES:
+            raise InputError(f"policy must be one of {', '.join(POLICIES)}, not {policy!r}")
+        if isinstance(source, bytes) or not isinstance(source, Iterable | AsyncIterable | None):
+            raise InputError(
+                f"the source must be a str or an iterable of str, not {type(source).__name__}"
+            )
+        self.voice = voice = _loaded(voice)
+        self.policy = "clause" if policy == "live" and not voice.can_join else policy
+        self._thread = SynthesisThread(voice, voice.style(sid, speed), self.policy, lexicon)
+        self._text, self._audio = self._thread.text_queue, self._thread.audio_queue
+        self._transcript = self._thread.transcript
+        self._pushed = source is None
+        self._reader: SourceReader | None = None
+        self._player: playback.Player | None = None
+        self._pid = os.getpid()
+        # Each is taken once, without waiting, and never released.
+        self._started, self._stopped = threading.Lock(), threading.Lock()
+        self._stops_s: list[float] = []  # the playhead at each interruption; the first one counts
+        self._collected = False
+        if isinstance(source, str):
+            self._text.write(source)
+            self._text.signal(Signal.END)
+        elif source is not None:
+            self._reader = SourceReader(source, self._text)
 
-    def allow_for(self, slack_s: float) -> None:
-        """The consumer holds this much audio back, in a resampler or a partial frame."""
-        self.audio_queue.slack_s = self.scheduler.slack_s = slack_s
+    @property
+    def events(self) -> list[Event]:
+        """What has happened so far, in time order."""
+        return self._transcript.events
 
-    def start(self) -> None:
-        """Begin."""
-        _running.add(self)
-        self._thread.start()
+    @property
+    def interrupted(self) -> bool:
+        """Whether audio that has been collected but not yet played should be dropped."""
+        return self._audio.dropped
 
-    def stop(self) -> None:
-        """No more audio will come out, and work ends with the window that is being made."""
-        with self._changed:
-            self.audio_queue.finish(drop=True)
-            self.text_queue.close()
+    @property
+    def audio_s(self) -> float:
+        """How much audio has been made."""
+        return self._audio.emitted_s
 
-    def join(self) -> None:
-        """Wait for the thread to end."""
-        self._thread.join()
+    @property
+    def work_s(self) -> float:
+        """The time that synthesis has taken."""
+        return self._thread.work_s
 
-    def _run(self) -> None:
+    def write(self, text: str | None) -> None:
+        """Add text."""
+        self._check_pushed()
+        self._text.write(text)
+
+    def flush(self) -> None:
+        """Say all that has been written."""
+        self._check_pushed()
+        self._text.signal(Signal.FLUSH)
+
+    def end(self) -> None:
+        """No more text will be written."""
+        self._check_pushed()
+        self._text.signal(Signal.END)
+
+    def played_s(self) -> float:
+        """The playhead."""
+        return self._player.heard_s() if self._player else self._audio.played_s()
+
+    def interrupt(self, played_s: float | None = None) -> str:
+        """Stop, and give the text that was heard by `played_s`, or else by the playhead."""
+        if played_s is not None and not (isinstance(played_s, int | float) and played_s >= 0):
+            raise InputError(f"played_s must be a number of seconds from 0, not {played_s!r}")
+        if not self._stops_s:
+            self._stops_s.append(self.played_s())
+        # A forked child must not close the parent's source, nor wake the parent's event loop.
+        if self._pid == os.getpid():
+            self._audio.drop()
+            self._text.close()
+            if self._stopped.acquire(blocking=False):
+                self._transcript.log("interrupted", time.perf_counter())
+                if self._reader:
+                    self._reader.stop()
+        return self._transcript.heard(self._stops_s[0] if played_s is None else played_s)
+
+    def close(self) -> None:
+        """Interrupt, unless all of the audio has been collected."""
+        if not self._collected:
+            self.interrupt()
+
+    def windows(self, holds_s: float = 0) -> Generator[Audio | None, None, None]:
+        """Consume the audio. Yields None when it stops for now, so that the caller can flush.
+
+        `holds_s` is how much the caller keeps back between flushes, in a resampler or an encoder.
+        """
+        with self._consuming(holds_s, blocking=True):
+            for audio in self._audio:
+                yield audio
+                self._check_process()
+
+    async def async_windows(self, holds_s: float = 0) -> AsyncGenerator[Audio | None, None]:
+        """As `windows`."""
+        with self._consuming(holds_s, blocking=False):
+            async for audio in self._audio:
+                yield audio
+                self._check_process()
+
+    def play(self, preroll_ms: float) -> None:
+        """Consume the audio on the sound device."""
+
+        def underrun() -> None:
+            self._transcript.log("underrun", time.perf_counter(), "device")
+
+        rate = self.voice.sample_rate
+        with (
+            playback.Player(rate, preroll_ms, underrun, lambda: self.interrupted) as player,
+            self._consuming(player.holds_s, blocking=True, player=player),
+        ):
+            try:
+                for audio in self._audio:
+                    player.put(audio)
+            except Exception:
+                player.finish()  # an error comes after what was already said
+                raise
+            player.finish()
+
+    @contextmanager
+    def _consuming(
+        self, holds_s: float, blocking: bool, player: playback.Player | None = None
+    ) -> Iterator[None]:
+        self._check_process()
+        if not self._started.acquire(blocking=False):
+            raise VoicekitError("a speech is consumed once: call speak() again")
         try:
-            while not self.text_queue.closed and self._step():
-                pass
-            if not self.text_queue.closed:
-                self.transcript.log("done", time.perf_counter())
-            self.audio_queue.finish(self.text_queue.error)
-        except BaseException as error:
-            self.audio_queue.finish(error)
+            self._pid = os.getpid()
+            if player:
+                self._player, self._audio.device_s = player, player.taken_s
+            if self._reader:
+                self._reader.start(blocking)
+            self._thread.start(holds_s)
+            yield
+            self._collected = True
         finally:
-            self._synthesizer.close()
-            _running.discard(self)
+            self.close()
 
-    def _step(self) -> bool:
-        """Do one thing, and say whether there is more."""
-        if self.audio_queue.full:
-            with self._changed:
-                self._changed.wait_for(lambda: not self.audio_queue.full or self.text_queue.closed)
-            return True
-        self._read()
-        action = self._synthesizer.next()
-        if isinstance(action, Wait):
-            self._wait(action.seconds)
-        elif isinstance(action, Encode | Render):
-            self._work(action)
-        else:
-            self._synthesizer.do(action)
-        return not isinstance(action, Done)
+    def _check_pushed(self) -> None:
+        self._check_process()
+        if not self._pushed:
+            raise VoicekitError(
+                "this speech reads its source: to push text, call speak() with none"
+            )
 
-    def _work(self, action: Action) -> None:
-        asked_s, lead_s = time.perf_counter(), self.audio_queue.lead_s()
-        opening = not self.audio_queue.emitted_s
-        self._first_asked_s = self._first_asked_s or asked_s
-        with self.voice.slots.take(self._first_asked_s if opening else asked_s + lead_s, opening):
-            start_s = time.perf_counter()
-            if lead_s < URGENT_S:
-                self.voice.cost.queued(start_s - asked_s)
-            if start_s - asked_s > STALE_S:
-                self._read()
-                action = self._synthesizer.next()
-            if not self.text_queue.closed:
-                self._synthesizer.do(action)
-            self.work_s += time.perf_counter() - start_s
-
-    def _wants_text(self) -> bool:
-        whole = self.scheduler.policy == "whole"
-        return bool(self.text_queue) and (self.text_queue.complete or not whole)
-
-    def _read(self) -> None:
-        while self._wants_text() and len(self._word_queue.items) < READ_AHEAD_WORDS:
-            match self.text_queue.take():
-                case (str(text), at_s):
-                    self._synthesizer.feed(text, at_s)
-                case (Signal.FLUSH, _):
-                    self._synthesizer.flush(cut=True)
-                case (Signal.END, _):
-                    self._word_queue.end()
-
-    def _wait(self, seconds: float) -> None:
-        def woken() -> bool:
-            return self._wants_text() or self.text_queue.closed
-
-        with self._changed:
-            self._changed.wait_for(woken, None if seconds == math.inf else seconds)
+    def _check_process(self) -> None:
+        if self._pid != os.getpid() and self._started.locked():
+            raise VoicekitError(
+                "this speech began before the process forked, and stays with the parent: "
+                "call speak() again in this process"
+            )
 
 
-_running: set[Pipeline] = set()
-
-
-@atexit.register
-def _stop_all() -> None:
-    """A thread that is inside the runtime when the interpreter goes down aborts the process."""
-    workers = list(_running)
-    for pipeline in workers:
-        pipeline.stop()
-    for pipeline in workers:
-        pipeline.join()
+def _loaded(voice: object) -> Voice:
+    if voice is None or isinstance(voice, str | os.PathLike):
+        return tts() if voice is None else tts(voice)
+    if not isinstance(voice, Voice):
+        raise InputError(f"voice must be a name, a path or from tts(), not {type(voice).__name__}")
+    return voice

@@ -1,5 +1,6 @@
 """Reading a sync or async source of tokens, on a thread or a task of its own."""
 
+import _thread
 import asyncio
 import inspect
 import threading
@@ -15,34 +16,41 @@ Tokens = Iterable[str | None] | AsyncIterable[str | None]
 
 
 class SourceReader:
-    """Copies a source into an text_queue, and closes the source when either is done."""
+    """Copies a source into a text queue, and closes the source when either is done."""
 
     def __init__(self, source: Tokens, text_queue: TextQueue) -> None:
         self._source = source
         self._text_queue = text_queue
         self._home = _running_loop()  # an async source may be tied to the loop that made it
         self._cancel: Callable[[], object] | None = None
+        self._started = threading.Lock()  # taken once, without waiting, and never released
 
     def start(self, blocking: bool) -> None:
         """`blocking` says that the consumer will block this thread, and any loop on it."""
+        self._start(blocking, _spawn)
+
+    def stop(self) -> None:
+        """Call this once the queue is closed. It waits for nothing, not even for a lock."""
+        self._start(False, _spawn_indirectly)  # a reader that starts now only closes its source
+        if cancel := self._cancel:
+            with suppress(RuntimeError):  # its loop has closed
+                cancel()
+        elif not isinstance(self._source, AsyncIterable) and not inspect.isgenerator(self._source):
+            # Closing a network stream ends a read that is blocked on it. A running generator
+            # cannot be closed from outside; the reader closes it at its next token.
+            _spawn_indirectly(lambda: _close(self._source))
+
+    def _start(self, blocking: bool, spawn: Callable[[Callable[[], object]], None]) -> None:
+        if not self._started.acquire(blocking=False):
+            return None
         if not isinstance(self._source, AsyncIterable):
-            return _spawn(self._read)
+            return spawn(self._read)
         here = _running_loop()
         loop = self._home if blocking or not here else here
         if loop and loop.is_running() and not (blocking and loop is here):
             self._future: Future[None] = asyncio.run_coroutine_threadsafe(self._aread(), loop)
         else:
-            _spawn(lambda: asyncio.run(self._aread()))
-
-    def stop(self) -> None:
-        """Call this once the text_queue is closed. It does not wait."""
-        if self._cancel:
-            with suppress(RuntimeError):  # its loop has closed
-                self._cancel()
-        elif not isinstance(self._source, AsyncIterable) and not inspect.isgenerator(self._source):
-            # Closing a network stream ends a read that is blocked on it. A running generator
-            # cannot be closed from outside; the reader closes it at its next token.
-            _spawn(lambda: _close(self._source))
+            spawn(lambda: asyncio.run(self._aread()))
 
     def _read(self) -> None:
         assert isinstance(self._source, Iterable)
@@ -78,10 +86,14 @@ class SourceReader:
             pass
         except asyncio.CancelledError:
             error = VoicekitError("the source was cancelled before its end")
-        except Exception as caught:
+        except GeneratorExit:
+            error = VoicekitError("the source's event loop was closed before the source's end")
+            raise
+        except BaseException as caught:  # SystemExit too: it is the consumer's to raise
             error = caught
-        self._cancel = None
-        text_queue.signal(Signal.END, error)
+        finally:
+            self._cancel = None
+            text_queue.signal(Signal.END, error)
         if text_queue.closed or error:
             await _aclose(tokens, self._source)
 
@@ -95,6 +107,12 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
 
 def _spawn(work: Callable[[], object]) -> None:
     threading.Thread(target=work, name="voicekit-source", daemon=True).start()
+
+
+def _spawn_indirectly(work: Callable[[], object]) -> None:
+    """Starting a Thread waits on a lock, which the code that a signal cut into may be holding."""
+    with suppress(RuntimeError):  # the interpreter is shutting down
+        _thread.start_new_thread(_spawn, (work,))
 
 
 def _close(*things: Any) -> None:

@@ -6,6 +6,7 @@ from collections import deque
 from enum import Enum
 
 from voicekit.errors import InputError, VoicekitError
+from voicekit.speech.doorbell import Doorbell
 from voicekit.speech.transcript import Transcript
 
 SLICE_CHARS = 256
@@ -21,13 +22,14 @@ class Signal(Enum):
 
 
 class TextQueue:
-    """A bounded queue of text. `changed` guards it, and is notified when it changes."""
+    """A bounded queue of text. It rings `taker` when there is something new."""
 
-    def __init__(self, changed: threading.Condition, transcript: Transcript) -> None:
+    def __init__(self, taker: Doorbell, transcript: Transcript) -> None:
         self.ended = False
         self.closed = False
         self.error: BaseException | None = None
-        self._changed = changed
+        self._taker, self._room = taker, Doorbell()
+        self._lock = threading.RLock()
         self._transcript = transcript
         self._queue: deque[tuple[str | Signal, float]] = deque()
         self._chars = 0
@@ -35,7 +37,7 @@ class TextQueue:
         self._written = False
 
     def __bool__(self) -> bool:
-        return bool(self._queue)
+        return bool(self._queue) and not self.closed
 
     @property
     def full(self) -> bool:
@@ -51,7 +53,7 @@ class TextQueue:
         """Add a token."""
         if text is not None and not isinstance(text, str):
             raise InputError(f"a token must be a str or None, not {type(text).__name__}")
-        with self._changed:
+        with self._lock:
             if not text or self.closed:
                 return
             if self.ended:
@@ -68,11 +70,11 @@ class TextQueue:
             self._chars += len(text)
             slices = range(0, len(text), SLICE_CHARS)
             self._queue.extend((text[at : at + SLICE_CHARS], now_s) for at in slices)
-            self._changed.notify_all()
+            self._taker.ring()
 
     def signal(self, signal: Signal, error: BaseException | None = None) -> None:
         """Add a flush, or the end."""
-        with self._changed:
+        with self._lock:
             repeated = bool(self._queue) and self._queue[-1][0] is signal
             if self.ended or self.closed or repeated:
                 return
@@ -81,28 +83,26 @@ class TextQueue:
             if signal is Signal.END:
                 self.ended, self.error = True, error
                 self._transcript.log("source_done", now_s)
-            self._changed.notify_all()
+            self._taker.ring()
 
     def take(self) -> tuple[str | Signal, float] | None:
         """The next thing, and when it came."""
-        with self._changed:
+        with self._lock:
             if not self._queue:
                 return None
             was_full, taken = self.full, self._queue.popleft()
             self._chars -= len(taken[0]) if isinstance(taken[0], str) else 0
             self._flushes -= taken[0] is Signal.FLUSH
             if was_full:
-                self._changed.notify_all()
+                self._room.ring()
             return taken
 
     def wait_for_room(self) -> None:
         """Block while it is full."""
-        with self._changed:
-            self._changed.wait_for(lambda: not self.full)
+        self._room.wait_for(lambda: not self.full)
 
     def close(self) -> None:
-        """Drop what is waiting, and what may still come."""
-        with self._changed:
-            self.closed = True
-            self._queue.clear()
-            self._changed.notify_all()
+        """Nothing more is taken or accepted. This takes no lock."""
+        self.closed = True
+        self._taker.ring()
+        self._room.ring()

@@ -8,7 +8,6 @@ Patterns must not use \\b or $, which look at the end without reporting it.
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable
 
 import regex
@@ -24,19 +23,28 @@ class Undecided(Exception):
 
 
 class Pattern:
-    """A regular expression, compiled when it is first used."""
+    """A regular expression, compiled when it is first used.
+
+    Not with `cached_property`, whose lock (in Python 3.11) a forked child may find taken for good.
+    """
 
     def __init__(self, source: str) -> None:
         self._source = source
+        self._whole: regex.Pattern[str] | None = None
+        self._probe: regex.Pattern[str] | None = None
 
-    @functools.cached_property
+    @property
     def whole(self) -> regex.Pattern[str]:
-        return regex.compile(self._source)
+        if self._whole is None:
+            self._whole = regex.compile(self._source)
+        return self._whole
 
-    @functools.cached_property
+    @property
     def probe(self) -> regex.Pattern[str]:
         """Can only match partially, which it does if the first way to match touches the end."""
-        return regex.compile(f"(?>{self._source})(*FAIL)")
+        if self._probe is None:
+            self._probe = regex.compile(f"(?>{self._source})(*FAIL)")
+        return self._probe
 
 
 class Cursor:

@@ -5,10 +5,8 @@ way. The character says which entry it stands for, and whether it began with a c
 """
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-
-import regex
 
 from voicekit.errors import InputError
 from voicekit.text.cursor import Cursor, Pattern, Undecided
@@ -20,30 +18,45 @@ MAX_KEY_CHARS = 100
 
 # Chinese, Japanese and Thai have no spaces, so there an entry may start or end anywhere.
 _JOINED = r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])[\p{L}\p{M}\p{N}])"
-_HEAD = Pattern(rf"(?s){_JOINED}+|.")
+_UNIT = Pattern(rf"(?s){_JOINED}+|[ \xa0\n]+|.")  # a word, a gap or a sign
 _ENDS = Pattern(rf"(?<!{_JOINED})|(?!{_JOINED}|(?<=\d)[.,:]\d|['’](?!s(?!\w))\p{{L}})")
 _IN_NUMBER = Pattern(r"(?<=\d[.,:])\d")
 
 
-class Lexicon:
-    """Entries match whole words or phrases in any case; one in capitals ("US") only as it is."""
+class _Node:
+    """A place in the tree of keys, which branches at each unit."""
+
+    __slots__ = ("children", "entries")
+
+    def __init__(self) -> None:
+        self.children: dict[str, _Node] = {}
+        self.entries: dict[str | None, int] = {}  # by exact spelling, or None for any case
+
+
+class Lexicon(Mapping[str, str]):
+    """Entries match whole words or phrases in any case; one in capitals ("US") only as it is.
+
+    Building one takes time linear in its size, and matching does not depend on its size.
+    """
 
     def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
-        self._readings: list[str] = []
-        self._by_head: dict[str, list[tuple[str, int, Pattern]]] = {}
-        for key, reading in entries:
-            self._add(" ".join(key.split()), " ".join(reading.split()))
-        for rivals in self._by_head.values():
-            rivals.sort(key=lambda entry: (-len(entry[0]), not entry[0].isupper()))
+        self._entries = dict(entries)
+        self._readings = [" ".join(reading.split()) for reading in self._entries.values()]
+        self._root = _Node()
+        for index, key in enumerate(self._entries):
+            node, key = self._root, _plain(key)
+            for unit in map(_folded, _UNIT.whole.findall(key)):
+                node = node.children.get(unit) or node.children.setdefault(unit, _Node())
+            node.entries.setdefault(key if key.isupper() else None, index)
 
-    def _add(self, key: str, reading: str) -> None:
-        source = r"[ \xa0\n]+".join(regex.escape(word) for word in key.split())
-        source = regex.sub("['’]", "['’]", source)
-        head = _HEAD.whole.match(key)
-        assert head
-        entry = key, len(self._readings), Pattern(source if key.isupper() else f"(?i:{source})")
-        self._by_head.setdefault(head[0].lower(), []).append(entry)
-        self._readings.append(reading)
+    def __getitem__(self, key: str) -> str:
+        return self._entries[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
 
     def reading(self, char: str) -> str:
         """What one of our characters stands for."""
@@ -59,24 +72,47 @@ class Lexicon:
                 self._step(source, out)
 
     def _step(self, source: Cursor, out: Cursor) -> None:
-        head = source.match(_HEAD)
-        assert head
-        for _, index, pattern in self._by_head.get(head[0].lower(), ()):
-            match = source.match(pattern)
-            if match and source.match(_ENDS, match.end()) and not source.match(_IN_NUMBER):
-                start, end = source.span(match)
-                out.add(chr(FIRST + 2 * index + match[0][0].isupper()), [start], [end])
-                source.at = match.end()
+        start = source.at
+        for end, index in reversed(self._entries_at(source)):
+            if source.match(_ENDS, end) and not source.match(_IN_NUMBER):
+                char = chr(FIRST + 2 * index + source.text[start].isupper())
+                out.add(char, [source.starts[start]], [source.ends[end - 1]])
+                source.at = end
                 return
-        out.take(source, source.at, head.end())
-        source.at = head.end()
+        unit = source.match(_UNIT)
+        assert unit
+        out.take(source, start, unit.end())
+        source.at = unit.end()
+
+    def _entries_at(self, source: Cursor) -> list[tuple[int, int]]:
+        """The end and the index of each entry whose key starts here, the shortest first."""
+        node, at, found = self._root, source.at, []
+        while node.children and (unit := source.match(_UNIT, at)):
+            if not (child := node.children.get(_folded(unit[0]))):
+                break
+            node, at = child, unit.end()
+            if node.entries:
+                written = _plain(source.text[source.at : at])
+                if (index := node.entries.get(written, node.entries.get(None))) is not None:
+                    found.append((at, index))
+        return found
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split()).replace("’", "'")
+
+
+def _folded(unit: str) -> str:
+    return " " if unit[0] in " \xa0\n" else unit.casefold().replace("’", "'")
 
 
 _remembered = functools.lru_cache(maxsize=8)(Lexicon)  # an agent passes the same one every turn
 
 
 def compiled(entries: Mapping[str, str]) -> Lexicon:
-    """A caller's mapping, checked."""
+    """A caller's mapping, checked. Passing the result in its place costs nothing."""
+    if isinstance(entries, Lexicon):
+        return entries
     if not isinstance(entries, Mapping):
         raise InputError('a lexicon maps text to its reading, such as {"Nguyen": "win"}')
     if len(entries) > MAX_ENTRIES:

@@ -12,6 +12,7 @@ from itertools import islice
 
 from piper import PiperConfig, PiperVoice
 
+from voicekit import host
 from voicekit.errors import VoicekitError
 from voicekit.runtime import cache
 
@@ -89,7 +90,8 @@ class Espeak:
             return []
         try:
             # Without the final space, espeak carries a last "." over into the next call.
-            return self._piper.phonemize(text.rstrip() + " ")
+            with host.native_call():
+                return self._piper.phonemize(text.rstrip() + " ")
         except (ImportError, RuntimeError) as error:
             raise VoicekitError(
                 f"Piper cannot phonemize for this voice ({error}): "

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
+
+from voicekit import host
 
 if TYPE_CHECKING:
     from voicekit.voices.voice import Voice
@@ -12,13 +16,16 @@ DEFAULT_VOICE = "en_US-ljspeech-medium"
 
 def load(name: str, threads: int | None, variation: float) -> Voice:
     """The voice with this name or path."""
-    if is_remote(name):
-        from voicekit.voices.remote.voice import RemoteVoice
+    with host.native_call():  # importing a runtime is one too
+        if is_remote(name):
+            from voicekit.voices.remote.voice import RemoteVoice
 
-        return RemoteVoice(name)
-    from voicekit.voices.piper.voice import PiperVoice
+            make: Callable[[], Voice] = partial(RemoteVoice, name)
+        else:
+            from voicekit.voices.piper.voice import PiperVoice
 
-    return PiperVoice(name, threads, variation)
+            make = partial(PiperVoice, name, threads, variation)
+    return make()
 
 
 def is_remote(name: str) -> bool:

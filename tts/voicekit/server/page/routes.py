@@ -24,6 +24,7 @@ from voicekit.server.page import llm_reader
 from voicekit.server.protocols import openai
 from voicekit.server.turn import Chunk, Turn
 from voicekit.speech.scheduler import POLICIES
+from voicekit.speech.speech import Speech
 
 if TYPE_CHECKING:
     from voicekit.server.page.peer import Peer
@@ -161,7 +162,7 @@ class _Page(wire.Socket):
     async def _interrupt(self, message: Fields) -> None:
         if self._turn and message.get("context_id", "") == self._context:
             turn, played_s = self._turn, message.need("played_s", float)
-            heard, self._turn = turn.speech.interrupt(played_s), None
+            heard, self._turn = turn.pipeline.interrupt(played_s), None
             await self.call.cancel(self._context)
             await self._tell("flush", self._context, heard=heard)
 
@@ -177,7 +178,7 @@ class _Page(wire.Socket):
                 raise InputError("data must be base64") from error
             if len(samples) > 2 * RATE:
                 raise InputError("a message may have one second of the microphone")
-            self._barge_in = self._barge_in or BargeIn(self._turn.speech, RATE)
+            self._barge_in = self._barge_in or BargeIn(Speech(self._turn.pipeline), RATE)
             if self._barge_in.feed(samples) is not None:
                 await self._interrupt(message)
 

@@ -117,7 +117,7 @@ class _Socket(wire.Socket):
         else:
             turn.write(text)
         if flush:
-            turn.speech.flush()
+            turn.pipeline.flush()
         if context not in self.call.turns:
             self.start(context, turn, partial(self._send, context))
         return turn

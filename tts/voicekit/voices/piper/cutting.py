@@ -14,8 +14,8 @@ from itertools import pairwise
 import onnx
 from onnx import NodeProto, helper, numpy_helper
 
-from voicekit.runtime.backends import Tensor
 from voicekit.runtime.graph import Graph, StructureError, attribute, floats
+from voicekit.runtime.runner import Tensor
 
 
 @dataclass(frozen=True)

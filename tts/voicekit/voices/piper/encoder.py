@@ -11,9 +11,9 @@ import numpy as np
 import onnx
 from numpy.typing import DTypeLike
 
-from voicekit.runtime.backends import Tensor
 from voicekit.runtime.builder import Builder
 from voicekit.runtime.graph import Graph, Shape
+from voicekit.runtime.runner import Tensor
 
 SPLINE_BOUND = 5.0
 SPLINE_FLOOR = 1e-3  # the least width, height and slope of a bin

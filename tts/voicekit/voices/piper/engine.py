@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.random import default_rng
 from piper import PiperConfig
 
 from voicekit.audio.clip import Samples
 from voicekit.runtime import backends
-from voicekit.runtime.backends import Session, Tensor
+from voicekit.runtime.onnx_runtime import Session
+from voicekit.runtime.runner import Tensor
 from voicekit.runtime.stages import Renderer, Stage
 from voicekit.voices.voice import Style
 
@@ -86,7 +88,7 @@ class CutEngine:
         counts[: join.index if join else 0] = 0
         latents = np.repeat(mean, counts, axis=2)
         if noise_scale := self._config.noise_scale * style.variation:
-            noise = np.random.default_rng().standard_normal(latents.shape, np.float32)
+            noise = default_rng().standard_normal(latents.shape, np.float32)
             latents += noise * np.repeat(np.exp(log_scale) * noise_scale, counts, axis=2)
         latents, edges = latents[:, :, None, :], np.concatenate([[0], counts.cumsum()])
         if join:
@@ -109,5 +111,5 @@ def model_inputs(config: PiperConfig, ids: Sequence[int], style: Style) -> dict[
         "input_lengths": np.array([len(ids)], np.int64),
         "scales": np.array(scales, np.float32),
         "sid": np.array([style.sid], np.int64),
-        "noise": np.random.default_rng().standard_normal((1, 2, len(ids)), np.float32),
+        "noise": default_rng().standard_normal((1, 2, len(ids)), np.float32),
     }

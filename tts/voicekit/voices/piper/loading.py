@@ -2,13 +2,14 @@
 
 import json
 import os
-import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from piper import PiperConfig
 
+from voicekit import host
 from voicekit.runtime import cache, hub
+from voicekit.runtime.once import LoadedOnce
 from voicekit.voices.cost import CostModel
 from voicekit.voices.piper import tuning
 from voicekit.voices.piper.engine import CutEngine, WholeEngine
@@ -40,32 +41,31 @@ class Model:
     cost: CostModel = field(default_factory=first_costs)
 
 
-_loaded: dict[tuple[str, int, str | None], Model] = {}
-_loading = threading.Lock()
+_models: LoadedOnce[Model] = LoadedOnce()
 
 
 def load(model: Path, config_file: Path, threads: int) -> Model:
     """The voice in these files."""
     content = cache.key(PREPARATION, model, config_file)
     key = content, threads, os.environ.get("VOICEKIT_BACKEND")
-    with _loading:
-        if key not in _loaded:
-            with hub.reading(config_file):
-                config = PiperConfig.from_dict(json.loads(config_file.read_bytes()))
-            folder = cache.prepared(f"voice-{content}", lambda into: _prepare(model, config, into))
-            manifest = json.loads((folder / MANIFEST).read_bytes())
-            engine = (
-                CutEngine(folder, tuning.tuned(folder, manifest["plan"], config), config, threads)
-                if "plan" in manifest
-                else WholeEngine(model, config, threads)
-            )
-            _loaded[key] = Model(config, Phonemizer(config), engine, manifest["gain"])
-        return _loaded[key]
+    return _models.get(key, lambda: _load(model, config_file, content, threads))
+
+
+def _load(model: Path, config_file: Path, content: str, threads: int) -> Model:
+    with hub.reading(config_file):
+        config = PiperConfig.from_dict(json.loads(config_file.read_bytes()))
+    folder = cache.prepared(f"voice-{content}", lambda into: _prepare(model, config, into))
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    engine = (
+        CutEngine(folder, tuning.tuned(folder, manifest["plan"], config), config, threads)
+        if "plan" in manifest
+        else WholeEngine(model, config, threads)
+    )
+    return Model(config, Phonemizer(config), engine, manifest["gain"])
 
 
 def _prepare(model: Path, config: PiperConfig, folder: Path) -> None:
-    from voicekit.voices.piper.prepare import (
-        prepare,  # onnx is slow to import, and needed only here
-    )
+    with host.native_call():  # onnx is slow to import, and needed only here
+        from voicekit.voices.piper.prepare import prepare
 
     prepare(model, config, folder / MANIFEST)

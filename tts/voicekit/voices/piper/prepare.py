@@ -13,8 +13,9 @@ from voicekit.audio.pcm import KNEE
 from voicekit.errors import brief
 from voicekit.machine import cores
 from voicekit.runtime import hub
-from voicekit.runtime.backends import PORTABLE, Session
+from voicekit.runtime.backends import PORTABLE
 from voicekit.runtime.graph import StructureError
+from voicekit.runtime.onnx_runtime import Session
 from voicekit.voices.piper import probe
 from voicekit.voices.piper.cutting import cut
 from voicekit.voices.piper.encoder import rebuild

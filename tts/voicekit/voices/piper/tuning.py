@@ -10,7 +10,7 @@ from piper import PiperConfig
 
 from voicekit import machine
 from voicekit.errors import InputError
-from voicekit.runtime import backends, cache
+from voicekit.runtime import backends, cache, open_vino
 from voicekit.voices.piper import probe
 from voicekit.voices.piper.engine import CutEngine, Plan
 
@@ -25,7 +25,7 @@ def tuned(folder: Path, plan: Plan, config: PiperConfig) -> Plan:
         if forced not in backends.BACKENDS:
             raise InputError(f"VOICEKIT_BACKEND must be one of {', '.join(backends.BACKENDS)}")
         return _moved(plan, forced)
-    if not backends.has_openvino():
+    if not open_vino.is_usable():
         return plan
 
     def build(into: Path) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import urlsplit
 
+from voicekit import host
 from voicekit.errors import VoicekitError, brief, extra
 from voicekit.machine import is_loopback
 from voicekit.voices.remote.vendors import Dropped, Reply, Vendor
@@ -42,8 +43,16 @@ class _Connection:
             )
         )
         self.open = True
+        self.inherited = False
         self.waiting: dict[str, Replies] = {}
         threading.Thread(target=self._read, args=(vendor, service), daemon=True).start()
+
+    def disown(self, service: str) -> None:
+        """In a forked child: close our copy of the parent's socket, and send nothing on it."""
+        self.open, self.inherited = False, True
+        self.socket.socket.close()
+        for replies in self.waiting.values():
+            replies.put(Dropped(f"the connection to {service} stayed with the parent process"))
 
     def _read(self, vendor: Vendor, service: str) -> None:
         ending: Exception = Dropped(f"{service} closed the connection")
@@ -83,6 +92,13 @@ class SharedConnection:
                     self._connection = _Connection(self.vendor, self.service)
             return self._connection
 
+    def after_fork(self) -> None:
+        """A child opens a connection of its own."""
+        self._lock = threading.Lock()
+        if self._connection:
+            self._connection.disown(self.service)
+        self._connection = None
+
     def abandon(self) -> None:
         """The connection has gone quiet: the next utterance gets a new one."""
         if connection := self._connection:
@@ -100,8 +116,9 @@ class SharedConnection:
                     connection.socket.send(json.dumps(message))
             yield replies
         except BaseException:
-            with suppress(WebSocketException, OSError):
-                connection.socket.send(json.dumps(self.vendor.cancel(context)))
+            if not connection.inherited:
+                with suppress(WebSocketException, OSError):
+                    connection.socket.send(json.dumps(self.vendor.cancel(context)))
             raise
         finally:
             del connection.waiting[context]
@@ -130,3 +147,9 @@ _connections: dict[str, SharedConnection] = {}
 def shared(vendor: Vendor) -> SharedConnection:
     """Voices with the same settings have one socket, so naming a voice for each turn is free."""
     return _connections.setdefault(repr(vars(vendor)), SharedConnection(vendor))
+
+
+@host.after_fork
+def _disown_all() -> None:
+    for connection in _connections.values():
+        connection.after_fork()

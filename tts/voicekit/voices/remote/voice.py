@@ -6,10 +6,12 @@ import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
 
+from voicekit import host
 from voicekit.audio.clip import Audio
 from voicekit.errors import VoicekitError, brief
 from voicekit.runtime.slots import CoreSlots
 from voicekit.voices.cost import CostModel
+from voicekit.voices.remote.connection import shared
 from voicekit.voices.remote.progress import Progress
 from voicekit.voices.remote.stream import RemoteStream
 from voicekit.voices.remote.vendors import SAMPLE_RATE, VENDORS, Dropped, Reply
@@ -18,7 +20,8 @@ from voicekit.voices.voice import Style, Voice
 QUIET_S = 10.0  # a connection that sends nothing for this long has dropped
 RETRY_AFTER_S = (0, 0.1, 0.4, 1, 2)  # between tries that got no further
 POLL_S = 0.02
-UTTERANCES_AT_ONCE = 1000  # they wait on the network, not for a core
+_SLOTS = CoreSlots(100_000)  # no limit: utterances wait on the network, not for a core
+host.after_fork(_SLOTS.reset)
 
 
 class _Stopped(Exception):
@@ -31,8 +34,6 @@ class RemoteVoice(Voice):
     sample_rate = SAMPLE_RATE
 
     def __init__(self, name: str) -> None:
-        from voicekit.voices.remote.connection import shared  # needs the extra
-
         self.backend, _, voice_id = name.partition(":")
         self.name = name
         self.language = os.environ.get("VOICEKIT_REMOTE_LANGUAGE", "").strip() or "en"
@@ -44,7 +45,7 @@ class RemoteVoice(Voice):
             window_overhead_s=0.08,
             first_window_overhead_s=0.2,
         )
-        self.slots = CoreSlots(UTTERANCES_AT_ONCE)
+        self.slots = _SLOTS
         self._shared = shared(VENDORS[self.backend](voice_id))
         self._cure = f"check the network and {self._shared.vendor.prefix}_BASE_URL"
         try:

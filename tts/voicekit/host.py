@@ -1,0 +1,88 @@
+"""Living in another program's process, which may fork or exit at any moment.
+
+Both are fatal while one of our threads is in native code. After a fork, the child inherits locks
+and half-changed state from a thread that it does not have. At exit, a daemon thread that returns
+from C++ is unwound through frames that forbid it, and the process aborts. So every such call is
+made inside `native_call`, and a fork or an exit first waits for those calls to return.
+"""
+
+import atexit
+import logging  # noqa: F401 - so that its fork hook, which takes a lock, runs after ours
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from voicekit.errors import VoicekitError
+
+MAX_WAIT_S = 10.0  # a window takes milliseconds; an uncut voice's longest sentence, seconds
+
+_door = threading.RLock()  # held to enter, and by a thread that forks or exits
+_inside: set[int] = set()  # threads
+_forked_too_soon = False
+
+
+@contextmanager
+def native_call() -> Iterator[None]:
+    """Around a call that must not be cut short. It must not wait for another such call."""
+    if _forked_too_soon:
+        raise VoicekitError(
+            "this process was forked while a model was busy in its parent: "
+            "fork before using voicekit, or use multiprocessing's spawn method"
+        )
+    if (me := threading.get_ident()) in _inside:
+        yield
+        return
+    try:
+        with _door:
+            _inside.add(me)
+        yield
+    finally:
+        _inside.discard(me)
+
+
+def after_fork(reset: Callable[[], None]) -> Callable[[], None]:
+    """Have this called in each forked child, to replace what belonged to the parent's threads."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=reset)
+    return reset
+
+
+def _close_door() -> None:
+    _door.acquire()
+    deadline_s = time.monotonic() + MAX_WAIT_S
+    while _inside - {threading.get_ident()} and time.monotonic() < deadline_s:
+        time.sleep(0.001)
+
+
+def _open_door_in_child() -> None:
+    global _door, _forked_too_soon
+    _door = threading.RLock()
+    _forked_too_soon |= bool(_inside - {threading.get_ident()})
+    _inside.intersection_update({threading.get_ident()})
+
+
+class _LastExitHandler:
+    """Closes the door for good, but after the host's own exit handlers, which may still speak.
+
+    `atexit` cannot put a handler last. But it lets go of its handlers only once all have run.
+    """
+
+    exiting = False
+
+    def __call__(self) -> None:
+        self.exiting = True
+
+    def __del__(self) -> None:
+        if self.exiting:
+            _close_door()
+
+
+atexit.register(_LastExitHandler())
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_close_door,
+        after_in_parent=lambda: _door.release(),
+        after_in_child=_open_door_in_child,
+    )

@@ -1,0 +1,49 @@
+"""Graphs on ONNX Runtime, which runs everywhere."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from voicekit import host
+from voicekit.runtime.runner import Runner, Tensor, never_free
+
+onnxruntime.disable_telemetry_events()  # in case it was loaded before voicekit was
+
+
+class Session(Runner):
+    """A graph on ONNX Runtime."""
+
+    few_shapes = False
+    tile_steps = 2048  # at 8192 the last stage falls out of cache, and is a tenth slower
+
+    def __init__(self, model: Path | bytes, threads: int) -> None:
+        self._model, self._threads = model, threads
+        self._session: Any = None
+        with host.native_call():
+            super().__init__()
+            self._inputs = [value.name for value in self._opened().get_inputs()]
+
+    def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
+        with host.native_call():
+            outputs: list[Tensor] = self._opened().run(None, {n: inputs[n] for n in self._inputs})
+        return outputs
+
+    def after_fork(self) -> None:
+        if self._threads > 1:  # its pool is gone, so it is opened again when it is next used
+            never_free(self._session)
+            self._session = None
+
+    def _opened(self) -> Any:
+        if self._session is None:
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = self._threads
+            # A pool that spins while idle starves the LLM that shares these cores.
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            # A pattern is kept for every input shape ever seen, and ours seldom repeat.
+            options.enable_mem_pattern = False
+            options.log_severity_level = 4  # failures are raised, not printed
+            providers = ["CPUExecutionProvider"]
+            self._session = onnxruntime.InferenceSession(self._model, options, providers)
+        return self._session
