@@ -27,6 +27,12 @@ def voice():
     return tts(variation=0)
 
 
+@pytest.fixture
+def float32(monkeypatch):
+    """For comparing two renderings. In bf16 they agree only to about 38 dB if windows differ."""
+    monkeypatch.setenv("VOICEKIT_BACKEND", "onnxruntime-f32")
+
+
 @pytest.fixture(scope="session")
 def uncut_voice(tmp_path_factory):
     """A voice whose graph has no noise where VITS has it, so the cuts are not found."""

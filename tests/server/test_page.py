@@ -74,7 +74,9 @@ def stops_at(heard, samples):
     played = hear(samples, 48000)
     assert heard and LONG.startswith(heard)
     assert abs(len(played) - len(plain(heard))) <= len(" the corner "), (heard, played)
-    assert jiwer.cer(plain(LONG)[: len(played)], played) <= 0.25, played
+    # The recognizer makes anything of half a word, and in so short a text one word is 15%.
+    whole_words = played.rpartition(" ")[0]
+    assert jiwer.cer(plain(LONG)[: len(whole_words)], whole_words) <= 0.15, played
     return True
 
 

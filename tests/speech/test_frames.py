@@ -12,6 +12,7 @@ import soxr
 from support import hear, snr_db, until, wer
 from voicekit import Audio, Word, speak
 from voicekit.audio.framer import Framer
+from voicekit.models import tts
 from voicekit.speech.frame_iterator import Pacer
 
 TEXT = "The kettle is on. The cups are out on the table."
@@ -79,13 +80,15 @@ def test_a_tone_keeps_its_pitch_with_no_image_or_alias(rate, hertz):
     assert snr_db(tone(hertz, rate)[500:-500], out[500:-500]) > 50
 
 
-def test_async_and_paced_frames_are_the_same_frames(voice):
+def test_async_and_paced_frames_are_the_same_frames(float32):
+    voice = tts(variation=0)
+
     async def main():
         return [frame async for frame in speak("Hello.", voice=voice).frames(paced=True)]
 
     plain = decoded(list(speak("Hello.", voice=voice).frames()), 16000, "s16le")
     for frames in (asyncio.run(main()), list(speak("Hello.", voice=voice).frames(paced=True))):
-        assert snr_db(plain, decoded(frames, 16000, "s16le")) >= 35
+        assert snr_db(plain, decoded(frames, 16000, "s16le")) > 50
 
 
 def test_pacing_is_on_absolute_deadlines_and_starts_again_after_a_stall():

@@ -67,15 +67,18 @@ def test_it_speaks_from_the_second_word(voice):
 def test_a_join_at_every_word_keeps_the_words_the_length_and_a_smooth_wave(name):
     voice = tts(name, variation=0)
     sound, readings, parts = Splicer(voice, voice.style(0, 1)), (*TEXT.split()[:10], "key."), []
+    stops_s = 0
     for known in range(2, len(readings) + 1):
         final = known == len(readings)
         sound.encode(Encode(readings[:known], known - (not final), final, goes_on=not final))
+        stops_s += sound.state.stops_s[-1]
         parts.append(sound.render(sound.state.stops_s[-1]))
     spliced, reference = np.concatenate(parts), voice.generate(" ".join(readings)).array
     assert wer(" ".join(readings), hear(spliced, 22050)) <= 0.2
-    assert len(spliced) == pytest.approx(
-        len(reference), rel=0.2
-    )  # each word had one word of context
+    # With one word of context, cori's own duration model draws words out: "behind" by 0.15 s, and
+    # this text by 16%. The joins add nothing: the sound is as long as its words.
+    assert len(spliced) == pytest.approx(len(reference), rel=0.2 if "cori" in name else 0.1)
+    assert len(spliced) == round(stops_s * 22050)
     bends = np.abs(np.diff(spliced, 2))
     for seam in np.cumsum([len(part) for part in parts[:-1]]):
         for at in (seam, seam + 256):
@@ -93,7 +96,7 @@ def test_running_dry_fades_out_and_in(voice):
     assert np.abs(sound.render(sound.state.stops_s[0])[:3]).max() < 1e-3
 
 
-def test_the_soft_opening_consonant_is_kept():
+def test_the_soft_opening_consonant_is_kept(float32):
     voice = tts(VOICES[1], variation=0)
     plain, spoken = (
         voice.generate("Stop the tap.").array,
@@ -102,7 +105,7 @@ def test_the_soft_opening_consonant_is_kept():
     trimmed = len(plain) - len(spoken)
     assert trimmed > 0
     assert np.abs(plain[:trimmed]).max() < 0.004
-    assert snr_db(plain[trimmed:], spoken) >= 35
+    assert snr_db(plain[trimmed:], spoken) > 40
 
 
 def test_words_keep_their_spelling_and_know_their_time(voice):
