@@ -1,151 +1,67 @@
-"""The scheduler, with the real front end and synthesizer, on a simulated machine and clock."""
+"""The scheduler, on a simulated machine whose every call varies by a quarter either way."""
 
-import math
-from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
 from bench.replies import REPLIES, tokens
-from voicekit.speech.scheduler import CLAUSE_WAIT_S, Done, Scheduler, Wait
-from voicekit.speech.synthesizer import Synthesizer
-from voicekit.speech.transcript import Transcript
-from voicekit.speech.word_queue import MAX_UTTERANCE_CHARS, WordQueue
-from voicekit.voices.cost import CostModel
-from voicekit.voices.piper.loading import first_costs
-from voicekit.voices.stream import Encode, StreamState
+from simulation import simulate, steady
+from voicekit.speech.scheduler import CLAUSE_WAIT_S
+from voicekit.speech.word_queue import MAX_UTTERANCE_CHARS
+from voicekit.voices.stream import Encode
 
-RATE = 1000
-CHAR_S = 0.062
-
-
-class FakeStream:
-    """Each letter takes the same time to say, and work takes what the machine's cost says."""
-
-    def __init__(self, run):
-        self.run, self.at, self.committed, self.fresh = run, 0, 0, True
-
-    def encode(self, order):
-        self.run.now += self.run.machine.encode_s(sum(map(len, order.readings)))
-        self.run.encodings.append(order)
-        self.order, self.fresh = order, True
-        done = self.edges[: self.committed + 1] if self.committed else [0]
-        lengths = (round(RATE * CHAR_S * (len(r) + 1)) for r in order.readings[self.committed :])
-        self.edges = done[:-1] + list(accumulate(lengths, initial=done[-1]))
-
-    @property
-    def state(self):
-        mid_word = self.at not in self.edges
-        stops = [(e - self.at) / RATE for e in self.edges[1 : self.order.safe + 1] if e > self.at]
-        order = self.order
-        return StreamState(order.readings, order.final, self.committed, mid_word, stops, self.fresh)
-
-    @property
-    def finished(self):
-        return self.order.final and self.at == self.edges[-1]
-
-    def times_s(self, index):
-        return self.edges[index] / RATE, self.edges[index + 1] / RATE
-
-    def render(self, seconds):
-        self.run.now += self.run.machine.render_s(seconds, self.fresh)
-        self.run.was_mid_word = self.at not in self.edges
-        self.at, self.fresh = self.at + round(seconds * RATE), False
-        self.committed = sum(edge < self.at for edge in self.edges)
-        return np.ones(round(seconds * RATE), np.float32)
-
-    def release(self):
-        return np.zeros(0, np.float32)
+# The scheduler was tuned on the benchmark's replies. These are of other shapes.
+OTHERS = [
+    "No. I do not have it, so I cannot say if it is on or off.",
+    "Unfortunately, international transfers occasionally require additional verification.",
+    "Right. Okay. Got it. Shall I go on?",
+    "A tide is a very long wave that moves through the sea as the moon pulls on it, and since the "
+    "earth turns beneath that pull, most coasts get two high waters and two low waters every day.",
+    "Oh, well, yes, maybe, if you like; but first, tell me: which one, the red or the blue?",
+    "If I were you I would ask him to do it by the end of the week.",
+    "Photosynthesis converts sunlight into chemical energy. Plants store it as sugar.",
+    "Turn left at the lights, then take the second exit (the one by the garage) and keep going.",
+]
+TUNED_ON = [reply for reply in REPLIES if "*" not in reply]
+PLAIN = TUNED_ON + OTHERS
 
 
-@dataclass
-class Run:
-    """One simulated speech. It is its own listener."""
-
-    machine: CostModel
-    now: float = 0.0
-    dry_at: float = 0.0
-    starved: bool = False
-    was_mid_word: bool = False
-    first_s: float | None = None
-    gaps: list = field(default_factory=list)  # (seconds, inside a word, faded first)
-    words: list = field(default_factory=list)  # (text, when it was ready)
-    encodings: list = field(default_factory=list)
-
-    def lead_s(self):
-        return max(0, self.dry_at - self.now - 1e-9)
-
-    def put(self, audio):
-        if audio:
-            if self.first_s is None:
-                self.first_s = self.now
-            elif self.now > self.dry_at:
-                self.gaps.append((self.now - self.dry_at, self.was_mid_word, self.starved))
-            self.dry_at = max(self.dry_at, self.now) + len(audio.array) / RATE
-            self.words += [(word.text, self.now) for word in audio.words]
-        self.starved = audio is None
-
-    @property
-    def text(self):
-        return " ".join(text for text, _ in self.words)
-
-    @property
-    def utterances(self):
-        return [" ".join(order.readings) for order in self.encodings if order.final]
-
-    def ready_s(self, word):
-        return dict(self.words)[word]
-
-
-def simulate(timed, rtf=0.05, policy="live", known=True):
-    run = Run(replace(first_costs(), rtf=rtf, encode_s_per_char=rtf / 200))
-    cost = replace(first_costs(), rtf=rtf, encode_s_per_char=rtf / 200) if known else first_costs()
-    word_queue, timed = WordQueue("en", None), list(timed)
-    scheduler = Scheduler(policy, word_queue, cost, 1.0)
-    synthesizer = Synthesizer(
-        word_queue,
-        scheduler,
-        lambda: FakeStream(run),
-        RATE,
-        cost,
-        run,
-        Transcript(0),
-        lambda: run.now,
-    )
-    for _ in range(100_000):
-        while timed and timed[0][0] <= run.now:
-            at_s, token = timed.pop(0)
-            synthesizer.feed(token, at_s)
-        if not timed and not word_queue.ended:
-            word_queue.end()
-        action = synthesizer.next()
-        if isinstance(action, Done):
-            return run
-        if isinstance(action, Wait):
-            run.now = min(run.now + action.seconds + 1e-6, timed[0][0] if timed else math.inf)
-            assert run.now < math.inf
-        else:
-            synthesizer.do(action)
-    pytest.fail("the scheduler spins")
-
-
-def steady(text, per_s, start_s=0):
-    return [(start_s + n / per_s, token) for n, token in enumerate(tokens(text))]
-
-
-PLAIN = [reply for reply in REPLIES if "*" not in reply]
-
-
-@pytest.mark.parametrize("rtf", [0.05, 0.15, 0.3, 0.6])
-@pytest.mark.parametrize("per_s", [10, 30, 60, 1000])
-def test_a_machine_and_an_llm_that_can_keep_up_leave_no_gap(rtf, per_s):
-    for reply in PLAIN:
+def runs_of_all(per_s, rtf, replies=PLAIN, **machine):
+    for reply in replies:
         if per_s == 10 and any(c.isdigit() for c in reply):
             continue  # a number that comes digit by digit takes longer than anyone could foresee
-        run = simulate(steady(reply, per_s), rtf)
+        run = simulate(steady(reply, per_s), rtf, **machine)
         assert run.text == reply
-        assert run.gaps == [], reply
+        yield run
+
+
+@pytest.mark.parametrize("queue_s", [0, 0.02])
+@pytest.mark.parametrize("rtf", [0.05, 0.15])
+@pytest.mark.parametrize("per_s", [10, 30, 60, 1000])
+def test_a_machine_and_an_llm_that_can_keep_up_leave_no_gap(rtf, per_s, queue_s):
+    for seed in range(3):
+        for run in runs_of_all(per_s, rtf, queue_s=queue_s, seed=seed):
+            assert run.gaps == [], run.text
+
+
+@pytest.mark.parametrize("rtf", [0.3, 0.6])
+@pytest.mark.parametrize("per_s", [10, 30, 60, 1000])
+def test_a_slow_machine_that_does_as_foreseen_leaves_no_gap(rtf, per_s):
+    for run in runs_of_all(per_s, rtf, TUNED_ON, foreseen=True):
+        assert run.gaps == [], run.text
+
+
+@pytest.mark.parametrize(("rtf", "queue_s"), [(0.3, 0), (0.6, 0), (0.3, 0.02), (0.15, 0.06)])
+def test_a_slow_or_crowded_machine_that_varies_seldom_has_a_gap(rtf, queue_s):
+    """The first window is sized for the usual speed, since any margin would delay every start."""
+    runs = [
+        run
+        for seed, per_s in enumerate([10, 30, 60, 1000])
+        for run in runs_of_all(per_s, rtf, queue_s=queue_s, seed=seed)
+    ]
+    assert sum(bool(run.gaps) for run in runs) <= len(runs) / 10
+    assert not any(inside for run in runs for _, inside, _ in run.gaps)
 
 
 @pytest.mark.parametrize("per_s", [10, 30, 60])
@@ -161,17 +77,20 @@ def test_tokens_that_come_faster_than_an_encoding_do_not_put_off_the_start():
 def test_a_slower_machine_or_llm_starts_later():
     by_machine = [simulate(steady(PLAIN[0], 30), rtf).first_s for rtf in (0.05, 0.3, 0.9, 1.5)]
     by_llm = [simulate(steady(PLAIN[0], per_s)).first_s for per_s in (60, 10, 4, 2)]
-    assert by_machine == sorted(by_machine)
-    assert by_llm == sorted(by_llm)
+    assert all(sooner < later for sooner, later in pairwise(by_machine))
+    assert all(sooner < later for sooner, later in pairwise(by_llm))
 
 
 @pytest.mark.parametrize("policy", ["live", "clause", "sentence"])
 @pytest.mark.parametrize(("rtf", "per_s"), [(0.9, 30), (1.5, 30), (1.5, 3), (0.05, 2), (0.3, 3)])
 def test_if_it_must_run_dry_it_fades_out_between_words(policy, rtf, per_s):
     for reply in PLAIN:
-        run = simulate(steady(reply, per_s), rtf, policy)
+        run = simulate(steady(reply, per_s), rtf, policy, foreseen=True)
         assert run.text == reply
         assert all(faded and not inside for _, inside, faded in run.gaps), reply
+        # The fade has no margin, so a call that is slower than foreseen may miss it.
+        varied = simulate(steady(reply, per_s), rtf, policy)
+        assert not any(inside for _, inside, _ in varied.gaps), reply
 
 
 def test_a_machine_slower_than_speech_still_says_each_sentence_in_one_breath():

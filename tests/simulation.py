@@ -1,0 +1,186 @@
+"""A simulated machine, voice, listener and clock, around the real front end and synthesizer."""
+
+import math
+import random
+import zlib
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+
+import numpy as np
+import pytest
+
+from bench.replies import tokens
+from voicekit.runtime.slots import URGENT_S
+from voicekit.speech.scheduler import Done, Render, Scheduler, Wait
+from voicekit.speech.synthesizer import Synthesizer
+from voicekit.speech.transcript import Transcript
+from voicekit.speech.word_queue import WordQueue
+from voicekit.voices.piper.loading import first_costs
+from voicekit.voices.stream import Encode, StreamState
+
+RATE = 1000
+CHAR_S = 0.062
+JITTER = 0.25  # each call takes up to this share more or less than usual
+
+
+@dataclass
+class Machine:
+    """What work really takes. It shares no formula with the scheduler's CostModel."""
+
+    rtf: float
+    queue_s: float  # the mean wait for a core
+    chance: random.Random
+
+    def encode_s(self, chars):
+        """Attention makes it quadratic."""
+        return self._varied(self.rtf * (0.11 + chars * 0.004 + chars**2 * 0.000008))
+
+    def render_s(self, seconds, first):
+        """Each tile of a quarter of a second has a margin, and a first window fills the stages."""
+        return self._varied(
+            self.rtf * (0.9 * seconds + 0.025 * (seconds // 0.25 + 3) + 0.12 * first)
+        )
+
+    def wait_s(self):
+        return self.chance.uniform(0, 2 * self.queue_s)
+
+    def _varied(self, seconds):
+        return seconds * self.chance.uniform(1 - JITTER, 1 + JITTER)
+
+
+def length_s(reading, even):
+    """Words of one length differ by up to a fifth either way."""
+    stretch = 1 if even else 0.8 + zlib.crc32(reading.encode()) % 41 / 100
+    return CHAR_S * (len(reading) + 1) * stretch
+
+
+class FakeStream:
+    """Its work takes the machine's time."""
+
+    def __init__(self, run):
+        self.run, self.at, self.committed, self.fresh = run, 0, 0, True
+
+    def encode(self, order):
+        self.run.now += self.run.machine.encode_s(sum(map(len, order.readings)))
+        self.run.encodings.append(order)
+        self.order, self.fresh = order, True
+        done = self.edges[: self.committed + 1] if self.committed else [0]
+        lengths = (
+            round(RATE * length_s(r, self.run.foreseen)) for r in order.readings[self.committed :]
+        )
+        self.edges = done[:-1] + list(accumulate(lengths, initial=done[-1]))
+
+    @property
+    def state(self):
+        mid_word = self.at not in self.edges
+        stops = [(e - self.at) / RATE for e in self.edges[1 : self.order.safe + 1] if e > self.at]
+        order = self.order
+        return StreamState(order.readings, order.final, self.committed, mid_word, stops, self.fresh)
+
+    @property
+    def finished(self):
+        return self.order.final and self.at == self.edges[-1]
+
+    def times_s(self, index):
+        return self.edges[index] / RATE, self.edges[index + 1] / RATE
+
+    def render(self, seconds):
+        self.run.now += self.run.machine.render_s(seconds, self.fresh)
+        self.run.was_mid_word = self.at not in self.edges
+        self.at, self.fresh = self.at + round(seconds * RATE), False
+        self.committed = sum(edge < self.at for edge in self.edges)
+        return np.ones(round(seconds * RATE), np.float32)
+
+    def release(self):
+        return np.zeros(0, np.float32)
+
+
+@dataclass
+class Run:
+    """One simulated speech. It is its own listener."""
+
+    machine: Machine
+    foreseen: bool
+    now: float = 0.0
+    dry_at: float = 0.0
+    starved: bool = False
+    was_mid_word: bool = False
+    first_s: float | None = None
+    gaps: list = field(default_factory=list)  # (seconds, inside a word, faded first)
+    words: list = field(default_factory=list)  # (text, when it was ready)
+    encodings: list = field(default_factory=list)
+
+    def lead_s(self):
+        return max(0, self.dry_at - self.now - 1e-9)
+
+    def put(self, audio):
+        if audio:
+            if self.first_s is None:
+                self.first_s = self.now
+            elif self.now > self.dry_at:
+                self.gaps.append((self.now - self.dry_at, self.was_mid_word, self.starved))
+            self.dry_at = max(self.dry_at, self.now) + len(audio.array) / RATE
+            self.words += [(word.text, self.now) for word in audio.words]
+        self.starved = audio is None
+
+    @property
+    def text(self):
+        return " ".join(text for text, _ in self.words)
+
+    @property
+    def utterances(self):
+        return [" ".join(order.readings) for order in self.encodings if order.final]
+
+    def ready_s(self, word):
+        return dict(self.words)[word]
+
+
+def simulate(timed, rtf=0.05, policy="live", known=True, foreseen=False, queue_s=0, seed=0):
+    """`known`: the scheduler starts with a fair idea of the machine. `foreseen`: an exact one."""
+    run = Run(Machine(rtf, queue_s, random.Random(seed)), foreseen)
+    cost = (
+        replace(first_costs(), rtf=rtf, encode_s_per_char=rtf / 200, queue_s=queue_s)
+        if known
+        else first_costs()
+    )
+    if foreseen:
+        run.machine = replace(cost)
+    word_queue, timed = WordQueue("en", None), list(timed)
+    scheduler = Scheduler(policy, word_queue, cost, 1.0)
+    synthesizer = Synthesizer(
+        word_queue,
+        scheduler,
+        lambda: FakeStream(run),
+        RATE,
+        cost,
+        run,
+        Transcript(0),
+        lambda: run.now,
+    )
+    has_core = False
+    for _ in range(100_000):
+        while timed and timed[0][0] <= run.now:
+            at_s, token = timed.pop(0)
+            synthesizer.feed(token, at_s)
+        if not timed and not word_queue.ended:
+            word_queue.end()
+        action = synthesizer.next()
+        if isinstance(action, Done):
+            return run
+        if isinstance(action, Wait):
+            run.now = min(run.now + action.seconds + 1e-6, timed[0][0] if timed else math.inf)
+            assert run.now < math.inf
+        elif isinstance(action, Encode | Render) and queue_s and not has_core:
+            urgent, wait_s = run.lead_s() < URGENT_S, run.machine.wait_s()
+            run.now, has_core = run.now + wait_s, True  # and then it chooses again
+            if urgent:
+                cost.queued(wait_s)
+            continue
+        else:
+            synthesizer.do(action)
+        has_core = False
+    pytest.fail("the scheduler spins")
+
+
+def steady(text, per_s, start_s=0):
+    return [(start_s + n / per_s, token) for n, token in enumerate(tokens(text))]
