@@ -1,5 +1,10 @@
+import json
 import shutil
 import socket
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -93,3 +98,31 @@ def browse():
 @pytest.fixture
 def page(browse):
     return browse()
+
+
+@pytest.fixture
+def fake_llm(monkeypatch):
+    """An LLM that sends its `script`: strings are written, and numbers are slept."""
+
+    class Fake(BaseHTTPRequestHandler):
+        status, kind, script, seen = 200, "text/event-stream", (), None
+
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            Fake.seen = self.path, self.headers["Authorization"], body
+            self.send_response(self.status)
+            self.send_header("Content-Type", self.kind)
+            self.end_headers()
+            with suppress(ConnectionError):
+                for part in self.script:
+                    self.wfile.write(part.encode()) if isinstance(part, str) else time.sleep(part)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Fake) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        Fake.url = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setenv("VOICE_LLM_URL", Fake.url)
+        yield Fake
+        server.shutdown()

@@ -93,3 +93,8 @@ def until(condition, timeout_s=60):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def token(text):
+    """As an LLM's server sends it."""
+    return f"data: {json.dumps({'choices': [{'delta': {'content': text}}]})}\r\n\r\n"

@@ -1,16 +1,13 @@
-import json
 import subprocess
 import sys
-import threading
 import time
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx2
 import psutil
 import pytest
 
-from support import BIN, SMALL_CHAT_MODEL, run
+from support import BIN, SMALL_CHAT_MODEL, run, token
 from voicekit import VoicekitError
 from voicekit.chat import process
 from voicekit.llm import chat_stream
@@ -18,45 +15,13 @@ from voicekit.llm import chat_stream
 ASK = [{"role": "user", "content": "What is the capital of France?"}]
 
 
-def token(text):
-    return f"data: {json.dumps({'choices': [{'delta': {'content': text}}]})}\r\n\r\n"
-
-
-@pytest.fixture
-def fake(monkeypatch):
-    """A server that sends `fake.script`: strings are written, and numbers are slept."""
-
-    class Fake(BaseHTTPRequestHandler):
-        status, kind, script, seen = 200, "text/event-stream", (), None
-
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            Fake.seen = self.path, self.headers["Authorization"], body
-            self.send_response(self.status)
-            self.send_header("Content-Type", self.kind)
-            self.end_headers()
-            with suppress(ConnectionError):
-                for part in self.script:
-                    self.wfile.write(part.encode()) if isinstance(part, str) else time.sleep(part)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Fake) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        Fake.url = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setenv("VOICE_LLM_URL", Fake.url)
-        yield Fake
-        server.shutdown()
-
-
 @pytest.mark.parametrize("suffix", ["", "/", "/v1", "/v1/", "/v1/chat/completions"])
-def test_any_compatible_server(fake, monkeypatch, suffix):
-    monkeypatch.setenv("VOICE_LLM_URL", fake.url + suffix)
+def test_any_compatible_server(fake_llm, monkeypatch, suffix):
+    monkeypatch.setenv("VOICE_LLM_URL", fake_llm.url + suffix)
     monkeypatch.setenv("VOICE_LLM_MODEL", "mine")
     monkeypatch.setenv("VOICE_LLM_API_KEY", "secret")
     usage = 'data: {"choices": []}\n\n'
-    fake.script = [
+    fake_llm.script = [
         ": ping\n\n",
         token(None),
         token("Café"),
@@ -66,7 +31,7 @@ def test_any_compatible_server(fake, monkeypatch, suffix):
     ]
     assert list(chat_stream(ASK, max_tokens=7)) == ["Café", " ok"]
     body = {"messages": ASK, "max_tokens": 7, "temperature": 0, "stream": True, "model": "mine"}
-    assert fake.seen == ("/v1/chat/completions", "Bearer secret", body)
+    assert fake_llm.seen == ("/v1/chat/completions", "Bearer secret", body)
 
 
 @pytest.mark.parametrize(
@@ -82,11 +47,11 @@ def test_any_compatible_server(fake, monkeypatch, suffix):
         ({"kind": "text/html", "script": ["<html>"]}, "does not answer as"),
     ],
 )
-def test_a_failure_is_one_line(fake, monkeypatch, settings, message):
+def test_a_failure_is_one_line(fake_llm, monkeypatch, settings, message):
     if "sent nothing" in message:
         monkeypatch.setenv("VOICE_LLM_TIMEOUT_S", "0.3")
     for name, value in settings.items():
-        setattr(fake, name, value)
+        setattr(fake_llm, name, value)
     with pytest.raises(VoicekitError, match=message) as caught:
         list(chat_stream(ASK))
     assert "\n" not in str(caught.value)

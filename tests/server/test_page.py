@@ -9,7 +9,7 @@ import soundfile
 from playwright.sync_api import expect
 
 from serving import KEY, LONG, TEXT, Cable, says, served
-from support import VOICES, hear, plain
+from support import VOICES, hear, plain, token
 from voicekit.chat.process import available
 from voicekit.models import tts
 
@@ -166,3 +166,22 @@ def test_it_asks_the_llm(visit, server):
         other = page.context.browser.new_page()
         other.goto(asking.http)
         expect(other.locator("#status")).to_contain_text("full")
+
+
+@pytest.mark.parametrize("same", [True, False])
+def test_a_reply_that_is_asked_for_again(visit, fake_llm, monkeypatch, same):
+    monkeypatch.setenv("VOICE_LLM_MODEL", "any")
+    first = "The small hotel stands behind the old church. The k"
+    second = TEXT if same else "Walk down the hill to the river. Then take the little boat over it."
+    fake_llm.script = [token(first), 20]
+    with served("--max-calls=3") as server, Cable(server) as cable:
+        page = visit(cable.server)
+        say(page, "Where is it?", "#ask")
+        reaches(page, "hotel")
+        fake_llm.script = [*map(token, re.findall(r"\s*\S+", second)), "data: [DONE]\n\n"]
+        cable.cut()
+        played = hear(recording(page), 48000)
+    assert page.locator("#words .heard").all_inner_texts() == second.split()
+    assert page.inner_text("#words") == second
+    assert jiwer.cer(plain(second), played[-len(plain(second)) :]) <= 0.2, played
+    assert ("starting again" in page.text_content("#error")) != same

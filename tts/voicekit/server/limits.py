@@ -9,9 +9,11 @@ MESSAGE_BYTES = 2 * 2**20
 TURN_CHARS = 100_000
 TURN_PARTS = 1000
 CONTEXTS = 16
+REFUSED_CONTEXTS = 1000
 ID_CHARS = 256
 IDLE_S = 600.0  # longer than any tool call that a caller would sit through
 HELLO_S = 10.0  # for a socket to show its key
+CLOSE_S = 2.0  # for a client to take its last messages
 DRAIN_S = 60.0
 
 _log = logging.getLogger("voicekit.server")

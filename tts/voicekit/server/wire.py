@@ -1,24 +1,19 @@
-"""What the HTTP and WebSocket protocols share: keys, errors, and the life of a request."""
+"""What the protocols share over HTTP: keys, errors, and the life of a request."""
 
 import asyncio
 import base64
 import functools
 from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
 
-from aiohttp import WSCloseCode, WSMsgType, web
+from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from voicekit.errors import InputError, VoicekitError
 from voicekit.server import limits
-from voicekit.server.call import Call, Sender
+from voicekit.server.call import Call
 from voicekit.server.fields import Fields, Json
 from voicekit.server.limits import Refusal
 from voicekit.server.service import SERVICE
 from voicekit.server.turn import Chunk, Turn
-
-CLOSE_S = 2.0  # for a client to take its last messages
-_CLOSE_CODES = {503: WSCloseCode.SERVICE_RESTART, 500: WSCloseCode.INTERNAL_ERROR}
 
 
 def b64(data: bytes) -> str:
@@ -90,7 +85,7 @@ async def respond(
         await response.write_eof()
 
     async def fail(_: Refusal) -> None:
-        _abort(request)  # the status has gone out; this shows that the body is not whole
+        abort(request)  # the status has gone out; this shows that the body is not whole
 
     turn.write(text)
     turn.end()
@@ -104,96 +99,7 @@ async def respond(
     return response
 
 
-class Socket:
-    """A call on a WebSocket. A protocol fills in `handle` and `error`."""
-
-    def __init__(self, request: web.Request) -> None:
-        self.request = request
-        self.service = request.app[SERVICE]
-        self.call = Call(self.service)
-        self.done = False  # set by `handle`, to close normally
-        # No heartbeat: pooled clients answer a ping only while they are reading.
-        self._socket = web.WebSocketResponse(
-            compress=False, max_msg_size=limits.MESSAGE_BYTES, timeout=CLOSE_S
-        )
-
-    async def handle(self, message: Fields) -> None:
-        """Act on a message. An error is sent to the client, and the socket stays open."""
-        raise NotImplementedError
-
-    def error(self, refusal: Refusal, context: str | None) -> Json:
-        """The protocol's error message."""
-        raise NotImplementedError
-
-    def key_in(self, message: Fields) -> str:
-        """The key in the first message, for a protocol that allows it there."""
-        raise NotImplementedError
-
-    async def send(self, message: Json) -> None:
-        """It waits while the client is not reading."""
-        await self._socket.send_json(message)
-
-    def start(self, context: str, turn: Turn, send: Sender) -> None:
-        """Open a context."""
-        self.call.start(context, turn, send, lambda error: self.send(self.error(error, context)))
-
-    async def serve(self, key: str | None) -> web.StreamResponse:
-        """Until either side closes. If `key` is None, it comes in the first message."""
-        if not self._socket.can_prepare(self.request):
-            raise InputError("this is a WebSocket: connect with a ws:// URL")
-        if key is not None:
-            self.service.authorize(key)
-        self.service.check_open()
-        self.service.check_room()
-        ending = None
-        with self.call:
-            self.call.owes_key = key is None and self.service.keyed
-            if not self.call.owes_key:
-                self.call.admit()
-            try:
-                await self._socket.prepare(self.request)
-                await self.call.run(self._read())
-            except ConnectionError:
-                pass
-            except Exception as error:
-                ending = limits.refusal(error)
-        await self._close(ending)
-        return self._socket
-
-    async def _read(self) -> None:
-        async for frame in self._socket:
-            if frame.type is WSMsgType.ERROR:
-                return
-            self.call.touch()
-            if self.call.owes_key:
-                self.service.authorize(self.key_in(Fields.parse(frame.data)))
-                self.call.admit()
-                self.call.owes_key = False
-            message = Fields({})
-            try:
-                await self.handle(message := Fields.parse(frame.data))
-            except VoicekitError as error:
-                context = message.identifier("context_id")[: limits.ID_CHARS] or None
-                await self.send(self.error(limits.refusal(error), context))
-            if self.done:
-                return
-            await asyncio.sleep(0)  # a flood of messages must not hold up the other calls
-
-    async def _close(self, ending: Refusal | None) -> None:
-        try:
-            async with asyncio.timeout(CLOSE_S):
-                if ending is None:
-                    await self._socket.close()
-                    return
-                if ending.code != "shutting_down":  # that is no error, as no turn is open
-                    with suppress(ConnectionError):
-                        await self.send(self.error(ending, None))
-                code = _CLOSE_CODES.get(ending.status, WSCloseCode.POLICY_VIOLATION)
-                await self._socket.close(code=code, message=str(ending).encode()[:120])
-        except TimeoutError:
-            _abort(self.request)
-
-
-def _abort(request: web.Request) -> None:
+def abort(request: web.Request) -> None:
+    """Drop the connection, with whatever is still to be sent."""
     if request.transport:
         request.transport.abort()

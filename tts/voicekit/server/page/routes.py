@@ -21,8 +21,10 @@ from voicekit.server import wire
 from voicekit.server.fields import Fields, Json
 from voicekit.server.limits import Refusal
 from voicekit.server.page import llm_reader
+from voicekit.server.page.resuming import Resumed
 from voicekit.server.protocols import openai
 from voicekit.server.turn import Chunk, Turn
+from voicekit.server.websocket import Socket
 from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.speech import Speech
 
@@ -66,7 +68,7 @@ async def file(request: web.Request) -> web.Response:
     return web.Response(body=body, content_type=kind, charset="utf-8", headers=_HEADERS)
 
 
-class _Page(wire.Socket):
+class _Page(Socket):
     """One turn at a time. The last stays at hand, since the page plays it after it was sent."""
 
     def __init__(self, request: web.Request) -> None:
@@ -106,32 +108,36 @@ class _Page(wire.Socket):
         await self.send({"type": "hello", "stun": self.service.stun, **choices})
 
     async def _say(self, message: Fields) -> None:
-        """`from` is how much of the text was heard before a drop. A reply is asked for again."""
+        """`from` is how much of the text was heard before a drop.
+
+        A reply is then asked for again, and `known` is as much of it as the page had.
+        """
         context, text = message.need("context_id", str), message.need("text", str)
-        skip = max(0, message.get("from", 0))
+        resumed = Resumed(message.get("known", ""), max(0, message.get("from", 0)))
         voice, policy = self.service.voice(message.get("voice", "")), message.get("policy", "live")
         turn = Turn(self.service, voice, Format("s16le", RATE), policy=policy)
         reply = llm.answer(text) if message.get("type", "") == "ask" else None
         if reply is None:
-            turn.write(text[skip:])
+            turn.write(text[resumed.skip :])
             turn.end()
         await self.call.cancel(self._context)
-        self.start(context, turn, partial(self._send, context, turn, skip, reply))
+        self.start(context, turn, partial(self._send, context, turn, resumed, reply))
         self._context, self._turn, self._barge_in = context, turn, None
 
     async def _send(
         self,
         context: str,
         turn: Turn,
-        skip: int,
+        resumed: Resumed,
         reply: Reply | None,
         chunks: AsyncIterator[Chunk],
     ) -> None:
-        writing = reply and asyncio.create_task(self._write(context, turn, skip, reply))
+        writing = reply and asyncio.create_task(self._write(context, turn, resumed, reply))
         peer = self._peer if self._peer and self._peer.connected else None
         dry_at_s = 0.0
         try:
             async for chunk in peer.play(turn, chunks) if peer else chunks:
+                skip = resumed.skip
                 words = [[*(skip + at for at in w.span), w.start_s, w.end_s] for w in chunk.words]
                 audio = {"start_s": chunk.start_s, "end_s": chunk.end_s, "starved": chunk.starved}
                 data = None if peer else wire.b64(chunk.data)
@@ -147,17 +153,25 @@ class _Page(wire.Socket):
             if writing:
                 writing.cancel()
 
-    async def _write(self, context: str, turn: Turn, skip: int, reply: Reply) -> None:
+    async def _write(self, context: str, turn: Turn, resumed: Resumed, reply: Reply) -> None:
         try:
             async with aclosing(llm_reader.tokens(reply, self._threads)) as tokens:
                 async for token in tokens:
                     if turn.cancelled:
                         return
-                    turn.write(token[skip:])
-                    skip = max(0, skip - len(token))
-                    await self._tell("token", context, text=token)
+                    await self._add(context, turn, resumed, token)
+            await self._add(context, turn, resumed, None)
         finally:
             turn.end()
+
+    async def _add(self, context: str, turn: Turn, resumed: Resumed, token: str | None) -> None:
+        differed = resumed.differs
+        shown, said = resumed.take(token)
+        if resumed.differs and not differed:
+            await self._tell("restart", context)
+        if shown:
+            await self._tell("token", context, text=shown)
+        turn.write(said)
 
     async def _interrupt(self, message: Fields) -> None:
         if self._turn and message.get("context_id", "") == self._context:

@@ -15,6 +15,7 @@ from voicekit.server.limits import Refusal
 from voicekit.server.protocols.alignment import parts
 from voicekit.server.service import SERVICE, Service
 from voicekit.server.turn import Chunk, Turn
+from voicekit.server.websocket import Socket
 
 KEY_HEADERS = ("X-API-Key", "Authorization")
 CODECS = {f"pcm_{codec}": codec for codec in ("s16le", "f32le", "mulaw", "alaw")}
@@ -54,11 +55,24 @@ async def socket(request: web.Request) -> web.StreamResponse:
     return await _Socket(request).serve(key)
 
 
-class _Socket(wire.Socket):
+class _Socket(Socket):
     def error(self, refusal: Refusal, context: str | None) -> Json:
         # LiveKit takes `done: true` for success.
         head = {"type": "error", "context_id": context, "done": False}
         return {**head, "status_code": refusal.status, **_error(refusal)}
+
+    def text_in(self, message: Fields | None) -> object:
+        return message and message.values.get("transcript")
+
+    def ends_context(self, message: Fields) -> bool:
+        values = message.values
+        goes_on = values.get("flush") if values.get("continue") is None else values["continue"]
+        return values.get("cancel") is True or goes_on is None or goes_on is False
+
+    async def refused(self, context: str, message: Fields | None, refusal: Refusal) -> None:
+        if message and context and message.values.get("cancel") is True:
+            return await self.call.cancel(context)
+        await super().refused(context, message, refusal)
 
     async def handle(self, message: Fields) -> None:
         if not (context := message.need("context_id", str)):

@@ -13,6 +13,7 @@ from voicekit.server.limits import Refusal
 from voicekit.server.protocols.alignment import Characters, Timed
 from voicekit.server.service import SERVICE
 from voicekit.server.turn import Chunk, Turn
+from voicekit.server.websocket import Socket
 
 PREFIX = "/v1/text-to-speech/{voice}"
 KEY_HEADERS = ("xi-api-key", "Authorization")
@@ -101,13 +102,16 @@ async def socket(request: web.Request) -> web.StreamResponse:
     return await kind(request).serve(wire.header_key(request, *KEY_HEADERS) or None)
 
 
-class _Socket(wire.Socket):
+class _Socket(Socket):
     def key_in(self, message: Fields) -> str:
         keys = (message.get(name, "") for name in ("xi-api-key", "xi_api_key", "authorization"))
         return wire.bearer(next(filter(None, keys), ""))
 
     def error(self, refusal: Refusal, context: str | None) -> Json:
         return {"error": refusal.code, "message": str(refusal), "contextId": context or None}
+
+    def text_in(self, message: Fields | None) -> object:
+        return message and message.values.get("text")
 
     def _write(self, context: str, message: Fields) -> Turn:
         text, flush = message.get("text", ""), message.get("flush", False)
@@ -137,6 +141,21 @@ class _Socket(wire.Socket):
 
 
 class _Single(_Socket):
+    """It has one context, so every message is that one's, even one that cannot be read."""
+
+    def context_of(self, message: Fields) -> str:
+        return ""
+
+    def text_in(self, message: Fields | None) -> object:
+        return super().text_in(message) if message else "…"
+
+    def ends_context(self, message: Fields) -> bool:
+        return message.values.get("text") == "" and not message.values.get("flush")
+
+    async def refused(self, context: str, message: Fields | None, refusal: Refusal) -> None:
+        await super().refused(context, message, refusal)
+        self.done = bool(message and self.ends_context(message)) and context not in self.call.turns
+
     async def handle(self, message: Fields) -> None:
         flush = message.get("flush", False)
         text = message.get("text", "") if flush else message.need("text", str)
@@ -153,6 +172,16 @@ class _Multi(_Socket):
     def __init__(self, request: web.Request) -> None:
         super().__init__(request)
         self._flushed: dict[str, int] = {}  # by context, in characters
+
+    def ends_context(self, message: Fields) -> bool:
+        return message.values.get("close_context") is True
+
+    async def refused(self, context: str, message: Fields | None, refusal: Refusal) -> None:
+        await super().refused(context, message, refusal)
+        if message and self.ends_context(message):
+            await self.call.cancel(context)
+        if message and message.values.get("close_socket") is True:
+            await self._quit()
 
     async def handle(self, message: Fields) -> None:
         context, turns = message.get("context_id", ""), self.call.turns
@@ -172,8 +201,11 @@ class _Multi(_Socket):
                     return
             await self.call.cancel(context)
         if quits:
-            for name, turn in turns.items():
-                turn.end(at=self._flushed.get(name, 0))
-            for name in list(turns):
-                await self.call.finish(name)
-            self.done = True
+            await self._quit()
+
+    async def _quit(self) -> None:
+        for name, turn in self.call.turns.items():
+            turn.end(at=self._flushed.get(name, 0))
+        for name in list(self.call.turns):
+            await self.call.finish(name)
+        self.done = True

@@ -18,10 +18,9 @@ from voicekit.errors import InputError
 from voicekit.server import limits
 from voicekit.server.call import Call
 from voicekit.server.fields import Fields
-from voicekit.server.limits import Refusal
+from voicekit.server.limits import CLOSE_S, Refusal
 from voicekit.server.service import Service
 from voicekit.server.turn import Chunk, Turn
-from voicekit.server.wire import CLOSE_S
 from voicekit.voices.voice import Voice
 
 

@@ -23,6 +23,11 @@ const handlers = {
     show("Connected");
     if (turn?.active) attempt(turn).catch(fail);
   },
+  restart(message) {
+    if (!current(message)) return;
+    Object.assign(turn, { words: new Words($("words")), written: 0, from: 0 });
+    fail(new Error("The connection dropped and the LLM answered differently: starting again."));
+  },
   token(message) {
     if (!current(message)) return;
     turn.firstTokenMs ??= performance.now();
@@ -88,7 +93,8 @@ async function attempt(mine) {
   if (mine !== turn || mine.id !== id || !mine.active) return;
   const { voice, policy, from } = mine;
   const [type, text] = mine.whole ? ["say", mine.words.text] : [mine.kind, mine.text];
-  link.send({ type, context_id: id, text, voice, policy, from });
+  const known = type === "ask" ? mine.words.text : "";
+  link.send({ type, context_id: id, text, voice, policy, from, known });
   mine.timeline ??= new Timeline($("timeline"));
   if (type !== "say") return;
   mine.firstTokenMs ??= performance.now();
