@@ -26,7 +26,6 @@ def test_an_example_runs(code, server, tmp_path, monkeypatch):
 
 
 def test_the_table_of_readings():
-    section = (ROOT / "docs/text.md").read_text().split("## ")[1]
-    rows = re.findall(r"\| `(.*)` \| (.*) \|", section)
+    rows = re.findall(r"\| `([^`]*)` \| (.*) \|", (ROOT / "docs/text.md").read_text())
     assert len(rows) > 20
     assert [(written, spoken(written)) for written, _ in rows] == rows

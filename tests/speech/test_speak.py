@@ -17,8 +17,10 @@ from bench.replies import tokens
 from support import VOICES, hear, snr_db, until, wer
 from voicekit import VoicekitError, speak
 from voicekit.models import tts
+from voicekit.speech import synthesis_thread
 from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS
+from voicekit.text.rules.rule import DIGIT, Rule, Table
 from voicekit.voices.piper.splicer import Splicer
 from voicekit.voices.stream import Encode
 
@@ -229,6 +231,21 @@ def test_heard_text_follows_the_played_position(voice):
     assert speech.interrupt(99) == "The fee is $12. You can pay at the gate."
 
 
+def test_heard_text_does_not_end_in_half_a_mark(voice):
+    speech = speak("Ask **Dr. Lee** or see [the map](https://example.com).", voice=voice)
+    heard = [speech.interrupt(word.end_s) for word in words(list(speech))]
+    assert heard[1:3] == ["Ask **Dr.**", "Ask **Dr. Lee**"]
+    assert heard[5] == "Ask **Dr. Lee** or see the"
+
+
+def test_formulas_tables_and_doses_reach_the_voice(voice):
+    text = "So $r \\geq 12$.\n\n| Drug | Day | Night |\n|-|-|-|\n| Water | | 1/2 cup |"
+    audios = list(speak(tokens(text), voice=voice))
+    said = "so r is at least twelve drug day night water night half a cup"
+    assert wer(said, hear(whole(audios), 22050)) <= 0.25
+    assert all(text[slice(*word.span)] == word.text for word in words(audios))
+
+
 def test_no_audio_follows_an_interruption_during_synthesis(voice, monkeypatch):
     begun, resume, render = threading.Event(), threading.Event(), voice.render
     windows = count()
@@ -375,3 +392,14 @@ def test_a_failed_save_keeps_the_old_file(voice, tmp_path):
 def test_misuse_is_explained(call, message):
     with pytest.raises(VoicekitError, match=message):
         call()
+
+
+def test_the_text_rules_are_compiled_while_it_waits_for_the_first_token(voice, monkeypatch):
+    rules = Table([Rule("number", [DIGIT], r"\d+", "some")])
+    monkeypatch.setattr(synthesis_thread, "ENGLISH", rules)
+    with ThreadPoolExecutor() as pool, speak(voice=voice) as speech:
+        said = pool.submit(words, speech)
+        until(lambda: rules.rules[0].pattern._probe)
+        speech.write("Hi.")
+        speech.end()
+        assert [word.text for word in said.result()] == ["Hi."]

@@ -1,4 +1,7 @@
-"""What is read how. cases/ has a table for each family of rules: written => said."""
+"""What is read how. cases/ has tables of "written => said", with ⏎ for a line break.
+
+The readings are model-labelled.
+"""
 
 from pathlib import Path
 
@@ -8,7 +11,7 @@ from voicekit import VoicekitError
 from voicekit.text import spoken
 
 CASES = [
-    pytest.param(*line.replace("\\n", "\n").split(" => "), id=f"{path.stem}: {line[:30]}")
+    pytest.param(*line.replace("⏎", "\n").split(" => "), id=f"{path.stem}: {line[:30]}")
     for path in sorted(Path(__file__).with_name("cases").glob("*.txt"))
     for line in path.read_text(encoding="utf-8").splitlines()
 ]
@@ -53,6 +56,30 @@ def test_other_languages_are_only_stripped(language, written, said):
         ({"um": ""}, "So um yes", "So yes"),
         ({"don": "x"}, "don't", "don't"),
         ({"a": "b", "b": "c 1"}, "a b", "b c 1"),
+        (
+            {"M*A*S*H": "mash", "Acme®": "ak me"},
+            "**M*A*S*H** by Acme®, Acme",
+            "mash by ak me, Acme",
+        ),
+        (
+            {"__init__": "dunder init"},
+            "Call `__init__` or __init__.",
+            "Call dunder init or dunder init.",
+        ),
+        ({"Zoe\u0308": "zo ee", "café": "caff ay"}, "Zoë's cafe\u0301", "zo ee's caff ay"),
+        ({"b.i.d.": "twice daily"}, "Take it b.i.d. Rest.", "Take it twice daily. Rest."),
+        (
+            {"b.i.d.": "twice daily"},
+            "b.i.d. with food, b.i.d.",
+            "twice daily with food, twice daily.",
+        ),
+        ({"Dr.": "doc", "Sra.": "señora"}, "Dr. Lee and Sra. Gil", "doc Lee and señora Gil"),
+        (
+            {"911": "nine eleven"},
+            "911, $911, 911%, -911",
+            "nine eleven, nine hundred eleven dollars, nine hundred eleven percent, "
+            "minus nine hundred eleven",
+        ),
         ({"行李": "包"}, "带好行李吧", "带好 包 吧"),
     ],
 )

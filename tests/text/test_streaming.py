@@ -12,7 +12,7 @@ from voicekit.text.elements import SpokenWord
 from voicekit.text.frontend import FrontEnd
 
 WRITTEN = [
-    line.split(" => ")[0].replace("\\n", "\n")
+    line.split(" => ")[0].replace("⏎", "\n")
     for path in sorted(Path(__file__).with_name("cases").glob("*.txt"))
     for line in path.read_text(encoding="utf-8").splitlines()
 ]
@@ -108,7 +108,7 @@ def test_no_word_is_lost_or_doubled():
         ("In March w", "In March", "w"),
         ("See [the map ", "See the map", ""),
         ("See *the map ", "See the map", ""),
-        ("If a <b then c ", "If a b then c", ""),
+        ("If a <b then c ", "If a less than b then c", ""),
         ("<think>Hm, so", "", ""),
     ],
 )

@@ -8,9 +8,9 @@ from statistics import median
 
 from voicekit.machine import cores
 from voicekit.speech.speech import speak
+from voicekit.text.rules import ENGLISH
 from voicekit.voices.voice import Voice
 
-# It has a number of each common kind, since a rule is compiled when it is first needed.
 WARM_UP = (
     "Hi. Dr. Lee is in at 9:30 a.m. on March 5, 2031. **Call** 555-0147; it costs $18.40, or 5% "
     "less for 2 kg. See www.example.com."
@@ -24,6 +24,8 @@ SHARE = 0.45
 
 def warm(voices: Sequence[Voice]) -> None:
     """Each core has its own copy of a compiled graph, so all are used at once."""
+    while ENGLISH.compile_one():
+        pass
     for voice in voices:
         _audio_s_per_s(voice, WARM_UP)
 

@@ -12,10 +12,12 @@ from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.text_queue import Signal, TextQueue
 from voicekit.speech.transcript import Transcript
 from voicekit.speech.word_queue import WordQueue
+from voicekit.text.rules import ENGLISH
 from voicekit.voices.stream import Encode
 from voicekit.voices.voice import Style, Voice
 
 READ_AHEAD_WORDS = 200  # more than any utterance has
+SPARE_S = 0.05  # several times what the largest rule takes to compile
 STALE_S = 0.005  # after a longer wait for a core, the choice is made again
 
 
@@ -70,7 +72,7 @@ class SynthesisThread:
         self._read()
         action = self._synthesizer.next()
         if isinstance(action, Wait):
-            self._doorbell.wait_for(self._woken, action.seconds)
+            self._idle(action.seconds)
         elif isinstance(action, Encode | Render):
             self._work(action)
         else:
@@ -95,6 +97,12 @@ class SynthesisThread:
     def _wants_text(self) -> bool:
         whole = self.scheduler.policy == "whole"
         return bool(self.text_queue) and (self.text_queue.complete or not whole)
+
+    def _idle(self, seconds: float) -> None:
+        """Spare time goes to compiling the text rules, so that a first number need not wait."""
+        spare = self.audio_queue.lead_s() > URGENT_S or not self.transcript.begun
+        if not (spare and seconds > SPARE_S and not self._woken() and ENGLISH.compile_one()):
+            self._doorbell.wait_for(self._woken, seconds)
 
     def _woken(self) -> bool:
         return self._wants_text() or self.text_queue.closed

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from voicekit.audio.clip import Word
+from voicekit.text.excerpt import closed
 
 MAX_EVENTS = 10_000  # after this many, only the last few kinds are still recorded
 _FINAL_EVENTS = ("source_done", "interrupted", "done")
@@ -37,6 +38,11 @@ class Transcript:
         """In time order."""
         return sorted(self._events.copy(), key=lambda event: event.t_ms)
 
+    @property
+    def begun(self) -> bool:
+        """Whether anything has happened, such as a first token."""
+        return bool(self._events)
+
     def log(self, name: str, at_s: float, text: str = "") -> None:
         """Record an event."""
         if len(self._events) < MAX_EVENTS or name in _FINAL_EVENTS:
@@ -51,4 +57,4 @@ class Transcript:
     def heard(self, played_s: float) -> str:
         """The text up to the last word of which half has been played."""
         count = bisect_right(self._middles_s, played_s) if played_s > 0 else 0
-        return self._text.getvalue()[: self._ends[count - 1]].strip() if count else ""
+        return closed(self._text.getvalue()[: self._ends[count - 1]].strip()) if count else ""

@@ -106,7 +106,9 @@ class WordQueue:
         assert opening and closing
         start, end = opening.start(), closing.end()
         lead_in = text[:start]
-        if item.opens and regex.search(r"<\w|```|~~~", text[: max(0, item.opens - origin)]):
+        if item.opens and regex.search(
+            r"<\w|```|~~~|done thinking", text[: max(0, item.opens - origin)]
+        ):
             lead_in = " " + lead_in[item.opens - origin :].lstrip()
         self._source, self._origin = text[end:], origin + end
         return lead_in, text[start:end], (origin + start, origin + end)

@@ -4,12 +4,13 @@ from voicekit.text import stops
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern
 from voicekit.text.elements import Boundary, Element
-from voicekit.text.markup import BREAK, HIDDEN
+from voicekit.text.markup.kind import BREAK, HIDDEN
 from voicekit.text.vocabulary import FUNCTION_WORDS
 
 WRAPPED_LINE_CHARS = 55  # a shorter line was ended on purpose
 
 _CLAUSE_MARKS = {mark: mark for mark in ",;:，、；：،؛"} | dict.fromkeys("()（）—–―", ",")
+_QUOTES = dict.fromkeys('"“”', '"') | dict.fromkeys("'‘’", "'")
 _DASH = Pattern(r"--+|(?<=\s)-(?=\s)")
 _CALL = Pattern(r"\(\)")  # as in "print()"
 _LINE_BREAK = Pattern(r"\s+(?=(?P<next>\S)?)")
@@ -27,6 +28,9 @@ def punctuation(text: Cursor, context: Context, length: int) -> list[Element]:
         text.at = call.end()
         return []
     dash = text.match(_DASH) if char == "-" else None
+    if char in _QUOTES:
+        opens = not text.text[: text.at][-1:].strip().strip("([")
+        context.quotes = context.quotes.replace(_QUOTES[char], "") + _QUOTES[char] * opens
     text.at = dash.end() if dash else text.at + 1
     mark = "," if dash else _CLAUSE_MARKS.get(char)
     return clause(context, mark) if mark else []
@@ -46,7 +50,8 @@ def sentence(context: Context, mark: str, end: int) -> list[Element]:
         return []
     closed = context.sentence_start, end
     context.mark = ":" if context.mark == ":" and mark == "." else mark
-    context.sentence_start, context.count, context.recent = end, 0, ()
+    context.sentence_start, context.count, context.number_rule = end, 0, ""
+    context.recent = context.recent if context.mark == ":" else ()
     return [Boundary("sentence", context.mark, closed)]
 
 
@@ -55,9 +60,16 @@ def _stop(text: Cursor, context: Context, length: int) -> list[Element]:
     assert match
     ends = stops.ends_sentence(text, match, context)
     text.at = match.end()
+    context.quotes = "" if match["closers"] else context.quotes
     if ends:
         return sentence(context, stops.voiced(match), _cut(text, match, length))
     pauses = match["marks"] != "." and not match["marks"].startswith(".,")
+    # The dot of "at 5 p.m. 3 people left" may be all that parts two numbers.
+    pauses = pauses or (
+        (match["next"] or "").isdigit()
+        and context.rule in ("time", "word")
+        and not stops.after_title(context)
+    )
     return clause(context, ",") if pauses or match["closers"] else []
 
 

@@ -8,6 +8,7 @@ Patterns must not use \\b or $, which look at the end without reporting it.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable
 
 import regex
@@ -25,7 +26,7 @@ class Undecided(Exception):
 class Pattern:
     """A regular expression, compiled when it is first used.
 
-    Not with `cached_property`, whose lock (in Python 3.11) a forked child may find taken for good.
+    Neither `cached_property` nor regex's cache is used: a forked child may find their locks taken.
     """
 
     def __init__(self, source: str) -> None:
@@ -36,14 +37,14 @@ class Pattern:
     @property
     def whole(self) -> regex.Pattern[str]:
         if self._whole is None:
-            self._whole = regex.compile(self._source)
+            self._whole = regex.compile(self._source, cache_pattern=False)
         return self._whole
 
     @property
     def probe(self) -> regex.Pattern[str]:
         """Can only match partially, which it does if the first way to match touches the end."""
         if self._probe is None:
-            self._probe = regex.compile(f"(?>{self._source})(*FAIL)")
+            self._probe = regex.compile(f"(?>{self._source})(*FAIL)", cache_pattern=False)
         return self._probe
 
 
@@ -72,6 +73,12 @@ class Cursor:
     def take(self, other: Cursor, start: int = 0, end: int | None = None) -> None:
         """Append part of another cursor's text."""
         self.add(other.text[start:end], other.starts[start:end], other.ends[start:end])
+
+    def erase(self, offset: int) -> None:
+        """Take back what has not been read, and stands at this offset of the original or later."""
+        keep = max(self.at, bisect_left(self.starts, offset))
+        self.text = self.text[:keep]
+        del self.starts[keep:], self.ends[keep:]
 
     def forget(self) -> None:
         """Drop what no pattern can look back at."""

@@ -1,6 +1,8 @@
 """The incremental front end. It has no thread, clock or I/O.
 
-text → markup is stripped → the lexicon's entries are marked → words and boundaries are read
+text → terminal codes → markup is stripped → the lexicon → words and boundaries are read
+
+Lexicon keys that look like markup, such as M*A*S*H, are matched before it is stripped too.
 """
 
 import copy
@@ -10,8 +12,9 @@ from voicekit.errors import InputError
 from voicekit.text.cursor import Cursor
 from voicekit.text.elements import Element
 from voicekit.text.lexicon import compiled
-from voicekit.text.markup import Stripper
+from voicekit.text.markup.stripper import Stripper
 from voicekit.text.reader import Reader
+from voicekit.text.terminal import Terminal
 
 BLOCK = 4096  # a long text is worked through in blocks, so that the cost stays linear
 
@@ -23,9 +26,11 @@ class FrontEnd:
         if not isinstance(language, str) or not language:
             raise InputError(f"language must be a code such as 'en' or 'de_DE', not {language!r}")
         self._lexicon = compiled({} if lexicon is None else lexicon)
-        self._stripper = Stripper()
-        self._reader = Reader(language.lower().replace("_", "-").split("-")[0], self._lexicon)
-        self._raw, self._stripped, self._marked = Cursor(), Cursor(), Cursor()
+        language = language.lower().replace("_", "-").split("-")[0]
+        self._terminal, self._stripper = Terminal(), Stripper(english=language == "en")
+        self._reader = Reader(language, self._lexicon)
+        # The input of each stage, in order. A stage with nothing to do is left out.
+        self._texts = [Cursor() for _ in range(3 + bool(self._lexicon) + self._lexicon.has_markup)]
         self._length = 0
 
     def feed(self, text: str) -> list[Element]:
@@ -36,7 +41,9 @@ class FrontEnd:
         for at in range(0, len(text), BLOCK):
             block, start = text[at : at + BLOCK], self._length
             self._length += len(block)
-            self._raw.add(block, range(start, self._length), range(start + 1, self._length + 1))
+            self._texts[0].add(
+                block, range(start, self._length), range(start + 1, self._length + 1)
+            )
             elements += self._run(settling=False)
         return elements
 
@@ -51,18 +58,29 @@ class FrontEnd:
     def peek(self) -> list[Element]:
         """What a flush would give: the likely reading of what is still open. Changes nothing."""
         twin = copy.copy(self)
-        twin._stripper, twin._reader = copy.copy(self._stripper), self._reader.copy()
-        twin._raw, twin._stripped = self._raw.copy(), self._stripped.copy()
-        twin._marked = self._marked.copy()
+        twin._terminal, twin._stripper = copy.copy(self._terminal), self._stripper.copy()
+        twin._reader, twin._texts = self._reader.copy(), [text.copy() for text in self._texts]
         return twin.flush()
 
     def _run(self, settling: bool) -> list[Element]:
-        cursors = self._raw, self._stripped, self._marked
-        for cursor in cursors:
-            cursor.settling = settling
-        self._stripper.run(self._raw, self._stripped)
-        self._lexicon.run(self._stripped, self._marked)
-        elements = self._reader.run(self._marked, self._length)
-        for cursor in cursors:
-            cursor.forget()
+        raw, *rest = self._texts
+        raw.settling, elements = settling, []
+        while (erased_from := self._terminal.run(raw, rest[0])) is not None:
+            elements += self._read(rest, settling=False)
+            for text in rest:
+                text.erase(erased_from)
+        elements += self._read(rest, settling)
+        for text in self._texts:
+            text.forget()
         return elements
+
+    def _read(self, texts: list[Cursor], settling: bool) -> list[Element]:
+        for text in texts:
+            text.settling = settling
+        if self._lexicon.has_markup:
+            self._lexicon.run(texts[0], texts[1], with_markup=True)
+            texts = texts[1:]
+        self._stripper.run(texts[0], texts[1])
+        if self._lexicon:
+            self._lexicon.run(texts[1], texts[2])
+        return self._reader.run(texts[-1], self._length)

@@ -5,8 +5,11 @@ way. The character says which entry it stands for, and whether it began with a c
 """
 
 import functools
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+
+import regex
 
 from voicekit.errors import InputError
 from voicekit.text.cursor import Cursor, Pattern, Undecided
@@ -19,8 +22,12 @@ MAX_KEY_CHARS = 100
 # Chinese, Japanese and Thai have no spaces, so there an entry may start or end anywhere.
 _JOINED = r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])[\p{L}\p{M}\p{N}])"
 _UNIT = Pattern(rf"(?s){_JOINED}+|[ \xa0\n]+|.")  # a word, a gap or a sign
-_ENDS = Pattern(rf"(?<!{_JOINED})|(?!{_JOINED}|(?<=\d)[.,:]\d|['’](?!s(?!\w))\p{{L}})")
-_IN_NUMBER = Pattern(r"(?<=\d[.,:])\d")
+# An entry does not match a part of a word, of a longer number, or of an amount such as $911.
+_ENDS = Pattern(
+    rf"(?:(?<!{_JOINED})|(?!{_JOINED}|['’](?!s(?!\w))\p{{L}}))(?!(?<=\d)(?:[.,:/-]\d|[%\p{{Sc}}]))"
+)
+_IN_NUMBER = Pattern(r"(?<=\d[.,:/-]|\p{Sc}|(?<!\w)[.-])\d")
+_MARKUP = regex.compile(r"[^\p{L}\p{M}\p{N} .,'’/+-]")  # what stripping might change
 
 
 class _Node:
@@ -42,12 +49,14 @@ class Lexicon(Mapping[str, str]):
     def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
         self._entries = dict(entries)
         self._readings = [" ".join(reading.split()) for reading in self._entries.values()]
-        self._root = _Node()
-        for index, key in enumerate(self._entries):
-            node, key = self._root, _plain(key)
-            for unit in map(_folded, _UNIT.whole.findall(key)):
-                node = node.children.get(unit) or node.children.setdefault(unit, _Node())
-            node.entries.setdefault(key if key.isupper() else None, index)
+        self._keys = [_plain(key) for key in self._entries]
+        self._root, self._markup_root = _Node(), _Node()
+        for index, key in enumerate(self._keys):
+            for node in [self._root, *[self._markup_root] * bool(_MARKUP.search(key))]:
+                for unit in map(_folded, _UNIT.whole.findall(key)):
+                    node = node.children.get(unit) or node.children.setdefault(unit, _Node())
+                node.entries.setdefault(key if key.isupper() else None, index)
+        self.has_markup = bool(self._markup_root.children)
 
     def __getitem__(self, key: str) -> str:
         return self._entries[key]
@@ -58,23 +67,25 @@ class Lexicon(Mapping[str, str]):
     def __len__(self) -> int:
         return len(self._entries)
 
-    def reading(self, char: str) -> str:
-        """What one of our characters stands for."""
-        return self._readings[(ord(char) - FIRST) // 2]
+    def entry(self, char: str) -> tuple[str, str]:
+        """The key and the reading that one of our characters stands for."""
+        index = (ord(char) - FIRST) // 2
+        return self._keys[index], self._readings[index]
 
-    def run(self, source: Cursor, out: Cursor) -> None:
-        """Copy text, with each entry as its character, as far as can be decided."""
-        if not self._readings:
-            out.take(source, source.at)
-            source.at = len(source.text)
+    def run(self, source: Cursor, out: Cursor, with_markup: bool = False) -> None:
+        """Copy text, with each entry as its character, as far as can be decided.
+
+        `with_markup` says that the text has not been stripped, so that only keys with signs count.
+        """
         with suppress(Undecided):
             while source.at < len(source.text):
-                self._step(source, out)
+                self._step(source, out, self._markup_root if with_markup else self._root)
 
-    def _step(self, source: Cursor, out: Cursor) -> None:
+    def _step(self, source: Cursor, out: Cursor, root: _Node) -> None:
         start = source.at
-        for end, index in reversed(self._entries_at(source)):
+        for end, index in reversed(self._entries_at(source, root)):
             if source.match(_ENDS, end) and not source.match(_IN_NUMBER):
+                end -= is_abbreviation(self._keys[index])  # its dot may also end the sentence
                 char = chr(FIRST + 2 * index + source.text[start].isupper())
                 out.add(char, [source.starts[start]], [source.ends[end - 1]])
                 source.at = end
@@ -84,9 +95,9 @@ class Lexicon(Mapping[str, str]):
         out.take(source, start, unit.end())
         source.at = unit.end()
 
-    def _entries_at(self, source: Cursor) -> list[tuple[int, int]]:
+    def _entries_at(self, source: Cursor, node: _Node) -> list[tuple[int, int]]:
         """The end and the index of each entry whose key starts here, the shortest first."""
-        node, at, found = self._root, source.at, []
+        at, found = source.at, []
         while node.children and (unit := source.match(_UNIT, at)):
             if not (child := node.children.get(_folded(unit[0]))):
                 break
@@ -99,11 +110,11 @@ class Lexicon(Mapping[str, str]):
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.split()).replace("’", "'")
+    return unicodedata.normalize("NFC", " ".join(text.split())).replace("’", "'")
 
 
 def _folded(unit: str) -> str:
-    return " " if unit[0] in " \xa0\n" else unit.casefold().replace("’", "'")
+    return " " if unit[0] in " \xa0\n" else _plain(unit).casefold()
 
 
 _remembered = functools.lru_cache(maxsize=8)(Lexicon)  # an agent passes the same one every turn
@@ -123,6 +134,11 @@ def compiled(entries: Mapping[str, str]) -> Lexicon:
         if len(key) > MAX_KEY_CHARS:
             raise InputError(f"lexicon entry {key[:20]!r}… is over {MAX_KEY_CHARS} characters")
     return _remembered(tuple(entries.items()))
+
+
+def is_abbreviation(key: str) -> bool:
+    """Whether a key ends in a dot after a letter."""
+    return key.endswith(".") and key[-2:-1].isalpha()
 
 
 def is_capital(char: str) -> bool:

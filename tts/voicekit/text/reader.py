@@ -11,12 +11,14 @@ from voicekit.text import boundaries, lists
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern, Undecided
 from voicekit.text.elements import Element, SpokenWord
-from voicekit.text.lexicon import ENTRY, FIRST, Lexicon
+from voicekit.text.lexicon import ENTRY, FIRST, Lexicon, is_abbreviation
 from voicekit.text.rules import ENGLISH, OTHER_LANGUAGES
 from voicekit.text.vocabulary import words
+from voicekit.text.word_classes import NUMBER_WORDS
 
 CLAUSE_OPENERS = words("and but however because")
 _ENTRY = Pattern(rf"{ENTRY}(?:['’]s(?!\w))?")
+_STARTS_NUMBER = regex.compile(r"[\p{Sc}.(]?\p{N}")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー。！？，、；：」』）]")
 
 
@@ -52,31 +54,53 @@ class Reader:
         """Nothing changes before the last match is made, so a step can be tried again."""
         context = self._context
         if ord(text.text[text.at]) >= FIRST and (match := text.match(_ENTRY)):
-            entry = self._lexicon.reading(match[0][0])
-            return self._word(text, match, "lexicon", entry and entry + match[0][1:])
+            key, reading = self._lexicon.entry(match[0][0])
+            rule = "lexicon abbreviation" if is_abbreviation(key) else "lexicon"
+            written = key[:-1] if is_abbreviation(key) else match[0]
+            return self._word(text, match, rule, reading and reading + match[0][1:], written)
         if match := lists.marker(text, context):
             before = boundaries.sentence(context, ".", text.span(match)[0])
-            word = self._word(text, match, "list marker", lists.begin(match, context))
+            word = self._word(text, match, "list marker", lists.begin(match, context), match[0])
             return [*before, *word, *boundaries.clause(context, ",")]
-        for rule in self._rules.candidates(text):
-            if (rule.when and not rule.when(context)) or not (match := text.match(rule.pattern)):
+        for each in self._rules.candidates(text):
+            if (each.when and not each.when(context)) or not (match := text.match(each.pattern)):
                 continue
-            if (reading := rule.read(match, context)) is not None:
-                return self._word(text, match, rule.name, reading)
+            if (found := each.read(match, context)) is not None:
+                rule, reading = (each.name, found) if isinstance(found, str) else found
+                return self._with_pauses(text, match, rule, reading)
         return boundaries.punctuation(text, context, length)
 
-    def _word(self, text: Cursor, match: Match, rule: str, reading: str) -> list[Element]:
-        context, written, text.at = self._context, match[0], match.end()
+    def _with_pauses(self, text: Cursor, match: Match, rule: str, reading: str) -> list[Element]:
+        context, written, elements = self._context, match[0], []
+        english = context.language == "en"
+        if reading.startswith(",") or (english and _two_numbers(context, match)):
+            elements += boundaries.clause(context, ",")
+        elif english and written in CLAUSE_OPENERS:
+            elements += boundaries.clause(context, "")
+        elements += self._word(text, match, rule, reading.strip(" ,:"), written)
+        if reading.endswith((",", ":")):
+            elements += boundaries.clause(context, reading[-1])
+        return elements
+
+    def _word(
+        self, text: Cursor, match: Match, rule: str, reading: str, written: str
+    ) -> list[Element]:
+        context, text.at = self._context, match.end()
         if not reading:
             return []
-        opens_clause = context.language == "en" and written in CLAUSE_OPENERS
-        elements = boundaries.clause(context, "") if opens_clause else []
         before = text.text[match.start() - 1 : match.start()]
         spaced = before.isascii() or not (_UNSPACED.match(before) and _UNSPACED.match(written))
         opens = None if context.count else context.sentence_start
-        context.recent = (*context.recent[-3:], written)
-        context.first = context.first if context.count else written
-        context.count += 1
-        context.spoken, context.rule, context.mark = reading, rule, None
-        context.started, context.line_empty = True, False
-        return [*elements, SpokenWord(reading, text.span(match), spaced, opens)]
+        context.note(written, reading, rule)
+        return [SpokenWord(reading, text.span(match), spaced, opens)]
+
+
+def _two_numbers(context: Context, match: Match) -> bool:
+    """Without a pause, "2 100 mg" would be heard as two hundred."""
+    last, written = context.last, match[0]
+    if not last or match.string[match.start() - 1 : match.start()] not in " \xa0\n":
+        return False
+    ends, starts = last.removesuffix("%")[-1:].isdigit(), bool(_STARTS_NUMBER.match(written))
+    return (ends and (starts or written in NUMBER_WORDS)) or (
+        starts and last.lower() in NUMBER_WORDS
+    )

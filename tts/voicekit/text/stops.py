@@ -5,8 +5,8 @@ import regex
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern
 from voicekit.text.lexicon import is_capital
-from voicekit.text.rules.abbreviations import NUMBERED, PHRASES, TITLES
-from voicekit.text.rules.addresses import STREETS
+from voicekit.text.rules.abbreviations import PHRASES, TITLES
+from voicekit.text.rules.addresses import BUILDINGS, STREETS
 from voicekit.text.vocabulary import CALENDAR, OPENERS, PREPOSITIONS, words
 
 CERTAIN = "。！？｡।॥؟۔"  # these have no other use
@@ -30,7 +30,8 @@ TRAILING = (
     frozenset(PHRASES)
     | frozenset(STREETS)
     | words(
-        "etc lb lbs oz hr hrs min mins sec secs yr yrs mo tsp tbsp qt pt gal sq cu ft in mi "
+        "etc lb lbs oz hr hrs min mins sec secs yr yrs mo mos wk wks "
+        "tsp tbsp qt pt gal sq cu ft in mi "
         "jan feb mar apr jun jul aug sep sept oct nov dec "
         "mon tue tues wed thu thur thurs fri sat sun "
         "est max avg incl esp usw ibid"
@@ -41,7 +42,11 @@ LABELS = words(
     "vitamin plan option type grade class group part section point figure table appendix exhibit "
     "hepatitis gate row block column model phase letter is or war generation"
 )
-_AFTER_A_TIME = CALENDAR | words("eastern central mountain pacific")
+_TRAILING_RULES = ("street", "schedule", "building")
+# After a time or a street, these are more of the same.
+_CONTINUING = (
+    CALENDAR | words("eastern central mountain pacific suite apartment unit") | set(BUILDINGS)
+)
 
 
 def voiced(stop: Match) -> str:
@@ -52,7 +57,7 @@ def voiced(stop: Match) -> str:
 
 def after_title(context: Context) -> bool:
     """Whether the last word leads into what follows, as "Dr." does unless it was a street."""
-    if context.rule in ("street", "unit"):
+    if context.rule in ("street", "unit", "weekday"):
         return False
     last = context.last
     if last.lower() in TITLES:
@@ -80,7 +85,7 @@ def ends_sentence(text: Cursor, stop: Match, context: Context) -> bool:
 
 def _full_stop(text: Cursor, stop: Match, context: Context) -> bool:
     following, last = stop["next"], _last_word(context)
-    if following.isdigit() and last.lower() in NUMBERED:
+    if context.rule == "numbered":
         return False
     kind = _abbreviation(last, context)
     if kind is None:
@@ -92,7 +97,7 @@ def _full_stop(text: Cursor, stop: Match, context: Context) -> bool:
         return True
     # "At 5 p.m. Mr. Lee left": a sentence is more than its opening phrase.
     only_a_phrase = context.count <= 3 and context.first.lower() in PREPOSITIONS
-    goes_on = only_a_phrase or word.isupper() or word.lower() in _AFTER_A_TIME
+    goes_on = only_a_phrase or word.isupper() or word.lower() in _CONTINUING
     return kind == "trailing" and not goes_on
 
 
@@ -108,10 +113,18 @@ def _last_word(context: Context) -> str:
 
 def _abbreviation(word: str, context: Context) -> str | None:
     """The kind of abbreviation that the word before a stop is: "name", "trailing" or None."""
-    if word.lower() in TRAILING or word.lower() in ("a.m", "p.m") or context.rule == "street":
+    if (
+        word.lower() in TRAILING
+        or word.lower() in ("a.m", "p.m")
+        or context.rule in _TRAILING_RULES
+    ):
         return "trailing"
-    if word.lower() in IN_NAMES or _DOTTED.fullmatch(word):
-        return "name"
+    if (
+        word.lower() in IN_NAMES
+        or _DOTTED.fullmatch(word)
+        or context.rule == "lexicon abbreviation"
+    ):
+        return "trailing" if word.islower() and word not in IN_NAMES else "name"
     if word == context.last and len(word) == 1 and word.isupper():
         labelled = len(context.recent) > 1 and context.recent[-2].lower() in LABELS
         return "trailing" if labelled else "name"

@@ -3,15 +3,20 @@
 from voicekit.text.rules import (
     abbreviations,
     addresses,
+    between,
     codes,
     dates,
+    medicine,
     money,
     numbers,
+    phones,
     roman,
+    slashes,
     symbols,
     times,
     units,
     web,
+    weekdays,
     words,
 )
 from voicekit.text.rules.rule import Table
@@ -19,15 +24,21 @@ from voicekit.text.rules.rule import Table
 ENGLISH = Table(
     [
         *web.RULES,
+        *phones.RULES,
+        codes.ANNOUNCED,
         *dates.RULES,
+        *weekdays.RULES,
         *times.RULES,
         *money.RULES,
-        *codes.RULES,
+        *medicine.RULES,
         *addresses.RULES,
+        *codes.RULES,
+        *slashes.RULES,
         *units.RULES,
         *numbers.RULES,
         *roman.RULES,
         *abbreviations.RULES,
+        *between.RULES,
         *symbols.RULES,
         *words.RULES,
     ]

@@ -4,7 +4,7 @@ from voicekit.text.context import Context
 from voicekit.text.cursor import Match
 from voicekit.text.rules import say
 from voicekit.text.rules.rule import DIGIT, END, Rule, either
-from voicekit.text.vocabulary import OPENERS, table
+from voicekit.text.vocabulary import OPENERS, table, words
 
 STREETS = table(
     "st=Street, dr=Drive, ave=Avenue, blvd=Boulevard, rd=Road, ln=Lane, ct=Court, pl=Place, "
@@ -26,6 +26,7 @@ STATES = table(
 # With no ZIP code after them, these are more likely something else.
 _AMBIGUOUS = ("ID", "IN", "OK", "OR", "ME", "MD", "MA", "MS", "HI", "LA", "PA", "CT")
 
+_ROADS = words("i us interstate route highway hwy")
 _KINDS = either({*(key.title() for key in STREETS), *STREETS.values(), "Way", "st"})
 _NAME = r"(?:\p{Lu}[\p{L}'’]*\.?|\d{1,3}(?:st|nd|rd|th))"
 
@@ -40,11 +41,19 @@ def _named(context: Context) -> bool:
 def _street(match: Match, context: Context) -> str | None:
     """Between two names, "St." and "Dr." belong to the second, unless a house number led here."""
     word, name = match[0].lower(), match["name"]
+    if word == "st" and name and context.rule == "direction":
+        return None
     leads = word in ("st", "dr") and name and name.lower() not in OPENERS | DIRECTIONS.keys()
     if leads and not any(word[0].isdigit() for word in context.recent[-3:]):
         return None
     is_street = match[0].istitle() or context.rule == "ordinal"
     return STREETS[word] if is_street else None
+
+
+def _heads_somewhere(context: Context) -> bool:
+    """After a house number, a street, or a road's number."""
+    road = "".join(context.recent[-2:-1]).lower() in _ROADS and context.last.isdigit()
+    return bool(context.last) and (context.rule in ("house number", "street") or road)
 
 
 def _state(match: Match, context: Context) -> str | None:
@@ -54,7 +63,24 @@ def _state(match: Match, context: Context) -> str | None:
     return STATES.get(match[0]) if match["zip"] or (plain and not in_list) else None
 
 
+BUILDINGS = table("bldg=Building, fl=floor, flr=floor, rm=room, apt=apartment, ste=suite")
+
+
+def _building(match: Match, context: Context) -> str | None:
+    """FL is also a state, and apt a word."""
+    word = match[0].lower()
+    if word in ("bldg", "flr") or (word == "fl" and context.rule == "ordinal"):
+        return BUILDINGS[word]
+    return BUILDINGS[word] if match["label"] and match[0] not in ("FL", "fl", "apt") else None
+
+
 RULES = (
+    Rule(
+        "building",
+        BUILDINGS,
+        rf"\p{{L}}+{END}(?=(?P<label>\.? #?(?:\d|\p{{Lu}}\d*{END}))?)",
+        _building,
+    ),
     Rule(
         "house number",
         [DIGIT],
@@ -66,7 +92,7 @@ RULES = (
         DIRECTIONS,
         rf"([NSEW]{{1,2}})(?:\.(?= \w))?{END}(?!['’])",
         lambda m, c: DIRECTIONS.get(m[1].lower()),
-        when=lambda c: c.rule in ("house number", "street") and c.last,
+        when=_heads_somewhere,
     ),
     Rule(
         "street",

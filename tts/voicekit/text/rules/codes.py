@@ -1,74 +1,119 @@
-"""Numbers that name and do not count: phones, codes, rooms and versions."""
+"""Numbers that name and do not count: identifiers, rooms and versions."""
 
 import regex
 
+from voicekit.text import evidence
+from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match
-from voicekit.text.rules import say
-from voicekit.text.rules.rule import DIGIT, END, Rule
-from voicekit.text.rules.units import NOUN_FOLLOWS, counts
-from voicekit.text.vocabulary import words
+from voicekit.text.rules import capitals, phones, say, units
+from voicekit.text.rules.rule import DIGIT, END, GAP, NEXT_WORD, ODD_WORD, Reading, Rule
 
-CODE_WORDS = words("code pin id otp passcode password zip postcode extension ext isbn issn ending")
-# These also stand before years: "the Public Order 1986".
-FILE_WORDS = words(
-    "account order confirmation reference ref tracking ticket invoice serial policy booking "
-    "reservation case card error status port"
-)
-PHONE_WORDS = words("call dial text phone tel fax")
-LINKS = words("is was number no #")  # may stand between such a word and the digits
-LABEL_WORDS = words(
-    "room rm suite ste apt apartment flight route highway gate unit interstate boeing"
-)
-VERSION_WORDS = words(
-    "version v ver release python ios android macos ubuntu windows java php ruby node chrome "
-    "firefox http tls section chapter"
-)
+MAX_BARE_DIGITS = 6  # with no commas, a longer number is a code unless it is round
+_NOT_PREFIXES = capitals.ORDINARY | classes.CODE_WORDS | classes.RECORD_WORDS
 
 
-def _follows(context: Context, cues: frozenset[str], links: str = "") -> bool:
-    before = [word.lower() for word in context.recent]
-    while before and (before[-1] in LINKS or before[-1] in links.split()):
-        before.pop()
-    return bool(before) and before[-1] in cues and context.mark in (None, ":")
+def spelled(code: str) -> str:
+    """Sign by sign, with a pause between the groups."""
+    groups = (regex.findall(r"[^\W_]|\.", group) for group in regex.split(r"[-–_ ]", code))
+    return ", ".join(
+        " ".join("point" if char == "." else say.digits(char) or char.upper() for char in group)
+        for group in groups
+    )
 
 
-def _names_a_code(context: Context) -> bool:
+def _is_quantity(match: Match) -> bool:
+    following = match["next"] or ""
+    unit = len(following) > 1 and (units.is_unit(following) or following in ("sq", "cu", "square"))
     return (
-        _follows(context, CODE_WORDS | FILE_WORDS)
-        or _follows(context, PHONE_WORDS, "us me at on")
-        or _follows(context, words("ending"), "in with")
-        or context.rule == "state"
+        unit
+        or evidence.counts(following)
+        or following.lower() in classes.MEASURES - classes.PERIODS
     )
 
 
-def _is_period(context: Context) -> bool:
-    """As in "the war ending in 1945", but not "the card ending in 1945"."""
-    before = {word.lower() for word in context.recent}
-    return "ending" in before and before.isdisjoint(FILE_WORDS | PHONE_WORDS | {"number", "one"})
+def _announced(match: Match, context: Context) -> Reading | None:
+    """After a word that introduces an identifier, unless it is plainly something else."""
+    kind, code = evidence.identifier(context), match[0]
+    if code.isalpha():
+        return spelled(code) if kind == "code" and code.lower() not in _NOT_PREFIXES else None
+    if regex.search(r"\p{L}", code):
+        measure = regex.fullmatch(r"[\d.-]*\d\p{L}{1,3}|[\d-]+-\p{Ll}+|\d\d?-\p{L}+", code)
+        fits = kind == "code" or (
+            kind == "record" and len(code) > 3 and (code.isupper() or code[-3:].isdigit())
+        )
+        return (
+            spelled(code) if fits and not (measure and (kind != "code" or code.islower())) else None
+        )
+    digits, groups = sum(map(str.isdigit, code)), len(regex.split("[-–_]", code))
+    continues = evidence.carried(context) == "code" or match["more"]
+    if (
+        ("." in code and (kind != "code" or digits < 5))
+        or _is_quantity(match)
+        or (digits < 3 and not continues)
+    ):
+        return None
+    if kind == "phone":
+        is_round = code.endswith("00") and not context.after(classes.PHONE_WORDS)
+        usual = (
+            groups > 1 or match["more"] or context.rule == "phone" or not (digits == 4 or is_round)
+        )
+        return (kind, phones.in_groups(code + (match["more"] or ""), code)) if usual else None
+    if kind == "record":
+        # "The Education Order 1986" is a title; "the loan is 5000" is a sum.
+        title = len(context.recent) > 1 and all(map(str.istitle, context.recent[-2:]))
+        dated = regex.match(r"(?:1[5-9]|20)\d\d(?!\d)", code) and (groups > 1 or title)
+        stated = code.endswith("00") and not context.after(classes.RECORD_WORDS)
+        if (dated and context.count > 2) or stated or (groups == 2 and digits < 5):
+            return None
+    return spelled(code)
 
 
-def _code(match: Match, context: Context) -> str | None:
-    is_year = regex.fullmatch(r"(?:1[5-9]|20)\d\d(?:-\d+)?", match[0]) and (
-        context.after(FILE_WORDS) or context.last == "Code" or _is_period(context)
+def _unannounced(match: Match, context: Context) -> str | None:
+    """Letters and digits that are too mixed or too long to be the name of a model."""
+    code = match[0]
+    runs = regex.findall(r"\d+|\p{L}+", code)
+    numbers = [run for run in runs if run.isdigit()]
+    if len(numbers) in (0, len(runs)):
+        return None
+    if code.isupper():
+        longest, hyphens = max(map(len, numbers)), code.count("-")
+        many = (len(runs) > 3 and (hyphens > 1 or longest > 1)) or (hyphens > 1 and longest > 2)
+        return spelled(code) if many or longest > 4 or hyphens > 2 else None
+    is_hash = len(runs) > 2 and regex.fullmatch(r"[\da-f-]{7,}", code)
+    return spelled(code) if is_hash else None
+
+
+def _series(match: Match, context: Context) -> str:
+    """Three numbers or more, joined by hyphens, are never a range."""
+    groups = match[0].split("-")
+    short = all(len(group) < 3 and group[0] != "0" for group in groups) and len("".join(groups)) < 7
+    return ", ".join(map(say.cardinal, groups)) if short else spelled(match[0])
+
+
+def _long(match: Match, context: Context) -> Reading:
+    number = match[0]
+    named = evidence.mentions(context, classes.CODE_WORDS) or (
+        context.last.isupper() and context.last.isalpha() and len(context.last) > 1
     )
-    return None if is_year or counts(match["noun"]) else _groups(match, context)
+    is_sum = evidence.introducer(context) in classes.QUANTITIES or evidence.in_formula(context)
+    counted = _is_quantity(match) or number.endswith("000") or is_sum
+    if counted or (len(number) <= MAX_BARE_DIGITS and not named):
+        return "number", say.cardinal(number)
+    return say.digits(number)
 
 
-def _groups(match: Match, context: Context) -> str:
-    """Digit by digit, with a pause between the groups."""
-    groups = regex.findall(r"\d+", match[0])
-    read = [say.digits(group) for group in groups]
-    for index, group in enumerate(groups[:2]):
-        if group in ("800", "900") and sum(map(len, groups[index:])) <= 10 and len(groups) > 1:
-            read[index] = say.cardinal(group)
-    return "plus " * match[0].startswith("+") + ", ".join(read)
+def _label(match: Match, context: Context) -> str | None:
+    return None if _is_quantity(match) else say.pairs(match[0])
 
 
-def _local_phone(match: Match, context: Context) -> str | None:
-    """Two round numbers, as in "500-1000", are a range."""
-    is_range = match[1].endswith("0") and match[2].endswith("0") and not match[2].startswith("0")
-    return None if is_range and not _names_a_code(context) else _groups(match, context)
+def _is_labelled(context: Context) -> bool:
+    initials = context.rule == "word" and context.last.isupper() and len(context.spoken) > 2
+    return (
+        initials
+        or evidence.introducer(context) in classes.LABEL_WORDS
+        or evidence.carried(context) == "label"
+    )
 
 
 def _version(match: Match, context: Context) -> str:
@@ -77,45 +122,94 @@ def _version(match: Match, context: Context) -> str:
     return "version " * prefixed + " point ".join(parts)
 
 
-_ALONE = rf"{END}(?![.,:/]\d|%)"
+_ALONE = rf"{END}(?![.,:/]\d|[%°])"
+_CODE = r"[A-Za-z\d]++(?:[-–_][A-Za-z\d]++|\.\d++)*+"
+ANNOUNCED = Rule(
+    "code",
+    [DIGIT, ODD_WORD],
+    rf"(?=[\w-]*\d|[A-Z]{{2,5}} \d\d){_CODE}{_ALONE}(?!{GAP}?[ap]\.?m{END})"
+    rf"(?=(?P<more>(?: \d{{2,}}+)+(?![:/%]|[.,]\d))?){NEXT_WORD}",
+    _announced,
+    when=evidence.identifier,
+)
 RULES = (
     Rule(
-        "phone",
-        [DIGIT, *"(+"],
-        rf"(?:\+?1[ .-]?)?(?:\(\d{{3}}\) ?|\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}{END}(?!-\d)",
-        _groups,
+        "code",
+        [DIGIT],
+        rf"\d{{4}}(?: \d{{4}}){{2,}}(?<!(?:(?:19|20)\d\d ?){{3}}){END}",
+        lambda m, c: spelled(m[0]),
     ),
-    Rule("phone", "+", rf"\+(?=(?:[ ()-]*\d){{8}})\d+(?:[ -]?\(\d+\)|[ -]?\d+)*{END}", _groups),
-    Rule("phone", [DIGIT], rf"0\d{{2,4}}(?: \d{{3,6}}){{1,2}}{END}|1-8\d\d(?=-\p{{Lu}})", _groups),
-    Rule("card number", [DIGIT], rf"\d{{4}}(?: \d{{4}}){{3}}{END}", _groups),
-    Rule("grouped code", [DIGIT], rf"(?=(?:-?\d){{7}})\d+(?:-\d+){{2,}}{END}", _groups),
-    Rule("phone", [DIGIT], rf"(\d{{3}})-(\d{{4}}){_ALONE}", _local_phone),
-    Rule("zip code", [DIGIT], rf"\d{{5}}-\d{{4}}{_ALONE}", _groups),
+    Rule("code", [DIGIT], rf"\d+(?:-\d+){{2,}}+{END}(?!-\w)", _series),
+    Rule(
+        "code",
+        [DIGIT],
+        rf"(?:\d{{5}}-\d{{4}}|\d+-\d{{7,}}(?<!000)){_ALONE}",
+        lambda m, c: spelled(m[0]),
+    ),
+    Rule(
+        "code",
+        [DIGIT],
+        rf"(?<=[*#])\d+{END}",
+        lambda m, c: spelled(m[0]),
+        when=lambda c: c.spoken in ("star", "pound"),
+    ),
+    Rule(
+        "label",
+        [DIGIT],
+        rf"(\d{{1,3}})([A-Z])[-–](\1)([A-Z]){END}(?!-)",
+        lambda m, c: f"{say.pairs(m[1])} {m[2]} to {say.pairs(m[3])} {m[4]}",
+    ),
+    Rule(
+        "code",
+        ["…", ".", "xxxx"],
+        rf"(?<!\w)(?:…|\.\.\.|(?i:x{{4,}}))[ -]?(\d{{4}}){_ALONE}",
+        lambda m, c: f"{'ending in ' * ('ending' not in c.recent[-2:])}{say.digits(m[1])}",
+        when=lambda c: c.count and evidence.mentions(c, classes.RECORD_WORDS, classes.CARDS),
+    ),
+    Rule("code", [DIGIT], rf"0x[\da-fA-F]+{END}", lambda m, c: spelled(m[0])),
+    Rule(
+        "code",
+        "#",
+        rf"#(?=\d*[a-fA-F])[\da-fA-F]{{6}}(?<=\d\w*|[A-F]){END}",
+        lambda m, c: f"hash {spelled(m[0][1:])}",
+    ),
+    Rule(
+        "code",
+        [DIGIT, ODD_WORD],
+        rf"(?=[\w-]*\d)[A-Za-z\d]++(?:-[A-Za-z\d]++)*+{END}",
+        _unannounced,
+    ),
     Rule(
         "network address",
         [DIGIT],
         rf"\d{{1,3}}(?:\.\d{{1,3}}){{3}}{END}",
         lambda m, c: " dot ".join(map(say.digits, m[0].split("."))),
     ),
-    Rule("version", [DIGIT], r"(?P<parts>\d+(?:\.\d+){2,})", _version),
+    Rule("version", [DIGIT], r"(?P<parts>\d+(?:\.\d+){2,})(?!\d|,\d)", _version),
     Rule("version", "v", rf"(?:v|V(?=\d+\.\d))(?P<parts>\d+(?:\.\d+)*){END}", _version),
     Rule(
-        "version", [DIGIT], r"(?P<parts>\d+\.\d+)", _version, when=lambda c: c.after(VERSION_WORDS)
-    ),
-    Rule("emergency", [DIGIT], rf"9-1-1{END}", "nine one one"),
-    Rule(
-        "code",
+        "version",
         [DIGIT],
-        rf"(?P<code>\d{{3,}}(?:-\d+)*){_ALONE}(?:{NOUN_FOLLOWS})?",
-        _code,
-        when=_names_a_code,
+        r"(?P<parts>\d+\.\d+)",
+        _version,
+        when=lambda c: c.after(classes.VERSION_WORDS) or evidence.carried(c) == "version",
     ),
     Rule(
         "label",
         [DIGIT],
-        rf"\d{{3,4}}(?=[A-Z]?{_ALONE})",
+        rf"(\d{{1,4}})([A-Z]){END}",
+        lambda m, c: f"{say.pairs(m[1])} {m[2]}",
+        when=lambda c: (
+            evidence.introducer(c) in classes.LABEL_WORDS or evidence.carried(c) == "label"
+        ),
+    ),
+    Rule("label", [DIGIT], rf"\d{{3,4}}{_ALONE}{NEXT_WORD}", _label, when=_is_labelled),
+    Rule("label", [DIGIT], rf"(?<=\p{{Lu}}-)\d{{3,4}}{_ALONE}{NEXT_WORD}", _label),
+    Rule(
+        "label",
+        [DIGIT],
+        rf"\d{{3}}(?= (?:error|status|response|area code){END})",
         lambda m, c: say.pairs(m[0]),
-        when=lambda c: _follows(c, LABEL_WORDS),
     ),
     Rule(
         "pension plan",
@@ -124,3 +218,4 @@ RULES = (
         lambda m, c: f"{say.pairs(m[1])} {say.letters(m[0])}",
     ),
 )
+LONG = Rule("code", [DIGIT], rf"\d{{5,}}(?!\d|[.,]\d){NEXT_WORD}", _long)

@@ -1,4 +1,4 @@
-"""Fractions, which stand alone or before a unit."""
+"""Fractions, which stand alone or before a unit. slashes.py decides whether 3/4 is one."""
 
 import unicodedata
 
@@ -7,23 +7,23 @@ import regex
 from voicekit.text.rules import say
 
 GLYPHS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
-FRACTION = (
-    rf"(?:(?:\d{{1,3}}[ -](?=\d\d?[/⁄]))?\d{{1,3}}[/⁄]\d{{1,4}}(?!\d|[/.,]\d)|(?:\d+ ?)?[{GLYPHS}])"
+# These can be nothing else.
+CERTAIN = (
+    r"(?:\d{1,3}[ -](?:1/[2-8]|2/[3-8]|3/[4-8]|4/[5-8]|5/[6-8]|[67]/8|1?[13579]/(?:16|32))"
+    r"(?!\d|[/.,]\d)"
+    rf"|(?:\d{{1,3}} +)?\d{{1,3}}⁄\d{{1,4}}(?!\d)|(?:\d{{1,9}} ?)?[{GLYPHS}])"
 )
-IDIOMS = {"24/7": "twenty four seven", "9/11": "nine eleven", "50/50": "fifty fifty"}
-IDIOMS |= {"20/20": "twenty twenty"}
+FRACTION = rf"(?:{CERTAIN}|\d{{1,3}}/\d{{1,4}}(?!\d|[/.,]\d))"
 
 
 def read(text: str) -> str:
     """The words for a match of FRACTION."""
-    if text in IDIOMS:
-        return IDIOMS[text]
     plain = unicodedata.normalize("NFKC", regex.sub(f"(?=[{GLYPHS}])", " ", text))
     *whole, top, bottom = (int(number) for number in regex.findall(r"\d+", plain))
-    is_score = top == bottom or (bottom == 10 and 1 < top < 10 and not whole)
-    if is_score or bottom < 2 or (top > bottom and (bottom > 4 or top > 9)):  # "8/10", "120/80"
-        link = "out of" if is_score else "over"
-        return say.phrase(*map(say.cardinal, whole), say.cardinal(top), link, say.cardinal(bottom))
+    # "Twenty thirtieths" and "twenty firsts" would be hard to tell from one number.
+    if bottom < 2 or (bottom > 20 and bottom not in (32, 64, 100, 1000)) or top >= max(bottom, 10):
+        words = f"{say.cardinal(top)} over {say.cardinal(bottom)}"
+        return f"{say.cardinal(whole[0])} and {words}" if whole else words
     part = {2: "half", 4: "quarter"}.get(bottom) or say.ordinal(bottom).removeprefix("one ")
     if top != 1:
         part = "halves" if bottom == 2 else part + "s"
@@ -31,3 +31,11 @@ def read(text: str) -> str:
         return f"{say.cardinal(top)} {part}"
     count = say.cardinal(top) if top != 1 else "an" if part[0] == "e" else "a"
     return f"{say.cardinal(whole[0])} and {count} {part}"
+
+
+def before(words: str, noun: str, as_adjective: bool) -> str:
+    """What goes before a singular noun: "half a", "three quarters of an"; or "a *half* hour"."""
+    if as_adjective:
+        return "half" if words == "one half" else words.removesuffix("s")
+    article = "an" if noun[0] in "aeio" or noun.startswith("hour") else "a"
+    return f"half {article}" if words == "one half" else f"{words} of {article}"

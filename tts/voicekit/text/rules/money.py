@@ -2,9 +2,9 @@
 
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match
+from voicekit.text.evidence import modifies
 from voicekit.text.rules import say
-from voicekit.text.rules.rule import DIGIT, END, GAP, ODD_WORD, SPACE, Rule, either
-from voicekit.text.rules.units import NOUN_FOLLOWS, after_article, is_noun
+from voicekit.text.rules.rule import DIGIT, END, GAP, NEXT_WORD, ODD_WORD, SPACE, Rule, either
 from voicekit.text.vocabulary import table
 
 # One/several, then the same for the hundredth part if it is in use.
@@ -35,8 +35,8 @@ _SIGN = rf"(?P<currency>(?:US|CA|AU|NZ|HK|[CASR])\$|[{_SIGNS}]|{_CODES})(?:(?<=R
 _SCALE = rf"(?:{GAP}?(?P<scale>(?i:{either(SCALES)})){END}(?![-'’]\p{{L}}))?"
 # In "$5-10" the currency serves both. In "$5-$10" each has its own, and the dash is a symbol.
 _AMOUNT = (
-    rf"(?P<amount>{say.NUMBER})"
-    rf"(?:(?:[-–]| to (?=[\d.]+ [mbt]r?illion))(?P<until>{say.NUMBER})(?!%))?{_SCALE}"
+    rf"(?P<amount>{say.AMOUNT})"
+    rf"(?:(?:[-–](?!\d+-\d)| to (?=[\d.]+ [mbt]r?illion))(?P<until>{say.NUMBER})(?!%))?{_SCALE}"
 )
 _BEFORE = rf"{_SIGN}{_AMOUNT}(?:{SPACE}(?P<code>{_CODES}){END})?"
 
@@ -46,7 +46,7 @@ def _money(match: Match, context: Context, as_adjective: bool = False) -> str:
     one, several, *small = CURRENCIES[fields.get("code") or match["currency"]].split("/")
     several = one if as_adjective else several
     amount, until, scale = match["amount"], match["until"], match["scale"]
-    whole, _, fraction = amount.replace(",", "").partition(".")
+    whole, _, fraction = say.plain(amount).partition(".")
     if until or scale or len(fraction.rstrip("0")) > (2 if small else 0):
         upper = until and f"to {say.decimal(until)}"
         return say.phrase(say.decimal(amount), upper, scale and SCALES[scale.lower()], several)
@@ -63,9 +63,9 @@ RULES = (
     Rule(
         "money",
         _STARTS,
-        rf"(?>{_BEFORE}){NOUN_FOLLOWS}",
-        lambda m, c: _money(m, c, as_adjective=is_noun(m["noun"])),
-        when=after_article,
+        rf"(?>{_BEFORE}){NEXT_WORD}",
+        lambda m, c: _money(m, c, as_adjective=modifies(c, m["next"])),
+        when=lambda c: modifies(c, "noun"),
     ),
     Rule("money", _STARTS, _BEFORE, _money),
     Rule(

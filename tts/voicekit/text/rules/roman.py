@@ -10,7 +10,8 @@ from voicekit.text.vocabulary import OPENERS, PREPOSITIONS, words
 
 LABELS = words(
     "chapter part book volume vol act scene section article title war bowl type class phase stage "
-    "level grade tier division episode appendix schedule category mark mk table figure vatican"
+    "level grade tier division episode appendix schedule category mark mk table figure vatican "
+    "quadrant"
 )
 RULERS = words(
     "henry edward george william charles james richard john elizabeth mary louis philip francis "

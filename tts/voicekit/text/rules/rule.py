@@ -1,5 +1,6 @@
 """A reading rule, and an ordered table of them."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
 from voicekit.text.context import Context
@@ -17,7 +18,12 @@ GAP = r"[ \xa0\u202f\u2009\n]"  # a space, or a wrapped line
 
 _HEAD = Pattern(r"(\p{L}{1,40})(?=([^\s,;!?)\"”])?)")
 
-Read = Callable[[Match, Context], str | None]
+NEXT_WORD = rf"(?=(?:{GAP}(?P<next>\p{{L}}++))?)"
+PAUSE = ","
+
+# Words, or the name of what was found and its words. A comma or colon at either end is a pause.
+Reading = str | tuple[str, str]
+Read = Callable[[Match, Context], Reading | None]
 
 
 class Rule:
@@ -46,6 +52,8 @@ class Table:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
+        # Numbers have the most rules, so the first one would wait the longest.
+        self._uncompiled = deque(sorted(rules, key=lambda rule: DIGIT not in rule.at))
         self._keys = {key for rule in rules for key in rule.at}
         self._found: dict[tuple[str, ...], list[Rule]] = {}
 
@@ -64,6 +72,14 @@ class Table:
         if keys not in self._found:
             self._found[keys] = [rule for rule in self.rules if not rule.at.isdisjoint(keys)]
         return self._found[keys]
+
+    def compile_one(self) -> bool:
+        """Compile a rule before it is needed, which takes milliseconds. False if none is left."""
+        try:
+            pattern = self._uncompiled.popleft().pattern
+        except IndexError:
+            return False
+        return bool(pattern.whole and pattern.probe)
 
     def _known(self, key: str) -> str:
         return key if key in self._keys else ""

@@ -7,8 +7,11 @@ from num2words import num2words
 
 MAX_CARDINAL_DIGITS = 15
 
-WHOLE = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,2}(?:,\d\d)+,\d{3}(?!\d)|\d+)"
+WHOLE = r"(?:\d{1,3}(?:[,'’]\d{3})+(?!\d)|\d{1,2}(?:,\d\d)+,\d{3}(?!\d)|\d+)"
 NUMBER = rf"(?:{WHOLE}(?:\.\d+)?|\.\d+)"
+# Beside a unit or a currency, "3,75" can only be a decimal.
+AMOUNT = rf"(?:(?<![\d,])(?:\d{{1,3}}(?:\.\d{{3}})+|\d+),\d\d?(?!\d|,\d)|{NUMBER})"
+_SEPARATORS = str.maketrans("", "", ",'’")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -24,19 +27,26 @@ def digits(text: str) -> str:
 
 def cardinal(number: str | int) -> str:
     """As a count: one thousand two hundred fifty."""
-    plain = str(number).replace(",", "")
-    return _words(int(plain), "cardinal") if len(plain) <= MAX_CARDINAL_DIGITS else digits(plain)
+    bare = str(number).translate(_SEPARATORS)
+    return _words(int(bare), "cardinal") if len(bare) <= MAX_CARDINAL_DIGITS else digits(bare)
 
 
 def ordinal(number: str | int) -> str:
     """As a rank: twenty first."""
-    plain = str(number).replace(",", "")
-    return _words(int(plain), "ordinal") if len(plain) <= MAX_CARDINAL_DIGITS else digits(plain)
+    bare = str(number).translate(_SEPARATORS)
+    return _words(int(bare), "ordinal") if len(bare) <= MAX_CARDINAL_DIGITS else digits(bare)
+
+
+def plain(number: str) -> str:
+    """A match of AMOUNT as Python would write it."""
+    if "," in number[-3:] and "." not in number[-3:]:
+        return number.replace(".", "").replace(",", ".")
+    return number.translate(_SEPARATORS)
 
 
 def decimal(number: str) -> str:
-    """A match of NUMBER."""
-    whole, _, fraction = number.partition(".")
+    """A match of AMOUNT."""
+    whole, _, fraction = plain(number).partition(".")
     return phrase(whole and cardinal(whole), fraction and f"point {digits(fraction)}")
 
 
@@ -51,6 +61,11 @@ def pairs(number: str) -> str:
     return phrase(
         head and cardinal(head), "oh" * oh, cardinal(tail) if int(tail) or not oh else "oh"
     )
+
+
+def in_pairs(number: str) -> str:
+    """A match of NUMBER as a clinic says a strength or a pressure: "three twenty five"."""
+    return pairs(number) if len(number) == 3 and number.isdigit() else decimal(number)
 
 
 def plural(words: str) -> str:

@@ -1,24 +1,47 @@
 """Times of day, and lengths of time written like them."""
 
+from voicekit.text import evidence
+from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match
 from voicekit.text.rules import say
-from voicekit.text.rules.rule import DIGIT, END, SPACE, Rule
+from voicekit.text.rules.rule import DIGIT, END, NEXT_WORD, SPACE, Rule
 from voicekit.text.vocabulary import words
 
 _HALF = rf"{SPACE}?(?P<half>(?i:[ap])(?:\. ?|)(?i:m)){END}"
-_NOT_CLOCKS = words("ratio scale john genesis psalm psalms matthew luke romans verse")
+_AT = classes.TIME_PREPOSITIONS - {"for"} | words("at around it's now")
 
 
-def _time(match: Match, context: Context) -> str:
+def _is_clock(match: Match, context: Context) -> bool:
+    """Whether this is surely a time of day, and not a verse, a score or a length of time."""
+    if match["half"] or not context.count or evidence.carried(context) in ("time", "date"):
+        return True
+    if evidence.mentions(context, classes.DURATION_WORDS):
+        return False
+    if context.after(_AT) or match["zone"]:
+        return True
+    timely = (
+        evidence.mentions(context, classes.TIME_WORDS) or evidence.carried(context) == "weekday"
+    )
+    return timely and not evidence.after_name(context)
+
+
+def _time(match: Match, context: Context) -> str | None:
     hour, minute, half = int(match["hour"]), match["minute"] or "00", match["half"]
-    if not half and hour != 12 and (hour > 12 or match["hour"].startswith("0")):
+    ratio = (match["next"] or "").lower() in classes.RATIO_WORDS
+    if not half and (ratio or evidence.introducer(context) in classes.RATIO_WORDS):
+        return None
+    if not half and (hour > 12 or match["hour"].startswith("0")):
+        if match["hour"] == "0" or not _is_clock(match, context):
+            return f"{say.cardinal(hour)} {say.pairs(minute) if int(minute) else 'hundred'}"
         half = "a" if hour % 24 < 12 else "p"
     minutes = say.pairs(minute) if int(minute) else "" if half else "o'clock"
     return say.phrase(say.cardinal(hour % 12 or 12), minutes, half and f"{half[0].lower()} m")
 
 
-def _time_with_seconds(match: Match, context: Context) -> str:
+def _time_with_seconds(match: Match, context: Context) -> str | None:
+    if not (match["half"] or (context.count and _is_clock(match, context))):
+        return None
     seconds = int(match["second"])
     return say.phrase(_time(match, context), f"and {_count(seconds, 'second')}" * bool(seconds))
 
@@ -37,17 +60,46 @@ def _count(number: int, unit: str) -> str:
 
 
 _CLOCK = r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)"
+_AFTER = rf"(?=(?: ?(?P<zone>UTC|GMT|[A-Z]{{1,2}}[SD]?T|Z|local){END})?)" + NEXT_WORD
 RULES = (
-    Rule("time", [DIGIT], rf"{_CLOCK}:(?P<second>[0-5]\d){_HALF}", _time_with_seconds),
+    Rule(
+        "time",
+        [DIGIT],
+        rf"{_CLOCK}:(?P<second>[0-5]\d)(?!\d|\.\d)(?:{_HALF})?{_AFTER}",
+        _time_with_seconds,
+    ),
     Rule("duration", [DIGIT], r"(\d\d?):([0-5]\d\.\d+)", _race_time),
     Rule("duration", [DIGIT], r"(\d{1,3}):([0-5]\d):([0-5]\d)(?!\d)", _duration),
     Rule(
         "time",
         [DIGIT],
-        rf"{_CLOCK}(?!\d|[.,]\d)(?:{_HALF})?",
+        rf"{_CLOCK}(?!\d|[.,]\d)(?:{_HALF})?{_AFTER}",
         _time,
-        when=lambda c: not c.after(_NOT_CLOCKS),
     ),
-    Rule("time", [DIGIT], rf"(?P<hour>1[0-2]|0?[1-9])(?:\.(?P<minute>[0-5]\d))?{_HALF}", _time),
+    Rule(
+        "time",
+        [DIGIT],
+        rf"(?P<hour>1[0-2]|0?[1-9])(?:\.(?P<minute>[0-5]\d))?{_HALF}{_AFTER}",
+        _time,
+    ),
+    Rule(
+        "duration",
+        [DIGIT],
+        rf"(\d{{1,3}}) ?h ?([0-5]?\d) ?m(?:ins?)?{END}",
+        lambda m, c: f"{_count(int(m[1]), 'hour')} {_count(int(m[2]), 'minute')}",
+    ),
+    Rule(
+        "time",
+        [DIGIT],
+        rf"(?P<hour>1[0-2]|[1-9])(?::(?P<minute>[0-5]\d))?(?P<half>[ap]){END}"
+        rf"(?:(?=[-–]\d[\d:]*[ap]{END})|(?<=[ap][-–][\d:]+.)){_AFTER}",
+        _time,
+    ),
+    Rule(
+        "duration",
+        [DIGIT],
+        rf"(\d{{1,3}})m ?([0-5]?\d)s{END}",
+        lambda m, c: f"{_count(int(m[1]), 'minute')} {_count(int(m[2]), 'second')}",
+    ),
     Rule("half of day", "ap", rf"(?i:([ap])\.m){END}", lambda m, c: f"{m[1].lower()} m"),
 )

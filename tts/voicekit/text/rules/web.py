@@ -5,8 +5,8 @@ import regex
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match
 from voicekit.text.rules import say
+from voicekit.text.rules.capitals import has_no_vowel
 from voicekit.text.rules.rule import DIGIT, END, ODD_WORD, Rule, either
-from voicekit.text.rules.words import has_no_vowel
 from voicekit.text.vocabulary import table, words
 
 DOMAINS = words("com org net edu gov mil int io ai co dev app info biz uk ca de fr au eu jp tv ly")
@@ -17,7 +17,7 @@ EXTENSIONS = words(
 SPELLED = words("io ai uk ca de au eu us it api url exe ini")
 SIGNS = table(
     ".=dot, /=slash, \\=backslash, -=dash, _=underscore, @=at, :=colon, ?=question mark, "
-    "==equals, &=ampersand, #=hash, %=percent, +=plus, ~=tilde"
+    "==equals, &=ampersand, #=hash, %=percent, +=plus, ~=tilde, '=apostrophe, ’=apostrophe"
 )
 
 _NAME = r"[A-Za-z\d][A-Za-z\d_-]*"
@@ -47,7 +47,7 @@ RULES = (
     Rule(
         "mail",
         _START,
-        rf"(?:mailto:)?[A-Za-z\d][\w.+&%-]{{0,63}}@{_NAME}(?:\.[a-z\d][\w-]*)+",
+        rf"(?:mailto:)?[A-Za-z\d][\w.+&%'’-]{{0,63}}@{_NAME}(?:\.[a-z\d][\w-]*)+",
         _address,
     ),
     Rule(
@@ -63,7 +63,7 @@ RULES = (
     Rule(
         "path",
         [*"/~", ODD_WORD],
-        rf"(?<![^\s(\"])(?:~?/\w|[A-Z]:\\)(?:{_TAIL}\\?)+",
+        rf"(?<![^\s(\"])(?:~?/\.?\w|[A-Z]:\\)(?:{_TAIL}\\?)+",
         _address,
         when=lambda c: not c.last[-1:].isdigit(),
     ),

@@ -1,0 +1,101 @@
+"""Each character is read, or is silent for one of the reasons in docs/text.md."""
+
+import random
+import unicodedata
+from pathlib import Path
+
+import pytest
+import regex
+
+from voicekit.text import spoken
+from voicekit.text.elements import SpokenWord
+from voicekit.text.frontend import FrontEnd
+from voicekit.text.vocabulary import words
+
+# Punctuation only shapes the sound. Pictures and invisible characters have none.
+MAY_BE_SILENT = regex.compile(
+    r"[\s\p{C}\p{M}\p{Sk}\p{Extended_Pictographic}\p{Regional_Indicator}"
+    r"\u2500-\u27bf\u2800-\u28ff\u2b00-\u2bff\U0001f000-\U0001fbff\ufffc\ufffd]"
+    r"|(?![#%&@/\\§¶‰])\p{P}|\|"
+)
+MEANINGFUL = words(
+    "kettle Blue naïve it's 7 42 3.5 1,200 0147 2045 3/4 5/325 4-8-2 12:30 13:16 $5 €9.50 45% 5mg "
+    "O- AB+ C♯ # ≤ ≥ <5 >normal & + = @ § ° × √ ∮ ❌ X7K2 q6h b.i.d. IT mL/min <enter> x^2 ½ "
+    "www.example.com a@b.org TCP/IP ~5 → 10^9/L No. 2x3 911 May Sat"
+)
+# Wherever these stand, all that is between them is read, and they themselves need not be.
+WRAPPERS = [
+    *[("", "")] * 12,
+    *[(mark, mark) for mark in ("**", "_", "`", "``", '"')],
+    ("see (", ")"),
+    ("is [", "]"),
+    ("[see ", "](https://example.com/x)"),
+    ("<b>", "</b>"),
+    ('<a href="y">', "</a>"),
+    ("[unclosed ", ""),
+    ("**unclosed ", ""),
+    ("type ``` ", ""),
+    ("the `<script>` ", ""),
+    ("\n\n# ", "\n"),
+    ("\n- a ", "\n"),
+    ("\nTitle\n~~~~~\nSo ", ""),
+]
+HIDDEN = [
+    "\n\n<think>secret 1</think>",
+    "\n```py\nsecret = '```'\n```\n",
+    "\n\n~~~\nsecret one\n~~~\n",
+    "so ~~secret 10 mg~~",
+    "so <del>secret</del>",
+    "so<!-- secret -->",
+    "[kb-secret]",
+    "ends.[3] So",
+    "ends. *sighs secretly* So",
+    "\x1b[1m",
+]
+GAPS = [" ", " ", " ", ", ", ". ", "\n", " and "]
+
+
+def read_offsets(text):
+    front = FrontEnd()
+    found = [e for e in front.feed(text) + front.end() if isinstance(e, SpokenWord)]
+    return {at for word in found for at in range(*word.span)}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_markup_hides_its_own_and_nothing_else(seed):
+    rng = random.Random(seed)
+    for _ in range(300):
+        text, needed = "", []
+        for _ in range(6):
+            if rng.random() < 0.2:
+                text += rng.choice(HIDDEN) + " "
+            (opener, closer), atom = rng.choice(WRAPPERS), rng.choice(sorted(MEANINGFUL))
+            text += "then " + opener
+            signs = atom.strip("<>") if atom == "<enter>" else atom
+            start = len(text) + atom.index(signs)
+            needed += [start + at for at, c in enumerate(signs) if not MAY_BE_SILENT.match(c)]
+            text += atom + closer + rng.choice(GAPS)
+        read = read_offsets(text)
+        assert [text[at] for at in needed if at not in read] == [], text
+        assert "secret" not in spoken(text), text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_character_is_read_or_has_a_reason_for_silence(seed):
+    rng = random.Random(seed)
+    codes = [*range(seed, 0x3400, 3), *(rng.randrange(0x20000) for _ in range(1000))]
+    for char in map(chr, codes):
+        if unicodedata.category(char) != "Cn" and not MAY_BE_SILENT.match(char):
+            assert 4 in read_offsets(f"The {char} one"), unicodedata.name(char, ascii(char))
+
+
+def test_every_digit_makes_a_difference():
+    """A rule may take in a digit and still not say it."""
+    rng = random.Random(0)
+    for path in sorted(Path(__file__).with_name("cases").glob("*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            text = line.split(" => ")[0].replace("⏎", "\n")
+            said, read = spoken(text), read_offsets(text)
+            for at in (at for at in read if text[at] in "0123456789"):
+                other = rng.choice("123456789".replace(text[at], ""))
+                assert spoken(text[:at] + other + text[at + 1 :]) != said, (text, at)

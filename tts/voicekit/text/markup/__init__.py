@@ -1,0 +1,1 @@
+"""Take out what is not read aloud. docs/text.md lists the reasons for silence."""

@@ -1,0 +1,77 @@
+"""Code. A fenced block is silent, unless it holds just a code or a number. Inline code is read."""
+
+from voicekit.text.cursor import Match
+from voicekit.text.markup.kind import (
+    BREAK,
+    HIDDEN,
+    LINE_END,
+    Keep,
+    Kind,
+    Result,
+    Skip,
+    State,
+    at_line_start,
+)
+
+_FENCE = r"(?P<fence>`{3,}+|~{3,}+)"
+_NEXT_LINE = r"[ \t]*(?:\r\n?|\n)[ \t>]*"
+_GROUP = r"[\p{Lu}\d(+$€£#-][\p{Lu}\d().,:/%-]{0,20}"
+_JUST_A_CODE = rf"[\w$€£#+-][\w.,:/@%#!+-]{{0,63}}|{_GROUP}(?: {_GROUP}){{1,8}}"
+
+
+def _fence(match: Match, state: State) -> Result:
+    fence, bare = match["fence"], not match["info"].strip()
+    if state.stray_fence and bare:
+        state.stray_fence = False
+        return BREAK
+    above = state.before.rstrip(" ")[-2:]
+    under_text = above[:-1] not in ("", ":", "\n", BREAK, HIDDEN)
+    if fence[0] == "~" and bare and (len(fence) > 3 or under_text):
+        return BREAK  # an underline, or a rule
+    state.stray_fence = False
+    return Skip(rf"[\r\n][ \t>]*{fence}{fence[0]}*[ \t]*(?=[\r\n])", HIDDEN)
+
+
+def _open(match: Match, state: State) -> str:
+    """Backticks in mid-line. A span that is never closed ends with its line."""
+    if len(match[0]) > 2 and match["ends_line"] is not None:
+        state.stray_fence = True
+    elif match["next"] and (len(match[0]) < 3 or match["next"].isalnum()):
+        state.code = match[0]
+    state.line_start = False
+    return ""
+
+
+def _close(match: Match, state: State) -> str:
+    if len(match[0]) >= len(state.code):
+        state.code = ""
+    return ""
+
+
+KINDS = (
+    Kind(
+        "`~",
+        rf"{_FENCE}\w*{_NEXT_LINE}(?P<kept>{_JUST_A_CODE}){_NEXT_LINE}(?P=fence)[ \t]*{LINE_END}",
+        Keep(after=BREAK),
+        when=lambda state: state.line_start and not state.stray_fence,
+    ),
+    Kind(
+        "`~",
+        rf"{_FENCE}(?P<info>[ \t]*[\w+#.:/-]*(?: +(?:\S*=\S*|\{{[^`\r\n]*\}}))*)[ \t]*{LINE_END}",
+        _fence,
+        when=at_line_start,
+    ),
+    # Signs that are quoted alone keep their backticks, which tell the reader to name each one.
+    Kind("`", r"(?P<kept>`[!-/:-@\[-_{-~]{1,8}`)", Keep(), when=lambda state: state.english),
+    Kind("`", r"`++(?=(?P<ends_line>\w*[\r\n])?)(?=(?P<next>\S|(?<=``) )?)", _open),
+)
+INSIDE = (
+    Kind("`", "`+", _close),
+    # In code these are signs, and no punctuation.
+    Kind(
+        "-!?:;^",
+        r"(?<=\w)-(?=`)|!++(?!=)|\?++|:++(?![ /=])|;(?=`)|(?<![\w)] ?)\^",
+        lambda match, state: f"`{match[0][:8]}`",
+        when=lambda state: state.english,
+    ),
+)

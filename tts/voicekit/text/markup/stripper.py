@@ -1,0 +1,138 @@
+"""Copy text without its markup."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+from contextlib import suppress
+
+import regex
+
+from voicekit.text.cursor import Cursor, Match, Pattern, Undecided
+from voicekit.text.markup import asides, code, latex, markdown, pictures, tables, tags
+from voicekit.text.markup.kind import BREAK, HIDDEN, Keep, Kind, Result, Skip, State
+
+REMEMBERED_CHARS = 80
+
+
+def _by_first(kinds: Iterable[Kind]) -> dict[str, list[Kind]]:
+    table: dict[str, list[Kind]] = {}
+    for kind in kinds:
+        for first in kind.first:
+            table.setdefault(first, []).append(kind)
+    return table
+
+
+_IN_PROSE = _by_first(
+    [
+        *code.KINDS,
+        *tables.KINDS,
+        *latex.KINDS,
+        *tags.KINDS,
+        *asides.KINDS,
+        *markdown.KINDS,
+        *pictures.KINDS,
+    ]
+)
+_IN_CODE = _by_first([*code.INSIDE, *tags.INSIDE_CODE, *pictures.KINDS])
+_IN_MATH = _by_first(latex.INSIDE)
+# A character that starts markup only at the start of a line need not stop a run of plain text.
+_SPECIAL = regex.escape("".join(char for char in _IN_PROSE if char not in "T-+:=#>–·"))
+_PLAIN = regex.compile(rf"[^{_SPECIAL}{pictures.EMOJI}{pictures.INVISIBLE}{BREAK}{HIDDEN}]+")
+_NEWLINES = f"\n\r\v\f\x85{BREAK}{HIDDEN}"
+
+
+class Stripper:
+    """At each place: the first kind of markup that applies, else the text itself."""
+
+    def __init__(self, english: bool) -> None:
+        self._state = State(english)
+
+    def copy(self) -> Stripper:
+        twin = copy.copy(self)
+        twin._state = copy.copy(self._state)
+        return twin
+
+    def run(self, source: Cursor, out: Cursor) -> None:
+        """Go as far as can be decided."""
+        with suppress(Undecided):
+            while source.at < len(source.text):
+                if self._state.skipping:
+                    self._skip(source, out, *self._state.skipping)
+                else:
+                    self._step(source, out)
+
+    def _skip(self, source: Cursor, out: Cursor, closer: Pattern, edge: str) -> None:
+        # A flush in the middle of "</think>" must not hide the rest of the reply.
+        settling, source.settling = source.settling, False
+        try:
+            match = source.match(closer)
+        finally:
+            source.settling = settling
+        if match:
+            self._state.skipping, self._state.parted = None, True
+            self._put(source, out, edge, match.end())
+        else:
+            source.at += 1
+
+    def _step(self, source: Cursor, out: Cursor) -> None:
+        state, at = self._state, source.at
+        char = source.text[at]
+        for kind in (_IN_CODE if state.code else _IN_MATH if state.math else _IN_PROSE).get(
+            char, ()
+        ):
+            if (kind.when and not kind.when(state)) or not (match := source.match(kind.pattern)):
+                continue
+            if (result := kind.becomes(match, state)) is not None:
+                return self._apply(result, match, source, out)
+        if char in _NEWLINES:
+            if char == "\n" and source.text[at - 1 : at] == "\r":
+                source.at += 1
+            else:
+                self._end_line(source, out)
+        elif char == "\t" or (char == " " and state.line_start) or pictures.is_emoji(char):
+            self._put(source, out, " ", at + 1)
+        elif pictures.is_invisible(char):
+            source.at += 1
+        else:
+            run = None if state.math or state.code else _PLAIN.match(source.text, at)
+            self._copy(source, out, run.end() if run else at + 1)
+
+    def _end_line(self, source: Cursor, out: Cursor) -> None:
+        state = self._state
+        tables.end_line(state)
+        self._put(source, out, state.line_end, source.at + 1)
+        state.line_start, state.line_end, state.code, state.cell = True, "\n", "", ""
+
+    def _apply(self, result: Result, match: Match, source: Cursor, out: Cursor) -> None:
+        if isinstance(result, Keep):
+            self._put(source, out, result.before, match.start("kept"))
+            self._copy(source, out, match.end("kept"))
+            self._put(source, out, result.after, match.end())
+        elif isinstance(result, Skip):
+            self._put(source, out, result.edge, match.end())
+            self._state.skipping = Pattern(result.until), result.edge
+        else:
+            self._put(source, out, result, match.end())
+
+    def _copy(self, source: Cursor, out: Cursor, end: int) -> None:
+        self._note(source.text[source.at : end], source, out)
+        out.take(source, source.at, end)
+        source.at = end
+
+    def _put(self, source: Cursor, out: Cursor, text: str, end: int) -> None:
+        """Replace the source up to `end` with `text`."""
+        if text:
+            self._note(text, source, out)
+            at = min(source.at, end - 1)
+            out.add(text, [source.starts[at]] * len(text), [source.ends[end - 1]] * len(text))
+        source.at = end
+
+    def _note(self, text: str, source: Cursor, out: Cursor) -> None:
+        state = self._state
+        if state.parted and state.before[-1:].isalnum() and (text[0].isalnum() or text[0] == "$"):
+            out.add(" ", [source.starts[source.at]], [source.ends[source.at]])
+            text = " " + text
+        state.before = (state.before + text)[-REMEMBERED_CHARS:]
+        state.cell = (state.cell + text)[-REMEMBERED_CHARS:]
+        state.parted, state.line_start = False, state.line_start and text.isspace()
