@@ -6,6 +6,7 @@ from serving import TEXT
 from support import VOICES
 from voicekit import VoicekitError, speak
 from voicekit.audio.pcm import s16
+from voicekit.audio.wire_formats import PLAIN
 from voicekit.models import tts
 from voicekit.vad import BargeIn
 
@@ -87,3 +88,11 @@ def test_bad_input(voice):
     ]:
         with pytest.raises(VoicekitError, match=cause):
             call()
+
+
+@pytest.mark.parametrize("encoding", ["mulaw", "alaw", "f32le"])
+def test_bytes_in_another_encoding(voice, encoding):
+    listener = BargeIn(speak(TEXT, voice=voice), 8000, encoding=encoding)
+    assert 0 < trigger_ms(listener, talk("Wait a moment.", 8000), 8000, PLAIN[encoding]) <= 250
+    with pytest.raises(VoicekitError, match="encoding must be"):
+        BargeIn(speak(TEXT, voice=voice), encoding="opus")

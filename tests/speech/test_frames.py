@@ -52,14 +52,17 @@ def test_frames_are_exact_and_can_be_understood(voice, rate, encoding, size):
     assert wer(TEXT, hear(decoded(frames, rate, encoding), rate)) <= 0.1
 
 
+def pushed(framer, *audios):
+    frames = []
+    for audio in audios:
+        framer.push(audio)
+        frames += iter(framer.pop, None)
+    return frames
+
+
 def framed(samples, rate, block):
-    framer = Framer(22050, rate, "f32le")
-    frames = [
-        f
-        for at in range(0, len(samples), block)
-        for f in framer.push(Audio(samples[at : at + block], 22050))
-    ]
-    return np.frombuffer(b"".join(frames + framer.drain()), "<f4")
+    audios = (Audio(samples[at : at + block], 22050) for at in range(0, len(samples), block))
+    return np.frombuffer(b"".join(pushed(Framer(22050, rate, "f32le"), *audios, None)), "<f4")
 
 
 @pytest.mark.parametrize("rate", [8000, 48000])
@@ -113,7 +116,7 @@ def test_words_keep_their_place_after_a_filled_frame_and_none_is_lost():
 
     framer, frames = Framer(8000, 8000, "s16le"), []
     for each in (audio(170, 0), audio(320, 0.022, 0.045), audio(0, 0.07)):
-        frames += framer.push(each) + framer.drain()
+        frames += pushed(framer, each, None)
     starts_s = [[word.start_s for word in frame.words] for frame in frames]
     assert starts_s == [[0], [], [0.022], [0.045], [0.07]]
 

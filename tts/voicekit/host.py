@@ -42,6 +42,17 @@ def native_call() -> Iterator[None]:
         _inside.discard(me)
 
 
+@contextmanager
+def setting(name: str, value: str) -> Iterator[None]:
+    """An environment variable for one import, so that the host's other libraries never see it."""
+    before = os.environ.get(name)
+    os.environ[name] = value
+    try:
+        yield
+    finally:
+        os.environ.pop(name) if before is None else os.environ.update({name: before})
+
+
 def after_fork(reset: Callable[[], None]) -> Callable[[], None]:
     """Have this called in each forked child, to replace what belonged to the parent's threads."""
     if hasattr(os, "register_at_fork"):

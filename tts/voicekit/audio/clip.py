@@ -1,5 +1,6 @@
 """A stretch of speech, and the words in it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,3 +37,20 @@ class Audio:
 def joined(parts: list[Samples]) -> Samples:
     """The parts end to end; there may be none."""
     return np.concatenate(parts) if parts else np.zeros(0, np.float32)
+
+
+def split(audio: Audio, window_s: float, start_s: float = 0) -> Iterator[Audio]:
+    """Short windows of audio that starts at `start_s`, each with the words that start in it."""
+    size, words = round(window_s * audio.sample_rate), audio.words
+    for at in range(0, max(1, len(audio.array)), size):
+        end_s, last = start_s + (at + size) / audio.sample_rate, at + size >= len(audio.array)
+        count = sum(last or word.start_s < end_s for word in words)
+        yield Audio(audio.array[at : at + size], audio.sample_rate, words[:count])
+        words = words[count:]
+
+
+def whole(windows: Iterable[Audio], sample_rate: int) -> Audio:
+    """The windows as one; there may be none."""
+    windows = list(windows)
+    words = tuple(word for window in windows for word in window.words)
+    return Audio(joined([window.array for window in windows]), sample_rate, words)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from voicekit.audio.clip import Samples
-from voicekit.audio.framer import PLAIN
 from voicekit.audio.resample import Resampler
+from voicekit.audio.wire_formats import PLAIN
 from voicekit.errors import InputError, extra
 
 RATES = range(8000, 48001)

@@ -8,6 +8,7 @@ import soundfile
 
 from voicekit import files
 from voicekit.audio.clip import Audio
+from voicekit.audio.framer import OPUS_RATES
 from voicekit.audio.resample import Resampler
 from voicekit.errors import InputError, VoicekitError, brief
 
@@ -18,6 +19,11 @@ FORMATS = {
     ".mp3": ("MP3", "MPEG_LAYER_III"),
 }
 OPUS_RATE = 48000
+RATES = {
+    "OPUS": OPUS_RATES,
+    "MPEG_LAYER_III": (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000),
+}
+ANY_RATE = range(8000, 192001)
 MIN_SAMPLES = 2048  # with fewer, the compressed formats write no file that a reader opens
 
 
@@ -30,12 +36,15 @@ def check(path: Path) -> None:
         raise InputError(f"cannot write {path}: {problem}")
 
 
-def save(path: Path, audios: Iterable[Audio], sample_rate: int) -> None:
+def save(path: Path, audios: Iterable[Audio], sr_in: int, sr_out: int | None = None) -> None:
     """If anything fails, a file that was there before is left as it was."""
     check(path)
     container, codec = FORMATS[path.suffix.lower()]
-    rate = OPUS_RATE if codec == "OPUS" else sample_rate
-    resampler = Resampler(sample_rate, rate, "HQ")
+    rate = (OPUS_RATE if codec == "OPUS" else sr_in) if sr_out is None else sr_out
+    if sr_out is not None and not (isinstance(rate, int) and rate in RATES.get(codec, ANY_RATE)):
+        choice = f"one of {RATES[codec]}" if codec in RATES else "from 8000 to 192000"
+        raise InputError(f"for {path.suffix}, sample_rate must be {choice}, not {sr_out!r}")
+    resampler = Resampler(sr_in, rate, "HQ")
     try:
         with (
             files.replacing(path) as scratch,

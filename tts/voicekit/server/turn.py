@@ -2,14 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from voicekit.audio.clip import Audio, Word
+from voicekit.audio.clip import Audio, Word, split
 from voicekit.audio.formats import AudioEncoder, Format
 from voicekit.errors import InputError
 from voicekit.server import limits
@@ -136,7 +136,7 @@ class Turn:
                             yield await self._drained(self._encoder.drain)
                             continue
                         kept, offset_s = self._kept(audio, said_s), self._sent_s - said_s
-                        for window in _short_windows(kept, said_s):
+                        for window in split(kept, MAX_CHUNK_S, said_s):
                             yield await self._chunk(window, offset_s)
                         said_s += len(audio.array) / self._rate
                         if kept is not audio:
@@ -181,13 +181,3 @@ class Turn:
         self._metrics.underruns.inc(sum(event.name == "underrun" for event in part.events))
         if said_s and not self.cancelled:
             self._metrics.rtf.observe(part.work_s / said_s)
-
-
-def _short_windows(audio: Audio, start_s: float) -> Iterator[Audio]:
-    """Short parts of a window, each with the words that start in it."""
-    size, words = round(MAX_CHUNK_S * audio.sample_rate), audio.words
-    for at in range(0, max(1, len(audio.array)), size):
-        end_s, last = start_s + (at + size) / audio.sample_rate, at + size >= len(audio.array)
-        count = sum(last or word.start_s < end_s for word in words)
-        yield Audio(audio.array[at : at + size], audio.sample_rate, words[:count])
-        words = words[count:]

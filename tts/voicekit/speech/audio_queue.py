@@ -28,12 +28,12 @@ class _Level(NamedTuple):
 class AudioQueue:
     """A bounded queue of audio, with None where it stops for now. It rings `maker` for more.
 
-    Unless a device reports it, the playhead is that of a player that starts with the first audio
+    Unless the consumer has one, the playhead is that of a player that starts with the first audio
     and never pauses, but cannot play what has not been collected.
     """
 
     def __init__(self, maker: Doorbell) -> None:
-        self.device_s: Callable[[], float] | None = None  # how much a device has taken
+        self.playhead_s: Callable[[], float] | None = None  # the consumer's own
         self.slack_s = 0.0  # how much the consumer holds back before anything can play it
         self.dropped = False
         self._maker, self._consumer = maker, Doorbell()
@@ -57,8 +57,8 @@ class AudioQueue:
 
     def played_s(self) -> float:
         """The playhead. This takes no lock."""
-        if self.device_s:
-            return self.device_s()
+        if self.playhead_s:
+            return self.playhead_s()
         level = self._level
         return level.emitted_s - level.in_hand_s(time.perf_counter())
 
@@ -77,37 +77,57 @@ class AudioQueue:
             self._level = _Level(level.emitted_s + seconds, level.queued_s + seconds, dry_at_s)
             self._starved = audio is None
             self._queue.append(audio)
-        self._notify()
+        self.notify()
 
     def finish(self, error: BaseException | None = None) -> None:
         """End with a None. The error is raised after the audio."""
         self.put(None)
         self._error, self._finished = error, True
-        self._notify()
+        self.notify()
 
     def drop(self) -> None:
         """Nothing more comes out, not even an error. This takes no lock."""
         self.dropped = True
-        self._notify()
+        self.notify()
+
+    def __bool__(self) -> bool:
+        return bool(self._queue)
 
     def __iter__(self) -> Iterator[Audio | None]:
-        while not self._exhausted():
+        while not self.exhausted():
             if self._queue:
-                yield self._pop()
+                yield self.pop()
             else:
-                self._consumer.wait_for(lambda: self._queue or self._finished or self.dropped)
+                self.wait_for(self.has_news)
 
     async def __aiter__(self) -> AsyncIterator[Audio | None]:
-        loop, ready = asyncio.get_running_loop(), asyncio.Event()
-        self._wake = lambda: loop.call_soon_threadsafe(ready.set)
-        while not self._exhausted():
+        while not self.exhausted():
             if self._queue:
-                yield self._pop()
+                yield self.pop()
             else:
-                await ready.wait()
-                ready.clear()
+                await self.async_wait_for(self.has_news)
 
-    def _exhausted(self) -> bool:
+    def has_news(self) -> bool:
+        """Whether there is something to pop, or an end."""
+        return bool(self._queue) or self._finished or self.dropped
+
+    def wait_for(self, ready: Callable[[], bool]) -> None:
+        """For the consumer. `ready` is asked again after each `notify`."""
+        self._consumer.wait_for(ready)
+
+    async def async_wait_for(self, ready: Callable[[], bool]) -> None:
+        """As `wait_for`."""
+        loop, notified = asyncio.get_running_loop(), asyncio.Event()
+        self._wake = lambda: loop.call_soon_threadsafe(notified.set)
+        try:
+            while not ready():
+                await notified.wait()
+                notified.clear()
+        finally:
+            self._wake = self._consumer.ring
+
+    def exhausted(self) -> bool:
+        """Whether all has been popped. If the audio ended with an error, this then raises it."""
         if self.dropped:
             self._queue.clear()
             return True
@@ -117,7 +137,8 @@ class AudioQueue:
             raise self._error
         return done
 
-    def _pop(self) -> Audio | None:
+    def pop(self) -> Audio | None:
+        """The next item, which must be there."""
         with self._lock:
             level, now_s, audio = self._level, time.perf_counter(), self._queue.popleft()
             queued_s = level.queued_s - _seconds(audio) if self._queue else 0.0
@@ -126,7 +147,8 @@ class AudioQueue:
             self._maker.ring()
         return audio
 
-    def _notify(self) -> None:
+    def notify(self) -> None:
+        """Wake the consumer. This takes no lock."""
         with suppress(RuntimeError):  # the consumer's loop has closed
             self._wake()
 

@@ -3,10 +3,12 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Generator
-from contextlib import aclosing, closing, suppress
+from contextlib import closing, suppress
 from typing import Self
 
+from voicekit.audio.clip import joined
 from voicekit.audio.framer import FRAME_S, Frame, Framer
+from voicekit.speech.frame_feed import FrameFeed
 from voicekit.speech.pipeline import Pipeline
 
 CATCH_UP_S = 0.1  # later than this, the clock starts again rather than send a burst
@@ -31,16 +33,19 @@ class FrameIterator:
     """An iterator and an async iterator of frames; use it as one or the other."""
 
     def __init__(self, pipeline: Pipeline, framer: Framer, paced: bool) -> None:
-        self._pipeline = pipeline
+        self._pipeline, self._framer = pipeline, framer
         # The generators do not refer back to this object, so dropping it closes them at once.
-        pacer = Pacer() if paced else None
-        self._sync = _frames(pipeline, framer, pacer)
-        self._async = _async_frames(pipeline, framer, pacer)
+        self._sync = _frames(pipeline, framer, paced)
+        self._async = _async_frames(pipeline, framer, paced)
 
     @property
     def interrupted(self) -> bool:
         """Whether a frame that has been taken but not yet sent should be dropped."""
         return self._pipeline.interrupted
+
+    def feed(self) -> FrameFeed:
+        """In place of iterating, for a consumer that must never wait."""
+        return FrameFeed(self._pipeline, self._framer, blocking=False)
 
     def __iter__(self) -> Self:
         return self
@@ -65,27 +70,36 @@ class FrameIterator:
             await self._async.aclose()
 
 
-def _frames(
-    pipeline: Pipeline, framer: Framer, pacer: Pacer | None
-) -> Generator[Frame, None, None]:
-    with closing(pipeline.windows(framer.holds_s)) as windows:
-        for audio in windows:
-            for frame in framer.push(audio) if audio else framer.drain():
-                if pacer:
-                    time.sleep(pacer.delay_s(time.perf_counter()))
-                if pipeline.interrupted:
-                    return
+def _frames(pipeline: Pipeline, framer: Framer, paced: bool) -> Generator[Frame, None, None]:
+    feed, pacer = FrameFeed(pipeline, framer, blocking=True), Pacer()
+    with closing(pipeline):
+        while (frame := _next(feed, paced)) or not feed.ended:
+            if not frame:
+                feed.wait()
+                continue
+            if paced:
+                time.sleep(pacer.delay_s(time.perf_counter()))
+            if not pipeline.interrupted:
                 yield frame
 
 
 async def _async_frames(
-    pipeline: Pipeline, framer: Framer, pacer: Pacer | None
+    pipeline: Pipeline, framer: Framer, paced: bool
 ) -> AsyncGenerator[Frame, None]:
-    async with aclosing(pipeline.async_windows(framer.holds_s)) as windows:
-        async for audio in windows:
-            for frame in framer.push(audio) if audio else framer.drain():
-                if pacer and (seconds := pacer.delay_s(time.perf_counter())):
-                    await asyncio.sleep(seconds)
-                if pipeline.interrupted:
-                    return
+    feed, pacer = FrameFeed(pipeline, framer, blocking=False), Pacer()
+    with closing(pipeline):
+        while (frame := _next(feed, paced)) or not feed.ended:
+            if not frame:
+                await feed.async_wait()
+                continue
+            if paced and (seconds := pacer.delay_s(time.perf_counter())):
+                await asyncio.sleep(seconds)
+            if not pipeline.interrupted:
                 yield frame
+
+
+def _next(feed: FrameFeed, paced: bool) -> Frame | None:
+    """Paced frames go on through a pause, as silence. Others could not: they would never end."""
+    frame = feed.poll()
+    silent = not frame and paced and feed.pipeline.paused and not feed.ended
+    return feed.framer.frame(joined([])) if silent else frame

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from voicekit.audio import saving
-from voicekit.audio.clip import Audio
+from voicekit.audio.clip import Audio, whole
 from voicekit.audio.framer import Framer
 from voicekit.audio.jitter import DEFAULT_PREROLL_MS
 from voicekit.speech.frame_iterator import FrameIterator
@@ -20,7 +20,7 @@ from voicekit.voices.voice import Voice
 
 
 def speak(
-    source: str | Tokens | None = None,
+    source: str | Tokens | Audio | None = None,
     *,
     voice: Voice | str | os.PathLike[str] | None = None,
     sid: int | str = 0,
@@ -30,7 +30,7 @@ def speak(
 ) -> Speech:
     """Speech for a text, or for a sync or async iterable of tokens while they still arrive.
 
-    With no source, push text with `write`, `flush` and `end`.
+    With no source, push text with `write`, `flush` and `end`. An Audio is a prompt made earlier.
     """
     return Speech(
         Pipeline(source, voice=voice, sid=sid, speed=speed, policy=policy, lexicon=lexicon)
@@ -70,6 +70,18 @@ class Speech:
         """
         return self._pipeline.interrupt(played_s)
 
+    def pause(self) -> None:
+        """Fade out, under `play` and `frames`. From any thread."""
+        self._pipeline.set_paused(True)
+
+    def resume(self) -> None:
+        """Go on from the start of the phrase that was cut. From any thread."""
+        self._pipeline.set_paused(False)
+
+    def audio(self) -> Audio:
+        """All of it, with its words."""
+        return whole(self, self._pipeline.sample_rate)
+
     def __iter__(self) -> Iterator[Audio]:
         return (audio for audio in self._pipeline.windows() if audio)
 
@@ -83,16 +95,16 @@ class Speech:
         self, sample_rate: int = 16000, encoding: str = "s16le", paced: bool = False
     ) -> FrameIterator:
         """Frames of 20 ms, as a sync or async iterator of bytes that have `words`."""
-        framer = Framer(self._pipeline.voice.sample_rate, sample_rate, encoding)
+        framer = Framer(self._pipeline.sample_rate, sample_rate, encoding)
         return FrameIterator(self._pipeline, framer, paced)
 
     def play(self, *, preroll_ms: float = DEFAULT_PREROLL_MS) -> None:
         """Play on the sound device, and return when all has been heard or it is interrupted."""
         self._pipeline.play(preroll_ms)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, sample_rate: int | None = None) -> None:
         """Write a .wav, .flac, .opus or .mp3 file, which appears only when it is complete."""
-        saving.save(Path(path), self, self._pipeline.voice.sample_rate)
+        saving.save(Path(path), self, self._pipeline.sample_rate, sample_rate)
 
     def __enter__(self) -> Self:
         return self

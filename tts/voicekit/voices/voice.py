@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voicekit.audio.clip import Audio, joined
+from voicekit.audio.clip import Audio, whole
 from voicekit.errors import InputError
 from voicekit.runtime.slots import CoreSlots
 from voicekit.voices.cost import CostModel
@@ -51,9 +51,8 @@ class Voice(ABC):
 
     def generate(self, text: str, sid: int | str = 0, speed: float = 1.0) -> Audio:
         """All of the text's audio. Nothing is normalized: it reads what it is given."""
-        windows = list(self._windows(_checked(text), self.style(sid, speed), hurry=False))
-        words = tuple(word for window in windows for word in window.words)
-        return Audio(joined([window.array for window in windows]), self.sample_rate, words)
+        windows = self._windows(_checked(text), self.style(sid, speed), hurry=False)
+        return whole(windows, self.sample_rate)
 
     def stream(self, text: str, sid: int | str = 0, speed: float = 1.0) -> Iterator[Audio]:
         """The same sound as `generate`, in windows: a small one first, then larger ones."""
