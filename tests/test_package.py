@@ -10,7 +10,8 @@ import voicekit
 from voicekit.models import asr, tts
 assert "site-packages" in voicekit.__file__
 print(len(tts().generate("Hello from outside.").array) > 10000)
-for missing in ("asr()", "import voicekit.vad", "import voicekit.webrtc", "tts('cartesia:x')"):
+adapters = [f"import voicekit.{name}" for name in ("phone", "vad", "webrtc")]
+for missing in ("asr()", *adapters, "tts('cartesia:x')"):
     try:
         exec(missing)
     except voicekit.VoicekitError as error:
@@ -41,5 +42,5 @@ def test_an_install_synthesizes_outside_the_checkout(tmp_path, source):
     done = run(tmp_path / "env/bin/python", "-c", SYNTHESIZE, cwd=tmp_path)
     assert done.stdout.startswith("True\n"), done.stderr
     refused = done.stdout + run(tmp_path / "env/bin/voicekit", "serve").stderr
-    for extra in ("asr", "vad", "webrtc", "remote", "server"):
+    for extra in ("asr", "phone", "vad", "webrtc", "remote", "server"):
         assert f"pip install '.[{extra}]'" in refused

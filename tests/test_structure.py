@@ -32,10 +32,12 @@ ALLOWED = {
     "voices.families": {"voices"},
     "models": {"recognizer", "voices.families", "voices.voice"},
     "speech": {"audio", "text", "models", *INTERFACE},
-    "vad": {"audio", "speech"},
+    "activity": {"audio"},
+    "vad": {"activity", "audio", "speech"},
+    "phone": {"activity", "audio", "speech"},
     "webrtc": {"audio", "speech"},
     "server": {"audio", "llm", "speech", "text", "vad", "webrtc", *DOOR, *INTERFACE},
-    "cli": {"audio", "chat", "llm", "server", "speech", "vad", *DOOR},
+    "cli": {"activity", "audio", "chat", "llm", "phone", "server", "speech", "vad", *DOOR},
 }
 
 

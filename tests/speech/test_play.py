@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from support import BIN, ROOT, VOICES, hear, python, run, until, wer
+from support import BIN, ROOT, VOICES, hear, python, run, token, until, wer
 from voicekit import speak
 from voicekit.chat.process import available
 from voicekit.models import tts
@@ -102,3 +102,36 @@ speech.play(preroll_ms=40)
 print([event.text for event in speech.events if event.name == "underrun"])
 """
     assert "device" in python(code).stdout
+
+
+def test_play_pauses_and_goes_back_to_the_phrase(device):
+    code = f"""
+import threading, time, voicekit
+speech = voicekit.speak({TEXT!r}, voice=voicekit.models.tts(variation=0))
+player = threading.Thread(target=speech.play)
+player.start()
+while speech._pipeline.played_s() < 1.2:
+    time.sleep(0.005)
+speech.pause()
+time.sleep(2)
+speech.resume()
+player.join()
+"""
+    assert python(code).returncode == 0
+    samples = device()
+    loud = np.flatnonzero(np.abs(samples) > 0.02)
+    gap = np.argmax(np.diff(loud))
+    assert loud[gap + 1] - loud[gap] > 16000
+    assert "small hotel" in hear(samples[: loud[gap]], 16000)
+    assert wer(TEXT, hear(samples[loud[gap] + 8000 :], 16000)) <= 0.2
+
+
+def test_ask_is_not_stopped_by_its_own_voice_from_a_loudspeaker(device, fake_llm, tmp_path):
+    echo = ["module-loopback", "source=null.monitor", "sink=caller", "latency_msec=100"]
+    assert run("pactl", "load-module", *echo, "adjust_time=0").returncode == 0
+    fake_llm.script = [token(TEXT), "data: [DONE]\n\n"]
+    done = run(BIN / "voicekit", "ask", "--barge-in", "Where?")
+    assert (done.returncode, done.stdout.strip()) == (0, TEXT), done.stderr
+    (tmp_path / "pywebrtc_audio.py").write_text("import the_extra_is_not_installed")
+    done = run(BIN / "voicekit", "ask", "--barge-in", "Where?", env={"PYTHONPATH": tmp_path})
+    assert "Interrupted after" in done.stdout

@@ -10,7 +10,7 @@ from voicekit.machine import cores, processor
 from voicekit.models import tts
 
 # Memory comes first, while the process holds one voice and no peer.
-NAMES = ("memory", "text", "cost", "latency", "capacity", "server", "barge_in", "voices")
+NAMES = ("memory", "text", "cost", "latency", "capacity", "server", "barge_in", "line", "voices")
 
 
 def main() -> None:

@@ -7,12 +7,12 @@ import numpy as np
 
 import voicekit
 from bench.listening import AUDIBLE
+from bench.phone import CALLER
 from bench.replies import REPLIES
 from voicekit.audio.framer import FRAME_S
 from voicekit.models import tts
 from voicekit.vad import BargeIn
 
-CALLER = "en_US-john-medium"
 QUIET_S = 0.6
 ROOM_NOISE = 0.002
 REMARKS = (

@@ -6,8 +6,8 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from voicekit.errors import InputError, VoicekitError, extra
 from voicekit.voices.families import DEFAULT_VOICE, published
 
 if TYPE_CHECKING:
-    from voicekit.audio.clip import Audio
+    from voicekit.audio.clip import Audio, Samples
     from voicekit.speech.pipeline import Pipeline
 
 LEXICON_HELP = 'JSON such as {"Nguyen": "win"}'
@@ -169,22 +169,33 @@ class _Speaker:
                 with ctrl_c.unwinding(), closing(audios):
                     saving.save(Path(args.output), audios, voice.sample_rate)
         if args.stats:
-            print(_statistics(pipeline), file=sys.stderr)
+            print(_statistics(pipeline, voice.backend), file=sys.stderr)
 
 
 def _play_until_spoken_to(pipeline: Pipeline) -> None:
+    from voicekit.activity import RATE
     from voicekit.audio import microphone
+    from voicekit.audio.jitter import DEFAULT_PREROLL_MS
     from voicekit.speech.speech import Speech
     from voicekit.vad import BargeIn
 
-    speech = Speech(pipeline)
-    with microphone.listening(lambda rate: BargeIn(speech, rate).feed):
-        speech.play()
+    speech, echo = Speech(pipeline), None
+    with suppress(VoicekitError):  # without the phone extra, the user needs headphones
+        from voicekit.phone.loudspeaker import EchoFilter
+
+        echo = EchoFilter()
+
+    def listener(rate: int) -> Callable[[Samples], object]:
+        barge_in = BargeIn(speech, RATE if echo else rate)
+        return lambda block: barge_in.feed(echo.clean(block, rate) if echo else block)
+
+    with microphone.listening(listener):
+        pipeline.play(DEFAULT_PREROLL_MS, echo.played if echo else None)
     if pipeline.interrupted:
         print(f"\nInterrupted after: {_printable(speech.interrupt())}")
 
 
-def _statistics(pipeline: Pipeline) -> str:
+def _statistics(pipeline: Pipeline, backend: str) -> str:
     """One line on how a speech went."""
     events, audio_s = pipeline.events, pipeline.audio_s
     first = {event.name: event.t_ms for event in reversed(events)}
@@ -194,7 +205,7 @@ def _statistics(pipeline: Pipeline) -> str:
         f"first audio {first['audio'] - first['first_token']:.0f} ms after the first token; "
         f"{audio_s:.2f} s of audio; RTF {pipeline.work_s / audio_s:.3f}; "
         f"underruns {sum(event.name == 'underrun' for event in events)}; "
-        f"policy {pipeline.policy}; backend {pipeline.voice.backend}"
+        f"policy {pipeline.policy}; backend {backend}"
     )
 
 

@@ -1,0 +1,78 @@
+"""A simulated phone line, in the line's own time: echo, noise, jitter, and a caller's remarks."""
+
+import functools
+from dataclasses import dataclass, field
+
+import numpy as np
+import soxr
+
+from bench.listening import AUDIBLE
+from voicekit.audio.clip import Samples
+from voicekit.audio.wire_formats import PLAIN, decoded
+from voicekit.models import tts
+
+RATE = 8000
+SIZE = RATE // 50
+CALLER = "en_US-john-medium"
+SLIP_EVERY_FRAMES = 400
+LOSS = 0.005
+
+
+@functools.cache
+def remark(text: str) -> Samples:
+    """In the caller's voice, from its first audible sample to its last."""
+    said = tts(CALLER, variation=0).generate(text)
+    loud = np.flatnonzero(np.abs(said.array) > AUDIBLE * np.abs(said.array).max())
+    samples = soxr.resample(said.array[loud[0] : loud[-1] + 1], said.sample_rate, RATE)
+    # A phone passes 300 to 3,400 Hz, and is spoken into at a usual loudness all the same.
+    hertz = np.fft.rfftfreq(len(samples), 1 / RATE)
+    passed = np.fft.irfft(np.fft.rfft(samples) * ((hertz > 300) & (hertz < 3400)), len(samples))
+    return np.asarray(passed * samples.std() / passed.std(), np.float32)
+
+
+@dataclass
+class FarEnd:
+    """The caller's end. Jitter makes its buffer slip by a frame now and then, and loses frames."""
+
+    echo_ms: float = 200
+    echo_db: float = -20
+    noise_db: float = -55
+    jitter: bool = False
+    seed: int = 0
+    got: list[Samples] = field(default_factory=list)  # what the caller has been played
+
+    def __post_init__(self) -> None:
+        self._random = np.random.default_rng(self.seed)
+        # A hybrid or a handset smears the echo over a few milliseconds.
+        smear = self._random.standard_normal(32) * np.exp(-np.arange(32) / 5)
+        self._path = smear / np.linalg.norm(smear) * 10 ** (self.echo_db / 20)
+        self._past = np.zeros(RATE, np.float32)
+        self._saying = np.zeros(0, np.float32)
+        self._slip = 0
+
+    @property
+    def talking(self) -> bool:
+        """Whether any of the caller's sound is still to be sent."""
+        return bool(len(self._saying))
+
+    def say(self, samples: Samples) -> None:
+        """From the next frame on."""
+        self._saying = np.concatenate([self._saying, samples])
+
+    def frame(self) -> bytes:
+        """The next 20 ms from the caller, in mu-law."""
+        random = self._random
+        if self.jitter and random.random() < 1 / SLIP_EVERY_FRAMES:
+            self._slip = SIZE - self._slip
+        start = len(self._past) - round(self.echo_ms * RATE / 1000) - self._slip
+        samples = np.convolve(self._past[start - 31 : start + SIZE], self._path, "valid")
+        samples += 10 ** (self.noise_db / 20) * random.standard_normal(SIZE)
+        voice, self._saying = self._saying[:SIZE], self._saying[SIZE:]
+        samples[: len(voice)] += voice
+        lost = self.jitter and random.random() < LOSS
+        return PLAIN["mulaw"](samples.astype(np.float32) * (not lost))
+
+    def play(self, frame: bytes) -> None:
+        """20 ms for the caller."""
+        self.got.append(decoded(frame, "mulaw"))
+        self._past = np.concatenate([self._past[SIZE:], self.got[-1]])

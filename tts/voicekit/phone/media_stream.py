@@ -1,0 +1,73 @@
+"""The messages of Twilio's Media Streams, to and from a line. Nothing here touches a socket."""
+
+import base64
+import math
+from typing import Any
+
+from voicekit.audio.framer import FRAME_S
+from voicekit.errors import VoicekitError
+from voicekit.phone.line import Line
+
+Json = dict[str, Any]
+
+FRAME_BYTES = 160
+MARK_EVERY_FRAMES = 10
+MAX_BACKLOG_S = 0.1  # over the least delay that has been seen
+
+
+class MediaStream:
+    """A frame goes out for each that comes in.
+
+    Twilio returns a mark when the audio before it has played. The frames that we have sent
+    meanwhile are the line's delay. It includes the mark's way back, so it errs towards not heard.
+    """
+
+    def __init__(self, start: Json) -> None:
+        form = start.get("mediaFormat") or {}
+        found = form.get("encoding", "audio/x-mulaw"), int(form.get("sampleRate", 8000))
+        if found != ("audio/x-mulaw", 8000):
+            raise VoicekitError(f"Twilio's stream must be mu-law at 8000 Hz, not {found}")
+        self.line = Line(8000, "mulaw")
+        self._sid = start["streamSid"]
+        self._rest = b""
+        self._sent = self._cleared_at = self._cuts = 0
+        self._silent_frames = 0
+        self._least_delay_s = math.inf
+
+    def media(self, media: Json) -> tuple[list[Json], list[bytes]]:
+        """The messages to send, and the caller's frames without our echo."""
+        messages, frames = [], []
+        if media.get("track", "inbound").startswith("inbound"):
+            data = self._rest + base64.b64decode(media["payload"])
+            whole = len(data) - len(data) % FRAME_BYTES
+            self._rest = data[whole:]
+            for at in range(0, whole, FRAME_BYTES):
+                messages += self._exchange(data[at : at + FRAME_BYTES])
+                frames.append(self.line.caller_audio)
+        return messages, frames
+
+    def mark(self, mark: Json) -> None:
+        """Marks that a `clear` sent back early, and those of others, say nothing of the delay."""
+        name = str(mark.get("name"))
+        if name.isdecimal() and self._cleared_at < int(name) <= self._sent:
+            self.line.delay_s = (self._sent - int(name)) * FRAME_S
+            self._least_delay_s = min(self._least_delay_s, self.line.delay_s)
+
+    def _exchange(self, received: bytes) -> list[Json]:
+        line, cuts = self.line, self.line.cuts
+        frame, messages = line.exchange(received), []
+        self._silent_frames = 0 if frame.strip(b"\xff\x7f") else self._silent_frames + 1
+        # After a stall Twilio holds more for good. Drop that while it is all silence.
+        backlog = self._least_delay_s + MAX_BACKLOG_S < line.delay_s < self._silent_frames * FRAME_S
+        if cuts > self._cuts or backlog:
+            messages.append(self._message("clear"))
+            self._cuts, self._cleared_at = cuts, self._sent
+            line.delay_s = min(line.delay_s, self._least_delay_s)
+        messages.append(self._message("media", payload=base64.b64encode(frame).decode()))
+        self._sent += 1
+        if self._sent % MARK_EVERY_FRAMES == 0:
+            messages.append(self._message("mark", name=str(self._sent)))
+        return messages
+
+    def _message(self, event: str, **fields: str) -> Json:
+        return {"event": event, "streamSid": self._sid, **({event: fields} if fields else {})}
