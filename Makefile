@@ -15,7 +15,7 @@ all $(STEPS): $(VENV)/.lab
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -m 'not system'
 
-# These need the Debian packages that .ci/run installs, git, and a package index.
+# These are slow, or need the Debian packages that .ci/run installs, git, and a package index.
 test-system: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -m system
 

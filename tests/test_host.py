@@ -118,6 +118,7 @@ def test_an_iterator_may_be_collected_at_any_allocation(voice):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.system
 def test_a_child_speaks_whenever_it_was_forked(voice, backend):
     code = """
         voice = tts(threads=2)
@@ -195,6 +196,7 @@ def test_a_child_that_was_forked_during_a_call_that_never_ends_is_told_so(voice)
     """) == ["True", "0"]
 
 
+@pytest.mark.system
 def test_a_child_leaves_the_parents_socket_alone(server):
     code = """
         voice = tts("cartesia:x")
@@ -212,6 +214,7 @@ def test_a_child_leaves_the_parents_socket_alone(server):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.system
 def test_an_exit_while_daemon_threads_synthesize(voice, backend):
     code = """
         import atexit

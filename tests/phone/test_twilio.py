@@ -26,6 +26,8 @@ from support import ROOT, hear, token, until
 from voicekit import VoicekitError, speak
 from voicekit.phone import twilio
 
+pytestmark = pytest.mark.system
+
 TEXT = "Good morning. The small hotel stands behind the old church, and we open on Friday."
 EXAMPLE = ROOT / "examples/phone_agent.py"
 

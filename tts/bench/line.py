@@ -51,7 +51,7 @@ def _text(prompt: voicekit.Audio) -> list[str]:
 
 def _echo_alone(prompts: list[voicekit.Audio]) -> None:
     stops, pauses, cpu_s, line_s, turns = 0, 0, 0.0, 0.0, cycle(prompts)
-    for seed in range(1900, 1910):
+    for seed in range(2900, 2910):
         call = Call(seed)
         for prompt in islice(turns, TURNS_A_CALL):
             turn = call.line.play(voicekit.speak(prompt))
@@ -66,7 +66,7 @@ def _echo_alone(prompts: list[voicekit.Audio]) -> None:
 
 def _murmurs(prompts: list[voicekit.Audio]) -> None:
     survived = paused = 0
-    for seed, prompt, murmur in zip(range(1950, 1970), cycle(prompts), cycle(MURMURS)):
+    for seed, prompt, murmur in zip(range(2950, 2970), cycle(prompts), cycle(MURMURS)):
         call = Call(seed)
         turn = call.line.play(voicekit.speak(prompt))
         call.wait(call.random.uniform(1, 4))
@@ -95,7 +95,7 @@ def main() -> None:
     prompts = [voicekit.speak(reply).audio() for reply in REPLIES]
     _echo_alone(prompts)
     _murmurs(prompts)
-    times_ms = np.array(list(map(_pause_ms, range(2000, 2120), cycle(prompts), cycle(REMARKS))))
+    times_ms = np.array(list(map(_pause_ms, range(3000, 3120), cycle(prompts), cycle(REMARKS))))
     median, p95 = np.percentile(times_ms, [50, 95], method="nearest")
     print(
         f"The sound pauses {median:.0f} ms after the caller's voice (median), {p95:.0f} at p95; "

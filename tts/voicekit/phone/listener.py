@@ -20,7 +20,7 @@ NOISE_FRAMES = 3 * FRAMES_PER_S
 # On a phone's narrow band, Silero can take half a second to be sure of a plain vowel.
 VOWEL_LEVEL = 0.02
 VOWEL_FRAMES = 2
-PITCHED = 0.6
+PITCHED = 0.45
 
 
 class Caller(NamedTuple):
@@ -50,11 +50,14 @@ class Listener:
 
     def hear(self, received: Samples, sent: Samples) -> list[Caller]:
         """The steps that are complete."""
+        before = self.cleaned
         self.cleaned, theirs = self._canceller.clean(received, sent)
         self._levels.append(float(received.std()))
         floor = max(SILENCE, OVER_NOISE * sorted(self._levels)[len(self._levels) // 10])
         loud = theirs and received.std() > max(VOWEL_LEVEL, 2 * floor)
-        self._vowel_frames = self._vowel_frames + 1 if loud and _has_pitch(received) else 0
+        self._vowel_frames = (
+            self._vowel_frames + 1 if loud and _has_pitch(np.append(before, self.cleaned)) else 0
+        )
         vowel = self._vowel_frames >= VOWEL_FRAMES
         return [
             Caller(True, step.voiced, step.talking, step.talking or vowel)
@@ -64,10 +67,11 @@ class Listener:
         ]
 
 
-def _has_pitch(frame: Samples) -> bool:
-    """Whether a frame repeats itself at 80 to 400 Hz."""
-    lags = np.arange(len(frame) * FRAMES_PER_S // 400, len(frame) * FRAMES_PER_S // 80)
-    products = np.correlate(frame, frame, "full")[len(frame) - 1 + lags]
-    energy = np.cumsum(frame**2)
+def _has_pitch(frames: Samples) -> bool:
+    """Whether two frames repeat themselves at 70 to 400 Hz."""
+    rate = len(frames) * FRAMES_PER_S // 2
+    lags = np.arange(rate // 400, rate // 70)
+    products = np.correlate(frames, frames, "full")[len(frames) - 1 + lags]
+    energy = np.cumsum(frames**2)
     overlaps = np.sqrt(energy[-1 - lags] * (energy[-1] - energy[lags - 1]))
     return bool((products / (overlaps + 1e-9)).max() > PITCHED)
