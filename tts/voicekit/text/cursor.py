@@ -23,6 +23,11 @@ class Undecided(Exception):
     """The answer depends on text that has not arrived."""
 
 
+def behind(match: Match) -> str:
+    """The text before a match, as far back as is always there however the text was cut."""
+    return match.string[max(0, match.start() - MEMORY) : match.start()]
+
+
 class Pattern:
     """A regular expression, compiled when it is first used.
 

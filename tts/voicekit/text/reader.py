@@ -9,7 +9,7 @@ import regex
 
 from voicekit.text import boundaries, lists
 from voicekit.text.context import Context
-from voicekit.text.cursor import Cursor, Match, Pattern, Undecided
+from voicekit.text.cursor import Cursor, Match, Pattern, Undecided, behind
 from voicekit.text.elements import Element, SpokenWord
 from voicekit.text.lexicon import ENTRY, FIRST, Lexicon, is_abbreviation
 from voicekit.text.rules import ENGLISH, OTHER_LANGUAGES
@@ -98,7 +98,7 @@ class Reader:
 def _two_numbers(context: Context, match: Match) -> bool:
     """Without a pause, "2 100 mg" would be heard as two hundred."""
     last, written = context.last, match[0]
-    if not last or match.string[match.start() - 1 : match.start()] not in " \xa0\n":
+    if not last or behind(match)[-1:] not in " \xa0\n":
         return False
     ends, starts = last.removesuffix("%")[-1:].isdigit(), bool(_STARTS_NUMBER.match(written))
     return (ends and (starts or written in NUMBER_WORDS)) or (

@@ -3,7 +3,7 @@
 from voicekit.text import evidence
 from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
-from voicekit.text.cursor import Match
+from voicekit.text.cursor import Match, behind
 from voicekit.text.rules import say, units
 from voicekit.text.rules.rule import END, ODD_WORD, Rule
 from voicekit.text.vocabulary import DETERMINERS, table, words
@@ -54,7 +54,7 @@ def _numbered(match: Match, context: Context) -> str | None:
         # The dot may end a sentence: "The answer is no. 5 mg is the limit."
         counted = evidence.counts(following) or units.is_unit(following)
         noun = context.after(_NUMBERED_NOUNS)
-        bracketed = match.string[match.start() - 1 : match.start()] == "("
+        bracketed = behind(match)[-1:] == "("
         dated = word == "c" and match["year"]
         cited = context.after(_CITING) or bracketed or dated or (word != "no" and not context.last)
         titled = match[0].istitle() and context.last and not context.after(_SAYING)

@@ -5,7 +5,7 @@ import regex
 from voicekit.text import evidence
 from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
-from voicekit.text.cursor import Match
+from voicekit.text.cursor import Match, behind
 from voicekit.text.rules import dates, say, units
 from voicekit.text.rules.rule import END, PAUSE, SPACE, Reading, Rule
 from voicekit.text.vocabulary import DETERMINERS, FUNCTION_WORDS, WEEKDAYS, words
@@ -91,7 +91,7 @@ def _negative(match: Match, context: Context) -> str:
 
 
 def _minus_in_algebra(match: Match, context: Context) -> str | None:
-    last, before = context.last, match.string[: match.start()].rstrip()
+    last, before = context.last, behind(match).rstrip()
     if (len(last) == 1 and last.islower() and last != "a") or regex.search(r"\w\(\w*\)\Z", before):
         return "minus"  # after a variable or a call
     operand = after_number(context) or before.endswith(")")
@@ -99,7 +99,7 @@ def _minus_in_algebra(match: Match, context: Context) -> str | None:
 
 
 def _x(match: Match, context: Context) -> str | None:
-    unit, glued = (match["unit"] or "").lower(), match.string[match.start() - 1 :][:1] != " "
+    unit, glued = (match["unit"] or "").lower(), behind(match)[-1:] != " "
     if not after_number(context) or (
         context.rule == "unit" and unit.rstrip("s") in classes.PERIODS
     ):

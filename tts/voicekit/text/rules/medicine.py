@@ -110,8 +110,8 @@ RULES = (
     Rule(
         "schedule",
         "q",
-        r"[qQ]\.? ?(?P<low>\d\d?)(?:[-–](?P<high>\d\d?))? ?"
-        rf"(?P<unit>(?i:{either(_PERIODS)})|(?<=q[^q]*)(?:hour|day|week|minute)s?){END}",
+        r"(?:(?P<small>q)|Q)\.? ?(?P<low>\d\d?)(?:[-–](?P<high>\d\d?))? ?"
+        rf"(?P<unit>(?i:{either(_PERIODS)})|(?(small)(?:hour|day|week|minute)s?|(*FAIL))){END}",
         _interval,
     ),
     Rule(

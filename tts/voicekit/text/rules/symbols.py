@@ -7,7 +7,7 @@ import regex
 from voicekit.text import evidence
 from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
-from voicekit.text.cursor import Match
+from voicekit.text.cursor import Match, behind
 from voicekit.text.markup.pictures import NO, STARS, YES
 from voicekit.text.rules import say, units
 from voicekit.text.rules.between import OPERAND, after_number
@@ -67,7 +67,7 @@ def _relation(match: Match, context: Context) -> str:
 def _comparison(match: Match, context: Context) -> str:
     if match[0] == ">" and match["name"] and context.last.istitle() and len(context.last) > 1:
         return ", then"  # a way through menus
-    if match["word"] and match.string[match.start() - 1 : match.start()] in " \n":
+    if match["word"] and behind(match)[-1:] in " \n":
         return "below" if match[0] == "<" else "above"
     return "less than" if match[0] == "<" else "greater than"
 
@@ -78,12 +78,12 @@ def _is_key(match: Match, context: Context) -> bool:
 
 
 def _star(match: Match, context: Context) -> str:
-    if match.string[: match.start()][-1:].isdigit() and not match["operand"]:
+    if behind(match)[-1:].isdigit() and not match["operand"]:
         return "star" * (context.rule == "code" or _is_key(match, context))  # else a footnote
     left = context.last and not context.after(FUNCTION_WORDS) and not context.last.isupper()
     right = match["operand"] or evidence.is_noun(match["next"]) or len(match["next"] or "") == 1
     operands = left and right
-    closes = match.string[: match.start()].rstrip().endswith(")") and match["operand"]
+    closes = behind(match).rstrip().endswith(")") and match["operand"]
     return "times" if closes or (operands and not _is_key(match, context)) else "star"
 
 
@@ -96,7 +96,7 @@ def _hash(match: Match, context: Context) -> str:
         classes.RECORD_WORDS | classes.CODE_WORDS | classes.LABEL_WORDS
     ):
         return "" if context.last.lower() == "number" else "number"
-    if match["tag"] and match.string[match.start() - 1 : match.start()] in " \n":
+    if match["tag"] and behind(match)[-1:] in " \n":
         return "hashtag"
     return "number" if match["next"] == "of" else "hash"
 
