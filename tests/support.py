@@ -12,6 +12,7 @@ from pathlib import Path
 import jiwer
 import numpy as np
 import onnx
+import pytest
 
 from voicekit import resample_linear
 from voicekit.models import asr
@@ -21,6 +22,8 @@ ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
 SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
+# The last takes a minute to prepare.
+EACH_VOICE = (*VOICES[:2], pytest.param(VOICES[2], marks=pytest.mark.system))
 
 
 def run(*command, env=None, timeout=900, **options):

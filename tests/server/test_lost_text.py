@@ -76,7 +76,7 @@ def test_a_message_that_is_refused_in_mid_context_ends_it(server, protocol, lost
         protocol.write(client, "a", **lost)
         protocol.end(client, "a", "take the pills.")
         messages = finish(client, protocol, "b", "Good morning.")
-    assert sum(map(is_error, messages)) >= 2
+    assert sum(map(is_error, messages)) >= 2 and is_error(messages[0])
     assert audio_of(messages, "a") == b""
 
 

@@ -14,7 +14,7 @@ import pytest
 import soundfile
 
 from bench.replies import tokens
-from support import VOICES, hear, snr_db, until, wer
+from support import EACH_VOICE, VOICES, hear, snr_db, until, wer
 from voicekit import VoicekitError, speak
 from voicekit.models import tts
 from voicekit.speech import synthesis_thread
@@ -65,7 +65,7 @@ def test_it_speaks_from_the_second_word(voice):
     assert hear(whole([first, *audios]), 22050) == "yesterday morning we walked to the river"
 
 
-@pytest.mark.parametrize("name", VOICES)
+@pytest.mark.parametrize("name", EACH_VOICE)
 def test_a_join_at_every_word_keeps_the_words_the_length_and_a_smooth_wave(name):
     voice = tts(name, variation=0)
     sound, readings, parts = Splicer(voice, voice.style(0, 1)), (*TEXT.split()[:10], "key."), []
@@ -146,6 +146,7 @@ def test_the_last_fragment_is_said_once(voice):
     assert hear(whole(audios), 22050) == "the door is locked anything else"
 
 
+@pytest.mark.system
 def test_a_last_clause_with_no_stop_is_not_swallowed():
     speech = speak(
         "The hotel is behind the old church, and the key", voice=tts(VOICES[2], variation=0)
@@ -342,6 +343,7 @@ def test_streams_share_a_voice_and_one_may_leave(voice):
         assert wer(text, hear(samples, 22050)) <= 0.16
 
 
+@pytest.mark.system
 def test_memory_and_threads_level_off(voice):
     def turns(number):
         for turn in range(number):

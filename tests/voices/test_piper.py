@@ -7,7 +7,7 @@ import pytest
 from onnx import helper, numpy_helper
 from piper import PiperVoice, SynthesisConfig
 
-from support import VOICES, hear, snr_db, variant
+from support import EACH_VOICE, VOICES, hear, snr_db, variant
 from voicekit import VoicekitError
 from voicekit.models import tts
 from voicekit.voices.piper import catalog
@@ -23,7 +23,7 @@ def piper(path, text, **options):
     )
 
 
-@pytest.mark.parametrize("name", VOICES)
+@pytest.mark.parametrize("name", EACH_VOICE)
 def test_it_sounds_as_piper_does(name):
     voice, reference = tts(name, variation=0), piper(catalog.locate(name)[0], TEXT)
     whole, windows = voice.generate(TEXT), list(voice.stream(TEXT))

@@ -121,12 +121,14 @@ class Socket:
         except VoicekitError as error:
             refusal = limits.refusal(error)
             context = self.context_of(message) if message else ""
-            await self._lose(context, message, refusal)
+            self._lose(context, message, refusal)
         if message and self.ends_context(message):
             self._refused.end(context)
         await self.refused(context, message, refusal)
+        if (turn := self.call.turns.get(context)) and turn.cancelled:
+            await self.call.finish(context)
 
-    async def _lose(self, context: str, message: Fields | None, refusal: Refusal) -> None:
+    def _lose(self, context: str, message: Fields | None, refusal: Refusal) -> None:
         """A message was refused. If it had text, nothing more of its context may be said."""
         turn = self.call.turns.get(context)
         is_open = turn is not None and not turn.ended
@@ -134,8 +136,8 @@ class Socket:
         # A blank between two tokens counts: without it, "1" and "0" are ten.
         if text not in (None, "") and (is_open or str(text).strip()):
             self._refused.add(context, refusal)
-            if is_open:
-                await self.call.cancel(context)
+            if turn and is_open:
+                turn.cancel()  # with no wait, so that the error goes out before its end
 
     async def _close(self, ending: Refusal | None) -> None:
         try:
