@@ -343,7 +343,6 @@ def test_streams_share_a_voice_and_one_may_leave(voice):
         assert wer(text, hear(samples, 22050)) <= 0.16
 
 
-@pytest.mark.system
 def test_memory_and_threads_level_off(voice):
     def turns(number):
         for turn in range(number):
