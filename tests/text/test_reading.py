@@ -23,6 +23,10 @@ def test_it_is_read_as_a_person_would(written, said):
     assert spoken(iter(written)) == said
 
 
+def test_a_digit_after_a_script_with_no_spaces_is_still_a_number():
+    assert spoken("ห้อง๗").endswith("seven")
+
+
 def test_control_characters_are_dropped():
     assert spoken("\ufeffa\0b \x1b[1mc\x1b[0m\ud800\r\n\r\nd") == "ab c. d"
 

@@ -58,7 +58,7 @@ def _as_written(match: Match, context: Context) -> str:
     return match[0]
 
 
-_RUN = Rule("word", [ANY_WORD], rf"[{_UNSPACED}]{{1,20}}", _as_written)
+_RUN = Rule("word", [ANY_WORD], rf"(?:(?!\d)[{_UNSPACED}]){{1,20}}", _as_written)
 RULES = (
     *capitals.RULES,
     Rule("note", "abcdefg", r"([A-G])#(?![\d\p{Lu}])", lambda m, c: f"{m[1]} sharp"),
