@@ -140,7 +140,7 @@ def test_a_turn_can_be_awaited_and_gives_its_speechs_error(voice):
             await asyncio.sleep(0.002)
         with pytest.raises(KeyError):
             await first
-        assert hear(call.got(), 8000).startswith("so far so good")
+        assert says(f"So far so good. {SHORT}", call.got(), 8000)
         return await second
 
     assert asyncio.run(main()) == SHORT
