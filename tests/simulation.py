@@ -14,7 +14,7 @@ from voicekit.runtime.slots import URGENT_S
 from voicekit.speech.scheduler import Done, Render, Scheduler, Wait
 from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.transcript import Transcript
-from voicekit.speech.word_queue import WordQueue
+from voicekit.text.word_queue import WordQueue
 from voicekit.voices.piper.loading import first_costs
 from voicekit.voices.stream import Encode, StreamState
 

@@ -8,7 +8,7 @@ import pytest
 from bench.replies import REPLIES, tokens
 from simulation import simulate, steady
 from voicekit.speech.scheduler import CLAUSE_WAIT_S
-from voicekit.speech.word_queue import MAX_UTTERANCE_CHARS
+from voicekit.text.word_queue import MAX_UTTERANCE_CHARS
 from voicekit.voices.stream import Encode
 
 # The scheduler was tuned on the benchmark's replies. These are of other shapes.

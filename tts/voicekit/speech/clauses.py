@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from voicekit.speech.word_queue import QueuedWord
+from voicekit.text.word_queue import QueuedWord
 
 WORDS_BEFORE_MARK = 5
 WORDS_BEFORE_CONJUNCTION = 8

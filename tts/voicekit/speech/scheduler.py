@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from voicekit.speech import clauses
 from voicekit.speech.token_rate import TokenRate
-from voicekit.speech.word_queue import QueuedWord, WordQueue
+from voicekit.text.word_queue import QueuedWord, WordQueue
 from voicekit.voices.cost import CostModel
 from voicekit.voices.stream import Encode, StreamState
 

@@ -11,8 +11,8 @@ from voicekit.speech.scheduler import Action, Done, Render, Scheduler, Wait
 from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.text_queue import Signal, TextQueue
 from voicekit.speech.transcript import Transcript
-from voicekit.speech.word_queue import WordQueue
 from voicekit.text.rules import ENGLISH
+from voicekit.text.word_queue import WordQueue
 from voicekit.voices.stream import Encode
 from voicekit.voices.voice import Style, Voice
 

@@ -8,7 +8,7 @@ import numpy as np
 from voicekit.audio.clip import Audio, Samples, Word
 from voicekit.speech.scheduler import Action, Flush, Render, Scheduler, Starved
 from voicekit.speech.transcript import Transcript
-from voicekit.speech.word_queue import WordQueue
+from voicekit.text.word_queue import WordQueue
 from voicekit.voices.cost import CostModel
 from voicekit.voices.stream import Encode, VoiceStream
 

@@ -7,7 +7,7 @@ from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match, behind
 from voicekit.text.rules import dates, say, units
-from voicekit.text.rules.rule import END, PAUSE, SPACE, Reading, Rule
+from voicekit.text.rules.rule import END, PAUSE, SPACE, Rule, RuleResult
 from voicekit.text.vocabulary import DETERMINERS, FUNCTION_WORDS, WEEKDAYS, words
 
 OPERAND = r"[$€£¥]?\.?\d"
@@ -27,7 +27,7 @@ def _unit_before(context: Context) -> str:
     return regex.sub(r"^[\d\W]+", "", context.last).lower() or context.last[-1:]
 
 
-def _dash(match: Match, context: Context) -> Reading:
+def _dash(match: Match, context: Context) -> RuleResult:
     """A range has the same kind of thing at both ends."""
     spaced, following = " " in match[0], (match["unit"] or "").lower()
     if match["sum"] or context.rule == "power":
@@ -47,7 +47,7 @@ def _dash(match: Match, context: Context) -> Reading:
     return "to" if not spaced or alike.get(context.rule, True) else PAUSE
 
 
-def _between_numbers(match: Match, context: Context) -> Reading:
+def _between_numbers(match: Match, context: Context) -> RuleResult:
     """A range rises, and not too steeply. Scores, hours and the years of a season need not."""
     spaced, following = " " in match[0], match["unit"] or ""
     low, high = float(say.plain(context.last)), float(say.plain(match["high"]))

@@ -6,7 +6,7 @@ from voicekit.text import evidence
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match
 from voicekit.text.rules import say
-from voicekit.text.rules.rule import END, GAP, ODD_WORD, Reading, Rule
+from voicekit.text.rules.rule import END, GAP, ODD_WORD, Rule, RuleResult
 from voicekit.text.vocabulary import DETERMINERS, FUNCTION_WORDS, OPENERS, table, words
 
 # Capitals are spelled out if there are up to three, or if they cannot be pronounced; but:
@@ -62,7 +62,7 @@ def _is_word(capitals: str) -> bool:
     )
 
 
-def _in_context(match: Match, context: Context) -> Reading:
+def _in_context(match: Match, context: Context) -> RuleResult:
     """Only what is read under this rule's own name is evidence of shouting for the next word."""
     word, following = match[0].replace("’", "'"), match["next"] or ""
     lower = word.lower()

@@ -7,7 +7,7 @@ from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match
 from voicekit.text.rules import capitals, phones, say, units
-from voicekit.text.rules.rule import DIGIT, END, GAP, NEXT_WORD, ODD_WORD, Reading, Rule
+from voicekit.text.rules.rule import DIGIT, END, GAP, NEXT_WORD, ODD_WORD, Rule, RuleResult
 
 MAX_BARE_DIGITS = 6  # with no commas, a longer number is a code unless it is round
 _NOT_PREFIXES = capitals.ORDINARY | classes.CODE_WORDS | classes.RECORD_WORDS
@@ -32,7 +32,7 @@ def _is_quantity(match: Match) -> bool:
     )
 
 
-def _announced(match: Match, context: Context) -> Reading | None:
+def _announced(match: Match, context: Context) -> RuleResult | None:
     """After a word that introduces an identifier, unless it is plainly something else."""
     kind, code = evidence.identifier(context), match[0]
     if code.isalpha():
@@ -91,7 +91,7 @@ def _series(match: Match, context: Context) -> str:
     return ", ".join(map(say.cardinal, groups)) if short else spelled(match[0])
 
 
-def _long(match: Match, context: Context) -> Reading:
+def _long(match: Match, context: Context) -> RuleResult:
     number = match[0]
     named = evidence.mentions(context, classes.CODE_WORDS) or (
         context.last.isupper() and context.last.isalpha() and len(context.last) > 1

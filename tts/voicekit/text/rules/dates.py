@@ -5,7 +5,7 @@ from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match
 from voicekit.text.rules import say
-from voicekit.text.rules.rule import DIGIT, END, GAP, NEXT_WORD, Reading, Rule, either
+from voicekit.text.rules.rule import DIGIT, END, GAP, NEXT_WORD, Rule, RuleResult, either
 from voicekit.text.vocabulary import DETERMINERS, MONTHS, PREPOSITIONS, words
 
 MONTH_NAMES = {form.lower(): name for name in MONTHS for form in (name, name[:3])}
@@ -43,7 +43,7 @@ def _the(context: Context) -> str:
     return "" if context.last.lower() == "the" else "the "
 
 
-def _month_first(match: Match, context: Context) -> Reading | None:
+def _month_first(match: Match, context: Context) -> RuleResult | None:
     """One says "on May 2" of a day, so in "in May 2 doses" the number is a count."""
     month, bare = _month(match, context), match[0][-1].isdigit() and not match["year"]
     counted = bare and evidence.counts(match["next"]) and not match["until"]

@@ -7,7 +7,7 @@ from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match
 from voicekit.text.rules import say
-from voicekit.text.rules.rule import DIGIT, END, GAP, NEXT_WORD, Reading, Rule, either
+from voicekit.text.rules.rule import DIGIT, END, GAP, NEXT_WORD, Rule, RuleResult, either
 from voicekit.text.vocabulary import table, words
 
 SCHEDULES = table(
@@ -79,7 +79,7 @@ def _strengths(match: Match, context: Context) -> str | None:
     return f"{say.in_pairs(match[1])}, {say.in_pairs(match[2])}" if dosed and combined else None
 
 
-def _sign(match: Match, context: Context) -> Reading | None:
+def _sign(match: Match, context: Context) -> RuleResult | None:
     """After a letter or a name: O-, AB+, HIV-, a grade of B-. But not in "EU- and US-based"."""
     name, plus = context.last, match[0] == "+"
     is_symbol = sum(map(str.isupper, name)) > 1 or (len(name) < 3 and name.istitle())

@@ -6,10 +6,10 @@ from voicekit.text.context import Context
 from voicekit.text.cursor import Match
 from voicekit.text.rules import codes, fractions, phones, say
 from voicekit.text.rules.money import SCALES
-from voicekit.text.rules.rule import DIGIT, END, GAP, NEXT_WORD, Reading, Rule
+from voicekit.text.rules.rule import DIGIT, END, GAP, NEXT_WORD, Rule, RuleResult
 
 
-def _year(match: Match, context: Context) -> Reading:
+def _year(match: Match, context: Context) -> RuleResult:
     """A year, unless it counts something. "Fifteen twenty three" keeps the value of either."""
     noun, likely_year = match["next"], match[0] >= "1700" and not match[0].endswith("00")
     counted = noun in classes.COUNTABLE if likely_year else evidence.counts(noun)

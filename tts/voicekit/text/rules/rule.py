@@ -22,8 +22,8 @@ NEXT_WORD = rf"(?=(?:{GAP}(?P<next>\p{{L}}++))?)"
 PAUSE = ","
 
 # Words, or the name of what was found and its words. A comma or colon at either end is a pause.
-Reading = str | tuple[str, str]
-Read = Callable[[Match, Context], Reading | None]
+RuleResult = str | tuple[str, str]
+Read = Callable[[Match, Context], RuleResult | None]
 
 
 class Rule:

@@ -9,7 +9,7 @@ from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match
 from voicekit.text.rules import dates, fractions, say, units
-from voicekit.text.rules.rule import DIGIT, END, GAP, Reading, Rule
+from voicekit.text.rules.rule import DIGIT, END, GAP, Rule, RuleResult
 from voicekit.text.vocabulary import CALENDAR, DETERMINERS, MONTHS, words
 
 IDIOMS = {"24/7": "twenty four seven", "50/50": "fifty fifty", "20/20": "twenty twenty"}
@@ -36,7 +36,7 @@ class _Pair:
         self.next = self.unit.lower()
 
 
-def _read(match: Match, context: Context) -> Reading | None:
+def _read(match: Match, context: Context) -> RuleResult | None:
     pair = _Pair(match)
     if pair.whole and len(pair.a) == 4 and pair.bottom in (pair.top + 1, (pair.top + 1) % 100):
         return None  # a season, as in 2008/09
@@ -57,7 +57,7 @@ def _read(match: Match, context: Context) -> Reading | None:
     return "number", f"{say.decimal(pair.a)} {'over' if kind else 'slash'} {say.decimal(pair.b)}"
 
 
-def _in_a_field(pair: _Pair, context: Context) -> Reading | None:
+def _in_a_field(pair: _Pair, context: Context) -> RuleResult | None:
     top, bottom, both = pair.top, pair.bottom, (say.in_pairs(pair.a), say.in_pairs(pair.b))
     prescribed = evidence.after_drug(context) and evidence.is_dosing(context) and not pair.is_date
     if (prescribed or pair.next in classes.DOSE_UNITS) and not (pair.common and bottom <= 8):
