@@ -61,12 +61,13 @@ class FakeStream:
         self.run, self.at, self.committed, self.fresh = run, 0, 0, True
 
     def encode(self, order):
-        self.run.now += self.run.machine.encode_s(sum(map(len, order.readings)))
+        self.run.now += self.run.machine.encode_s(order.chars)
         self.run.encodings.append(order)
         self.order, self.fresh = order, True
         done = self.edges[: self.committed + 1] if self.committed else [0]
         lengths = (
-            round(RATE * length_s(r, self.run.foreseen)) for r in order.readings[self.committed :]
+            round(RATE * length_s(r.text, self.run.foreseen))
+            for r in order.readings[self.committed :]
         )
         self.edges = done[:-1] + list(accumulate(lengths, initial=done[-1]))
 
@@ -129,7 +130,7 @@ class Run:
 
     @property
     def utterances(self):
-        return [" ".join(order.readings) for order in self.encodings if order.final]
+        return [" ".join(r.text for r in order.readings) for order in self.encodings if order.final]
 
     def ready_s(self, word):
         return dict(self.words)[word]

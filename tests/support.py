@@ -80,6 +80,13 @@ def snr_db(reference, other):
     return 10 * np.log10((reference @ reference) / (error @ error + 1e-20))
 
 
+def longest_silence(samples, rate=22050):
+    """Its start and its length, in seconds."""
+    loud = np.flatnonzero(np.abs(np.pad(samples, 1, constant_values=1)) > 0.003)
+    at = np.diff(loud).argmax()
+    return loud[at] / rate, np.diff(loud)[at] / rate
+
+
 def variant(folder, change, **settings):
     """The default voice as a file of the user's, after a change to its graph."""
     source, config = catalog.locate(VOICES[0])

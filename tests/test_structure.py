@@ -16,7 +16,7 @@ from voicekit.voices.stream import StreamState
 from voicekit.voices.voice import Voice
 
 PACKAGE = ROOT / "tts/voicekit"
-SHARED = {"ctrl_c", "decoding", "errors", "files", "host", "machine"}
+SHARED = {"ctrl_c", "decoding", "errors", "files", "host", "machine", "reading"}
 INTERFACE = {"voices.cost", "voices.stream", "voices.voice", "runtime.slots"}
 DOOR = {"models", "voices.families"}
 # Each part, and the parts that it may import besides itself and SHARED. The longest name counts.
@@ -26,8 +26,8 @@ ALLOWED = {
     "recognizer": {"audio", "runtime"},
     "chat": {"runtime"},
     "llm": {"chat"},
-    "voices": {"audio", "runtime"},
-    "voices.piper": {"audio", "runtime", "voices.espeak", "voices.families", *INTERFACE},
+    "voices": {"audio", "runtime", "text"},
+    "voices.piper": {"audio", "runtime", "voices.phonemizer", "voices.families", *INTERFACE},
     "voices.remote": {"audio", *INTERFACE},
     "voices.families": {"voices"},
     "models": {"recognizer", "voices.families", "voices.voice"},
@@ -131,7 +131,7 @@ class Beeps:
 
     def render(self, seconds):
         start, self.at, self.fresh = self.at, self.at + round(seconds * 16000), False
-        return beeps(self.order.readings)[start : self.at]
+        return beeps([reading.text for reading in self.order.readings])[start : self.at]
 
     def release(self):
         return beeps([])

@@ -222,7 +222,7 @@ def test_a_fault_of_ours_is_logged_without_the_text(small, voice, monkeypatch, c
     def failing(readings):
         raise RuntimeError(str(readings))
 
-    monkeypatch.setattr(voice.phonemizer, "as_one", failing)
+    monkeypatch.setattr(voice.phonemizer, "utterance", failing)
     with small.socket() as client:
         client.say("a", "Private matters.")
         assert client.next()["error_code"] == "internal_error"

@@ -7,6 +7,7 @@ import pytest
 
 from bench.replies import REPLIES, tokens
 from simulation import simulate, steady
+from voicekit.reading import Reading
 from voicekit.speech.scheduler import CLAUSE_WAIT_S
 from voicekit.text.word_queue import MAX_UTTERANCE_CHARS
 from voicekit.voices.stream import Encode
@@ -151,7 +152,7 @@ def test_a_word_is_not_said_without_a_real_word_after_it():
 
 def test_a_sentence_that_is_all_there_is_encoded_once():
     assert simulate([(0, "Hello there, you.")]).encodings == [
-        Encode(("Hello", "there,", "you."), 3, True)
+        Encode(tuple(map(Reading, ("Hello", "there,", "you."))), 3, True)
     ]
 
 

@@ -17,6 +17,7 @@ from bench.replies import tokens
 from support import EACH_VOICE, VOICES, hear, snr_db, until, wer
 from voicekit import VoicekitError, speak
 from voicekit.models import tts
+from voicekit.reading import Reading
 from voicekit.speech import synthesis_thread
 from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS
@@ -72,7 +73,11 @@ def test_a_join_at_every_word_keeps_the_words_the_length_and_a_smooth_wave(name)
     stops_s = 0
     for known in range(2, len(readings) + 1):
         final = known == len(readings)
-        sound.encode(Encode(readings[:known], known - (not final), final, goes_on=not final))
+        sound.encode(
+            Encode(
+                tuple(map(Reading, readings[:known])), known - (not final), final, goes_on=not final
+            )
+        )
         stops_s += sound.state.stops_s[-1]
         parts.append(sound.render(sound.state.stops_s[-1]))
     spliced, reference = np.concatenate(parts), voice.generate(" ".join(readings)).array
@@ -90,7 +95,7 @@ def test_a_join_at_every_word_keeps_the_words_the_length_and_a_smooth_wave(name)
 
 def test_running_dry_fades_out_and_in(voice):
     sound = Splicer(voice, voice.style(0, 1))
-    sound.encode(Encode(("We", "were", "all"), 2, goes_on=True))
+    sound.encode(Encode(tuple(map(Reading, ("We", "were", "all"))), 2, goes_on=True))
     sound.render(sound.state.stops_s[0])
     tail = sound.release()
     assert np.abs(tail).max() > 0.02
@@ -125,8 +130,8 @@ def test_words_keep_their_spelling_and_know_their_time(voice):
 def test_the_lexicon_and_our_boundaries_reach_the_voice(voice):
     speech = speak("Ask Nguyen at 9 am.", voice=voice, lexicon={"Nguyen": "the teacher"})
     assert hear(whole(speech), 22050) == "ask the teacher at nine a m"
-    one = voice.phonemizer.as_one
-    assert one(["J. Smith", "left."]).ids.count(one(["a."]).ids[-3]) == 1
+    phonemes = voice.phonemizer.utterance([Reading("J. Smith"), Reading("left.")])
+    assert phonemes.symbols.count(".") == 1
 
 
 @pytest.mark.parametrize("source", ["", "  ", "...", "🎉", [], [None], "<think>Hm"])

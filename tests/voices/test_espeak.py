@@ -1,12 +1,14 @@
 import pytest
 
 from support import python
+from voicekit.voices.piper.ids import of_sentences
 
 FUZZ = r"""
 import json, random
 from piper import PiperConfig
 from voicekit.voices.piper import catalog
-from voicekit.voices.piper.phonemes import Phonemizer
+from voicekit.voices.phonemizer import Phonemizer
+from voicekit.voices.piper.ids import of_sentences
 
 config = json.loads(catalog.locate("en_US-ljspeech-medium")[1].read_text())
 rng = random.Random(%d)
@@ -21,14 +23,14 @@ for language in ("en", "en-us", "de", "ru", "hi"):
         texts.append("".join(run * rng.choice([1, 3, 40, 130]) for run in runs))
     for text in texts:
         print(language, ascii(text), flush=True)
-        for utterance in phonemizer.utterances(text.split(" ")):
+        for utterance in of_sentences(phonemizer, text.split(" ")):
             assert len(utterance.ids) < 2000
             assert all(0 < a < b < len(utterance.ids) for a, b in utterance.words.values())
 """
 
 
 def ids(voice, text):
-    return [i for utterance in voice.phonemizer.utterances(text.split()) for i in utterance.ids]
+    return [i for utterance in of_sentences(voice.phonemizer, text.split()) for i in utterance.ids]
 
 
 def test_no_text_kills_the_process():

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from voicekit.speech.pipeline import Pipeline
 
 LEXICON_HELP = 'JSON such as {"Nguyen": "win"}'
+COLUMN_CHARS = 40
 LONG_TEXT_CHARS = 1500  # from here on, writing a file shows its progress
 
 
@@ -44,14 +45,9 @@ def _parser() -> argparse.ArgumentParser:
     speaking = argparse.ArgumentParser(add_help=False)
     add = speaking.add_argument
     add("-o", "--output", metavar="FILE", help=".wav, .flac, .opus or .mp3; - for raw s16le")
-    add(
-        "--voice",
-        default=DEFAULT_VOICE,
-        help="a name, an .onnx path or VENDOR:ID (default: %(default)s)",
-    )
+    _add_voice(speaking)
     add("--speed", type=float, default=1.0, help="from 0.25 to 4 (default: 1)")
     add("--policy", default="live", help="live (the default), clause, sentence or whole")
-    add("--lexicon", metavar="FILE", type=Path, help=LEXICON_HELP)
     add("--stats", action="store_true", help="print timings to standard error")
 
     parser = argparse.ArgumentParser(prog="voicekit", description="Token stream in, speech out.")
@@ -64,9 +60,22 @@ def _parser() -> argparse.ArgumentParser:
     ask.add_argument("question", nargs="+")
     ask.add_argument("--barge-in", action="store_true", help="stop when you start to talk")
     ask.set_defaults(run=_ask)
+    explain = commands.add_parser("explain", help="show how each word would be said")
+    explain.add_argument("text", nargs="+")
+    _add_voice(explain)
+    explain.set_defaults(run=_explain)
     commands.add_parser("voices", help="list the voices").set_defaults(run=_voices)
     _add_serve(commands.add_parser("serve", help="stand in for the hosted streaming voices"))
     return parser
+
+
+def _add_voice(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--voice",
+        default=DEFAULT_VOICE,
+        help="a name, an .onnx path or VENDOR:ID (default: %(default)s)",
+    )
+    command.add_argument("--lexicon", metavar="FILE", type=Path, help=LEXICON_HELP)
 
 
 def _add_serve(serve: argparse.ArgumentParser) -> None:
@@ -123,6 +132,20 @@ def _ask(args: argparse.Namespace) -> None:
 
     with available():
         speaker.speak(shown())
+
+
+def _explain(args: argparse.Namespace) -> None:
+    from voicekit.models import tts
+
+    lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
+    words = tts(args.voice).pronounce(" ".join(args.text), lexicon=lexicon)
+    rows = [("written", "spoken", "phonemes"), *((w.text, w.spoken, w.phonemes) for w in words)]
+    cells = [[_printable(" ".join(cell.split())) for cell in row] for row in rows]
+    widths = [min(COLUMN_CHARS, max(map(len, column))) for column in zip(*cells, strict=True)]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def _voices(_: argparse.Namespace) -> None:

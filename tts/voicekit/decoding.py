@@ -70,7 +70,7 @@ def read(path: Path) -> Iterator[str]:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
-def read_lexicon(path: Path) -> dict[str, str]:
+def read_lexicon(path: Path) -> dict[str, str | dict[str, str]]:
     """A JSON object that maps text to its reading."""
     cure = 'it should look like {"Nguyen": "win"}'
     try:

@@ -1,13 +1,13 @@
 """What all calls share: the voices, the key, and the places."""
 
 import hmac
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from aiohttp import web
 
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
-from voicekit.text.lexicon import compiled
+from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.voice import Voice
 
 
@@ -19,12 +19,14 @@ class Service:
         voices: Sequence[Voice],
         max_calls: int,
         key: str = "",
-        lexicon: Mapping[str, str] | None = None,
+        lexicon: Entries | None = None,
         stun: str | None = None,
     ) -> None:
         self.voices = {voice.name: voice for voice in voices}
         self.max_calls = max_calls
         self.lexicon = compiled(lexicon or {})  # once, not in each turn on the event loop
+        for voice in voices:
+            voice.check(self.lexicon)
         self.stun = stun
         self.connections = 0  # with a place or not
         self.places = 0  # that are taken

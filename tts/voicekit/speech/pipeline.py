@@ -14,7 +14,6 @@ from collections.abc import (
     Generator,
     Iterable,
     Iterator,
-    Mapping,
 )
 from contextlib import contextmanager
 
@@ -29,6 +28,7 @@ from voicekit.speech.source import SourceReader, Tokens
 from voicekit.speech.synthesis_thread import SynthesisThread
 from voicekit.speech.text_queue import Signal
 from voicekit.speech.transcript import Event
+from voicekit.text.lexicon import Entries
 from voicekit.voices.voice import Voice
 
 
@@ -47,7 +47,7 @@ class Pipeline:
         sid: int | str = 0,
         speed: float = 1.0,
         policy: str = "live",
-        lexicon: Mapping[str, str] | None = None,
+        lexicon: Entries | None = None,
     ) -> None:
         if policy not in POLICIES:
             raise InputError(f"policy must be one of {', '.join(POLICIES)}, not {policy!r}")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from voicekit.speech import clauses
 from voicekit.speech.token_rate import TokenRate
-from voicekit.text.word_queue import QueuedWord, WordQueue
+from voicekit.text.word_queue import QueuedWord, WordQueue, final_readings
 from voicekit.voices.cost import CostModel
 from voicekit.voices.stream import Encode, StreamState
 
@@ -43,6 +43,13 @@ class Wait:
     seconds: float = math.inf
 
 
+@dataclass(frozen=True)
+class Silence:
+    """A pause that a tag asked for."""
+
+    seconds: float
+
+
 class Flush:
     """Settle the open text."""
 
@@ -58,7 +65,7 @@ class Done:
     """All has been said."""
 
 
-Action = Encode | Render | Wait | Flush | Starved | Done
+Action = Encode | Render | Silence | Wait | Flush | Starved | Done
 
 
 class Scheduler:
@@ -88,7 +95,7 @@ class Scheduler:
                 return (
                     Starved() if lead_s <= FADE_LEAD_S else Wait(min(seconds, lead_s - FADE_LEAD_S))
                 )
-            case Encode(readings) if self._cost.encode_s(sum(map(len, readings))) > lead_s:
+            case Encode() if self._cost.encode_s(action.chars) > lead_s:
                 return Starved(our_fault=True)
             case Render(seconds) if state and self._late(seconds, state, lead_s):
                 return Starved(our_fault=True)
@@ -99,6 +106,8 @@ class Scheduler:
             self._pending_since_s = None
             return self._window(state, lead_s, math.inf)
         word_queue = self._word_queue
+        if word_queue.pause_s:
+            return Silence(word_queue.pause_s)
         if word_queue.ended and not word_queue.items:
             return Done()
         if count := word_queue.closed(state.committed if state else 0):
@@ -157,7 +166,7 @@ class Scheduler:
         likely = likely[: end or None]
         # A word needs a real word, or punctuation, after it: its sound depends on what follows.
         complete = word_queue.flushed or (bool(likely) and bool(likely[-1].mark))
-        safe = min(len(word_queue.items), len(likely) - (not complete))
+        safe = min(word_queue.certain(likely), len(likely) - (not complete))
         committed, spare = (state.committed, len(state.stops_s)) if state else (0, 0)
         readings = tuple(item.reading for item in likely)
         if safe <= committed:
@@ -242,11 +251,7 @@ class Scheduler:
 
 
 def _final(items: Sequence[QueuedWord]) -> Encode:
-    """With no mark at the end of its text, a voice may swallow the last clause."""
-    *readings, last = (item.reading for item in items)
-    if not items[-1].mark:
-        last += "," if items[-1].boundary in ("", "clause") else "."
-    return Encode((*readings, last), len(items), final=True)
+    return Encode(final_readings(items), len(items), final=True)
 
 
 def _surely_ends(item: QueuedWord) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing
 from pathlib import Path
 from typing import Self
@@ -16,6 +16,7 @@ from voicekit.speech.frame_iterator import FrameIterator
 from voicekit.speech.pipeline import Pipeline
 from voicekit.speech.source import Tokens
 from voicekit.speech.transcript import Event
+from voicekit.text.lexicon import Entries
 from voicekit.voices.voice import Voice
 
 
@@ -26,7 +27,7 @@ def speak(
     sid: int | str = 0,
     speed: float = 1.0,
     policy: str = "live",
-    lexicon: Mapping[str, str] | None = None,
+    lexicon: Entries | None = None,
 ) -> Speech:
     """Speech for a text, or for a sync or async iterable of tokens while they still arrive.
 

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Mapping
 
 from voicekit.runtime.slots import URGENT_S
 from voicekit.speech.audio_queue import AudioQueue
@@ -11,8 +10,8 @@ from voicekit.speech.scheduler import Action, Done, Render, Scheduler, Wait
 from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.text_queue import Signal, TextQueue
 from voicekit.speech.transcript import Transcript
+from voicekit.text.lexicon import Entries
 from voicekit.text.rules import ENGLISH
-from voicekit.text.word_queue import WordQueue
 from voicekit.voices.stream import Encode
 from voicekit.voices.voice import Style, Voice
 
@@ -24,9 +23,7 @@ STALE_S = 0.005  # after a longer wait for a core, the choice is made again
 class SynthesisThread:
     """It ends with its text, or with the window that is being made when `text_queue` is closed."""
 
-    def __init__(
-        self, voice: Voice, style: Style, policy: str, lexicon: Mapping[str, str] | None
-    ) -> None:
+    def __init__(self, voice: Voice, style: Style, policy: str, lexicon: Entries | None) -> None:
         self._doorbell = Doorbell()
         self.voice = voice
         self.work_s = 0.0
@@ -34,7 +31,7 @@ class SynthesisThread:
         self.transcript = Transcript(time.perf_counter())
         self.text_queue = TextQueue(self._doorbell, self.transcript)
         self.audio_queue = AudioQueue(self._doorbell)
-        self._word_queue = WordQueue(voice.language, lexicon)
+        self._word_queue = voice.word_queue(lexicon)
         self.scheduler = Scheduler(policy, self._word_queue, voice.cost, style.speed)
         self._synthesizer = Synthesizer(
             self._word_queue,

@@ -6,7 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from voicekit.audio.clip import Audio, Samples, Word
-from voicekit.speech.scheduler import Action, Flush, Render, Scheduler, Starved
+from voicekit.speech import shaping
+from voicekit.speech.scheduler import Action, Flush, Render, Scheduler, Silence, Starved
 from voicekit.speech.transcript import Transcript
 from voicekit.text.word_queue import WordQueue
 from voicekit.voices.cost import CostModel
@@ -14,8 +15,8 @@ from voicekit.voices.stream import Encode, VoiceStream
 
 # On top of the 0.1 to 0.2 s of silence that a voice leaves around a sentence.
 PAUSES_S = {"sentence": 0.18, "paragraph": 0.5}
-SILENCE = 0.003  # under a soft "s" or "f" at the voices' loudness, over their noise floor
-ONSET_S = 0.003
+MAX_DECAY_S = 0.1  # before a timed pause, what sounds later than this after a word is a breath
+SILENCE_WINDOW_S = 0.5
 
 
 class Listener(Protocol):
@@ -49,6 +50,9 @@ class Synthesizer:
         self._quoted = 0  # words of the utterance
         self._emitted = 0  # samples
         self._origin = 0  # the sample at which the utterance starts
+        self._onset = 0  # the sample at which its sound starts
+        self._quiet = 0  # samples of the voice's own silence at the end of what was emitted
+        self._timed_pause = False  # whether a tag's pause is the last thing emitted
         self._sounding = False
         self._expected = False  # whether silence now would be our fault and not the source's
         self._paused = False  # whether the source has been silent for long enough to flush
@@ -76,6 +80,8 @@ class Synthesizer:
             self._encode(action)
         elif isinstance(action, Render):
             self._render(action)
+        elif isinstance(action, Silence):
+            self._silence(action.seconds)
         elif isinstance(action, Flush):
             self.flush(cut=False)
         elif isinstance(action, Starved):
@@ -92,27 +98,32 @@ class Synthesizer:
             self._pause()
         start_s = self._clock()
         self._stream.encode(order)
-        self._cost.encoded(sum(map(len, order.readings)), self._clock() - start_s)
+        self._cost.encoded(order.chars, self._clock() - start_s)
         self._finish_utterance(self._stream)
 
     def _pause(self) -> None:
         """Between sentences, unless waiting for the source has made a pause already."""
         previous = self._word_queue.previous
         pause_s = PAUSES_S.get(previous.boundary, 0) if previous else 0
-        if pause_s and self._sounding:
+        if pause_s and self._sounding and not self._timed_pause:
             self._emit(np.zeros(round(pause_s * self._rate), np.float32))
-        self._origin = self._emitted
+        self._origin = self._onset = self._emitted
+
+    def _silence(self, seconds: float) -> None:
+        """The silence that the voice has left after its last word is a part of it."""
+        left, size = round(seconds * self._rate) - self._quiet, round(SILENCE_WINDOW_S * self._rate)
+        for at in range(0, left, size):
+            self._emit(np.zeros(min(size, left - at), np.float32))
+        self._word_queue.pause_s, self._quiet, self._timed_pause = 0.0, 0, True
 
     def _render(self, order: Render) -> None:
         stream = self._stream
         assert stream
         first, start_s = stream.state.fresh, self._clock()
-        opening = not self._sounding and not self._quoted
         samples = stream.render(order.seconds)
         if len(samples):
             self._cost.rendered(order.seconds, first, self._clock() - start_s)
-        if opening and len(samples):
-            samples = self._trimmed(samples, round(stream.times_s(0)[0] * self._rate))
+            samples = self._shaped(samples, stream)
         mid_utterance = bool(self._quoted)
         words = tuple(self._quote(stream, i) for i in range(self._quoted, stream.state.committed))
         self._quoted += len(words)
@@ -124,20 +135,33 @@ class Synthesizer:
             self._emit(samples, words)
         self._finish_utterance(stream)
 
-    def _trimmed(self, samples: Samples, at_most: int) -> Samples:
-        """Without the silence before the first word, which would only add to the wait."""
-        onset = round(ONSET_S * self._rate)
-        loud = np.flatnonzero(np.abs(samples[:at_most]) > SILENCE)
-        skip = max(0, (int(loud[0]) if len(loud) else min(at_most, len(samples))) - onset)
-        self._origin -= skip
-        samples = samples[skip:]
-        samples[:onset] *= np.linspace(0, 1, onset, dtype=np.float32)[: len(samples)]
+    def _shaped(self, samples: Samples, stream: VoiceStream) -> Samples:
+        """At the words' volumes, and with no silence that would add to a wait or a timed pause."""
+        rate, items = self._rate, self._word_queue.items[: max(1, stream.state.committed)]
+        if self._timed_pause or not (self._sounding or self._quoted):
+            start_s, end_s = stream.times_s(0)
+            latest_s = (start_s + end_s) / 2 if self._timed_pause else start_s
+            at_most = round(latest_s * rate) - (self._emitted - self._origin)
+            trimmed = shaping.without_lead(samples, max(0, at_most), rate)
+            self._origin -= len(samples) - len(trimmed)
+            self._timed_pause &= shaping.quiet_end(trimmed) == len(trimmed) and at_most > len(
+                samples
+            )
+            samples = trimmed
+        at_s = (self._emitted - self._origin) / rate  # within the utterance
+        if stream.finished and items[-1].pause_s:
+            end = round((stream.times_s(len(items) - 1)[1] - at_s) * rate)
+            samples = shaping.without_tail(samples, end, end + round(MAX_DECAY_S * rate), rate)
+        volumes = [item.word.prosody.volume for item in items]
+        if any(volume != 1 for volume in volumes):
+            levels = [(stream.times_s(at)[0] - at_s, volume) for at, volume in enumerate(volumes)]
+            samples = shaping.at_volumes(samples, levels, rate)
         return samples
 
     def _quote(self, stream: VoiceStream, index: int) -> Word:
         lead_in, text, span = self._word_queue.quote(index)
         start_s, end_s = (self._origin / self._rate + at_s for at_s in stream.times_s(index))
-        word = Word(text, span, start_s, end_s)
+        word = Word(text, span, max(start_s, self._onset / self._rate), end_s)
         self._transcript.add(lead_in, word)
         return word
 
@@ -154,6 +178,8 @@ class Synthesizer:
 
     def _emit(self, samples: Samples, words: tuple[Word, ...] = ()) -> None:
         self._emitted += len(samples)
+        quiet = shaping.quiet_end(samples)
+        self._quiet = quiet + self._quiet * (quiet == len(samples))
         self._sounding = self._expected = True
         self._transcript.log("audio", self._clock())
         self._listener.put(Audio(samples, self._rate, words))

@@ -1,10 +1,11 @@
 """Text for the ear, from a whole text or from a live stream of tokens."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from voicekit.errors import InputError
-from voicekit.text.elements import Boundary, Element, SpokenWord
+from voicekit.text.elements import Boundary, Element, as_text
 from voicekit.text.frontend import FrontEnd
+from voicekit.text.lexicon import Entries
 
 __all__ = ["sentences", "spoken"]
 
@@ -24,18 +25,10 @@ def sentences(text_or_tokens: Source) -> Iterator[str]:
         text, origin = text[done - origin :], done
 
 
-def spoken(
-    text_or_tokens: Source, *, language: str = "en", lexicon: Mapping[str, str] | None = None
-) -> str:
+def spoken(text_or_tokens: Source, *, language: str = "en", lexicon: Entries | None = None) -> str:
     """The text as a person would read it aloud: words, and the punctuation that shapes them."""
-    parts: list[str] = []
-    for _, elements in _read(FrontEnd(language, lexicon), text_or_tokens):
-        for element in elements:
-            if isinstance(element, SpokenWord):
-                parts += [" " * bool(parts and element.spaced), element.spoken, ""]
-            elif element.mark:
-                parts[-1] = element.mark
-    return "".join(parts)
+    found = _read(FrontEnd(language, lexicon), text_or_tokens)
+    return as_text(element for _, elements in found for element in elements)
 
 
 def _read(front: FrontEnd, source: Source) -> Iterator[tuple[str, list[Element]]]:

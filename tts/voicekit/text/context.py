@@ -27,11 +27,17 @@ class Context:
     line_empty: bool = True
     in_item: bool = False  # whether this line began as a list item
     next_items: tuple[str, ...] = ()  # the markers that would continue a list
+    paused_s: float = 0.0  # the silence that tags have asked for since the last word
 
     @property
     def last(self) -> str:
         """The word just before, as written, unless punctuation has come between."""
         return self.recent[-1] if self.recent and not self.mark else ""
+
+    @property
+    def sentence_so_far(self) -> tuple[str, ...]:
+        """Its last words as written, and the mark after them if there is one."""
+        return (*self.recent[-self.count :], *(self.mark or "")) if self.count else ()
 
     def note(self, written: str, spoken: str, rule: str) -> None:
         """A word has been read."""
@@ -39,7 +45,7 @@ class Context:
         self.first = self.first if self.count else written
         self.count += 1
         self.spoken, self.rule, self.mark = spoken, rule, None
-        self.started, self.line_empty = True, False
+        self.started, self.line_empty, self.paused_s = True, False, 0.0
         self.words_since_number += 1
         if rule in _CARRIED or (not written.isalpha() and any(map(str.isdigit, written))):
             self.number_rule, self.words_since_number = rule, 0

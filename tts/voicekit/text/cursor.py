@@ -101,6 +101,13 @@ class Cursor:
             raise Undecided
         return pattern.whole.match(self.text, at, limit)
 
+    def is_cut(self, pattern: Pattern) -> bool:
+        """Whether the text ends inside what may yet be a match from here."""
+        if len(self.text) >= self.at + REACH:
+            return False
+        match = pattern.whole.match(self.text, self.at, partial=True)
+        return bool(match and match.partial)
+
     def span(self, match: Match) -> tuple[int, int]:
         """Where a match that is not empty stands in the original."""
         return self.starts[match.start()], self.ends[match.end() - 1]

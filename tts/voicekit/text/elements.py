@@ -1,6 +1,10 @@
 """What the front end gives out. Spans are offsets into everything that it has been fed."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
+
+from voicekit.reading import Sound
+from voicekit.text.directives import Pause, Prosody
 
 
 class SpokenWord(NamedTuple):
@@ -10,6 +14,9 @@ class SpokenWord(NamedTuple):
     span: tuple[int, int]
     spaced: bool = True  # False inside Chinese or Japanese, which put no space between words
     opens: int | None = None  # where its sentence starts, if it is the first word of one
+    sounds: tuple[Sound, ...] = ()  # the parts of `spoken` whose pronunciation is known
+    before: tuple[str, ...] | None = None  # if it has a homograph: the words that lead up to it
+    prosody: Prosody = Prosody()
 
 
 class Boundary(NamedTuple):
@@ -20,4 +27,15 @@ class Boundary(NamedTuple):
     closes: tuple[int, int] | None = None  # the sentence that ends here, if one was open
 
 
-Element = SpokenWord | Boundary
+Element = SpokenWord | Boundary | Pause
+
+
+def as_text(elements: Iterable[Element]) -> str:
+    """The words, and the punctuation that shapes them."""
+    parts: list[str] = []
+    for element in elements:
+        if isinstance(element, SpokenWord):
+            parts += [" " * bool(parts and element.spaced), element.spoken, ""]
+        elif isinstance(element, Boundary) and element.mark:
+            parts[-1] = element.mark
+    return "".join(parts)

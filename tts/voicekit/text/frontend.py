@@ -6,12 +6,11 @@ Lexicon keys that look like markup, such as M*A*S*H, are matched before it is st
 """
 
 import copy
-from collections.abc import Mapping
 
 from voicekit.errors import InputError
 from voicekit.text.cursor import Cursor
 from voicekit.text.elements import Element
-from voicekit.text.lexicon import compiled
+from voicekit.text.lexicon import Entries, compiled
 from voicekit.text.markup.stripper import Stripper
 from voicekit.text.reader import Reader
 from voicekit.text.terminal import Terminal
@@ -22,7 +21,7 @@ BLOCK = 4096  # a long text is worked through in blocks, so that the cost stays 
 class FrontEnd:
     """Feed it text, and it gives the elements that no further text can change."""
 
-    def __init__(self, language: str = "en", lexicon: Mapping[str, str] | None = None) -> None:
+    def __init__(self, language: str = "en", lexicon: Entries | None = None) -> None:
         if not isinstance(language, str) or not language:
             raise InputError(f"language must be a code such as 'en' or 'de_DE', not {language!r}")
         self._lexicon = compiled({} if lexicon is None else lexicon)
@@ -53,6 +52,7 @@ class FrontEnd:
 
     def end(self) -> list[Element]:
         """Flush, and close the last sentence."""
+        self._stripper.ended = True
         return self.flush() + self._reader.close(self._length)
 
     def peek(self) -> list[Element]:
@@ -80,7 +80,7 @@ class FrontEnd:
         if self._lexicon.has_markup:
             self._lexicon.run(texts[0], texts[1], with_markup=True)
             texts = texts[1:]
-        self._stripper.run(texts[0], texts[1])
+        self._reader.expect(self._stripper.run(texts[0], texts[1]))
         if self._lexicon:
             self._lexicon.run(texts[1], texts[2])
         return self._reader.run(texts[-1], self._length)

@@ -13,11 +13,15 @@ import regex
 
 from voicekit.errors import InputError
 from voicekit.text.cursor import Cursor, Pattern, Undecided
+from voicekit.text.directives import Say
 
 FIRST = 0xF0000
 ENTRY = r"[\U000f0000-\U0010ffff]"
 MAX_ENTRIES = 60_000
 MAX_KEY_CHARS = 100
+MAX_IPA_CHARS = 200
+
+Entries = Mapping[str, str | Mapping[str, str]]
 
 # Chinese, Japanese and Thai have no spaces, so there an entry may start or end anywhere.
 _JOINED = r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])[\p{L}\p{M}\p{N}])"
@@ -40,15 +44,20 @@ class _Node:
         self.entries: dict[str | None, int] = {}  # by exact spelling, or None for any case
 
 
-class Lexicon(Mapping[str, str]):
+class Lexicon(Mapping[str, str | Mapping[str, str]]):
     """Entries match whole words or phrases in any case; one in capitals ("US") only as it is.
 
     Building one takes time linear in its size, and matching does not depend on its size.
     """
 
-    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, entries: Iterable[tuple[str, str | Say]]) -> None:
         self._entries = dict(entries)
-        self._readings = [" ".join(reading.split()) for reading in self._entries.values()]
+        self._readings = [
+            Say(" ".join(said.split())) if isinstance(said, str) else said
+            for said in self._entries.values()
+        ]
+        # Each symbol in any IPA, and an entry that has it, so that a voice can check them quickly.
+        self.symbols = {symbol: said.text for said in self._readings[::-1] for symbol in said.ipa}
         self._keys = [_plain(key) for key in self._entries]
         self._root, self._markup_root = _Node(), _Node()
         for index, key in enumerate(self._keys):
@@ -58,8 +67,9 @@ class Lexicon(Mapping[str, str]):
                 node.entries.setdefault(key if key.isupper() else None, index)
         self.has_markup = bool(self._markup_root.children)
 
-    def __getitem__(self, key: str) -> str:
-        return self._entries[key]
+    def __getitem__(self, key: str) -> str | Mapping[str, str]:
+        said = self._entries[key]
+        return said if isinstance(said, str) else {"ipa": said.ipa}
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)
@@ -67,7 +77,7 @@ class Lexicon(Mapping[str, str]):
     def __len__(self) -> int:
         return len(self._entries)
 
-    def entry(self, char: str) -> tuple[str, str]:
+    def entry(self, char: str) -> tuple[str, Say]:
         """The key and the reading that one of our characters stands for."""
         index = (ord(char) - FIRST) // 2
         return self._keys[index], self._readings[index]
@@ -120,7 +130,7 @@ def _folded(unit: str) -> str:
 _remembered = functools.lru_cache(maxsize=8)(Lexicon)  # an agent passes the same one every turn
 
 
-def compiled(entries: Mapping[str, str]) -> Lexicon:
+def compiled(entries: Entries) -> Lexicon:
     """A caller's mapping, checked. Passing the result in its place costs nothing."""
     if isinstance(entries, Lexicon):
         return entries
@@ -128,12 +138,23 @@ def compiled(entries: Mapping[str, str]) -> Lexicon:
         raise InputError('a lexicon maps text to its reading, such as {"Nguyen": "win"}')
     if len(entries) > MAX_ENTRIES:
         raise InputError(f"a lexicon may have {MAX_ENTRIES} entries, not {len(entries)}")
-    for key, reading in entries.items():
-        if not (isinstance(key, str) and isinstance(reading, str) and key.strip()):
-            raise InputError(f"lexicon entry {key!r}: {reading!r} must map text to text")
-        if len(key) > MAX_KEY_CHARS:
-            raise InputError(f"lexicon entry {key[:20]!r}… is over {MAX_KEY_CHARS} characters")
-    return _remembered(tuple(entries.items()))
+    return _remembered(tuple((key, _checked(key, value)) for key, value in entries.items()))
+
+
+def _checked(key: object, value: object) -> str | Say:
+    if isinstance(key, str) and len(key) > MAX_KEY_CHARS:
+        raise InputError(f"lexicon entry {key[:20]!r}… is over {MAX_KEY_CHARS} characters")
+    if isinstance(key, str) and key.strip():
+        if isinstance(value, str):
+            return value
+        ipa = value.get("ipa") if isinstance(value, Mapping) and len(value) == 1 else None
+        if isinstance(ipa, str) and len(ipa) > MAX_IPA_CHARS:
+            raise InputError(f"lexicon entry {key!r} has over {MAX_IPA_CHARS} characters of IPA")
+        if isinstance(ipa, str) and regex.search(r"[\p{Ll}\p{Lu}\p{Lo}]", ipa):
+            return Say(_plain(key).removesuffix("." * is_abbreviation(key)), ipa)
+    raise InputError(
+        f'lexicon entry {key!r}: {value!r} must map text to text, or to {{"ipa": "…"}}'
+    )
 
 
 def is_abbreviation(key: str) -> bool:

@@ -7,17 +7,20 @@ from contextlib import suppress
 
 import regex
 
+from voicekit.reading import Sound
 from voicekit.text import boundaries, lists
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern, Undecided, behind
-from voicekit.text.elements import Element, SpokenWord
-from voicekit.text.lexicon import ENTRY, FIRST, Lexicon, is_abbreviation
+from voicekit.text.directives import MAX_PAUSE_S, PLACEHOLDER, Directive, Pause, Prosody, Say
+from voicekit.text.elements import Element, SpokenWord, as_text
+from voicekit.text.lexicon import FIRST, Lexicon, is_abbreviation
+from voicekit.text.pronunciation import homographs, sounds
 from voicekit.text.rules import ENGLISH, OTHER_LANGUAGES
 from voicekit.text.vocabulary import words
 from voicekit.text.word_classes import NUMBER_WORDS
 
 CLAUSE_OPENERS = words("and but however because")
-_ENTRY = Pattern(rf"{ENTRY}(?:['’]s(?!\w))?")
+_STAND_IN = Pattern(r"(?s:.)(?:['’]s(?!\w))?")  # a lexicon's character, or PLACEHOLDER
 _STARTS_NUMBER = regex.compile(r"[\p{Sc}.(]?\p{N}")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー。！？，、；：」』）]")
 
@@ -29,11 +32,17 @@ class Reader:
         self._context = Context(language)
         self._rules = ENGLISH if language == "en" else OTHER_LANGUAGES
         self._lexicon = lexicon
+        self._directives: tuple[tuple[int, Directive], ...] = ()  # those not reached yet
+        self._prosody = Prosody()
 
     def copy(self) -> Reader:
         twin = copy.copy(self)
         twin._context = copy.copy(self._context)
         return twin
+
+    def expect(self, directives: list[tuple[int, Directive]]) -> None:
+        """These stand at their offsets in text that is yet to be read."""
+        self._directives += tuple(directives)
 
     def run(self, text: Cursor, length: int) -> list[Element]:
         """Go as far as can be decided. `length` is that of the original so far."""
@@ -53,11 +62,17 @@ class Reader:
     def _step(self, text: Cursor, length: int) -> list[Element]:
         """Nothing changes before the last match is made, so a step can be tried again."""
         context = self._context
-        if ord(text.text[text.at]) >= FIRST and (match := text.match(_ENTRY)):
-            key, reading = self._lexicon.entry(match[0][0])
+        directive = self._reach(text.starts[text.at]) if self._directives else None
+        if isinstance(directive, Pause):
+            return self._pause(text, directive)
+        if directive and (match := text.match(_STAND_IN)):
+            self._directives = self._directives[1:]
+            return self._given(text, match, "tag", self._as_read(directive), PLACEHOLDER)
+        if ord(text.text[text.at]) >= FIRST and (match := text.match(_STAND_IN)):
+            key, said = self._lexicon.entry(match[0][0])
             rule = "lexicon abbreviation" if is_abbreviation(key) else "lexicon"
             written = key[:-1] if is_abbreviation(key) else match[0]
-            return self._word(text, match, rule, reading and reading + match[0][1:], written)
+            return self._given(text, match, rule, said, written)
         if match := lists.marker(text, context):
             before = boundaries.sentence(context, ".", text.span(match)[0])
             word = self._word(text, match, "list marker", lists.begin(match, context), match[0])
@@ -69,6 +84,46 @@ class Reader:
                 rule, reading = (each.name, found) if isinstance(found, str) else found
                 return self._with_pauses(text, match, rule, reading)
         return boundaries.punctuation(text, context, length)
+
+    def _reach(self, offset: int) -> Pause | Say | None:
+        """Take up the prosody up to here, and give any other directive that stands just here."""
+        while self._directives and self._directives[0][0] <= offset:
+            at, directive = self._directives[0]
+            if isinstance(directive, Prosody):
+                self._prosody = directive
+            elif at == offset:
+                return directive
+            self._directives = self._directives[1:]
+        return None
+
+    def _pause(self, text: Cursor, pause: Pause) -> list[Element]:
+        context, self._directives = self._context, self._directives[1:]
+        seconds = min(pause.seconds, MAX_PAUSE_S - context.paused_s)
+        context.paused_s += seconds
+        text.at += 1
+        return [*boundaries.clause(context, ","), *[Pause(seconds)] * (seconds > 0)]
+
+    def _as_read(self, said: Say) -> Say:
+        if not said.by_rules:
+            return said
+        alias, size = Cursor(), len(said.text)
+        alias.add(said.text, range(size), range(1, size + 1))
+        alias.settling = True
+        elements = Reader(self._context.language, self._lexicon).run(alias, size)
+        return Say(as_text(elements).rstrip(".,"))
+
+    def _given(
+        self, text: Cursor, match: Match, rule: str, said: Say, written: str
+    ) -> list[Element]:
+        """A word that the user has said how to read. The match may have a possessive ending."""
+        ending = match[0][1:]
+        reading = said.text and said.text + ending
+        if said.ipa:
+            given = (Sound(0, len(reading), sounds.with_s(said.ipa) if ending else said.ipa),)
+            return self._word(text, match, rule, reading, written, given)
+        found = sounds.spelled(reading) if said.spelled else sounds.respelled(reading)
+        english = self._context.language == "en"
+        return self._word(text, match, rule, reading, written, found if english else ())
 
     def _with_pauses(self, text: Cursor, match: Match, rule: str, reading: str) -> list[Element]:
         context, written, elements = self._context, match[0], []
@@ -83,7 +138,13 @@ class Reader:
         return elements
 
     def _word(
-        self, text: Cursor, match: Match, rule: str, reading: str, written: str
+        self,
+        text: Cursor,
+        match: Match,
+        rule: str,
+        reading: str,
+        written: str,
+        given: tuple[Sound, ...] | None = None,
     ) -> list[Element]:
         context, text.at = self._context, match.end()
         if not reading:
@@ -91,8 +152,14 @@ class Reader:
         before = text.text[match.start() - 1 : match.start()]
         spaced = before.isascii() or not (_UNSPACED.match(before) and _UNSPACED.match(written))
         opens = None if context.count else context.sentence_start
+        leading = None
+        if given is None and context.language == "en":
+            given = sounds.known(reading, rule)
+            if rule in ("word", "capitals") and homographs.occur_in(reading):
+                leading = context.sentence_so_far
         context.note(written, reading, rule)
-        return [SpokenWord(reading, text.span(match), spaced, opens)]
+        span = text.span(match)
+        return [SpokenWord(reading, span, spaced, opens, given or (), leading, self._prosody)]
 
 
 def _two_numbers(context: Context, match: Match) -> bool:

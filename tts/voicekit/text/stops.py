@@ -4,10 +4,11 @@ import regex
 
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern
+from voicekit.text.directives import PLACEHOLDER
 from voicekit.text.lexicon import is_capital
 from voicekit.text.rules.abbreviations import PHRASES, TITLES
 from voicekit.text.rules.addresses import BUILDINGS, STREETS
-from voicekit.text.vocabulary import CALENDAR, OPENERS, PREPOSITIONS, words
+from voicekit.text.vocabulary import CALENDAR, LABELS, OPENERS, PREPOSITIONS, words
 
 CERTAIN = "。！？｡।॥؟۔"  # these have no other use
 MARKS = f".!?…{CERTAIN}"
@@ -36,11 +37,6 @@ TRAILING = (
         "mon tue tues wed thu thur thurs fri sat sun "
         "est max avg incl esp usw ibid"
     )
-)
-# A capital letter after these is a label and not an initial: "vitamin C".
-LABELS = words(
-    "vitamin plan option type grade class group part section point figure table appendix exhibit "
-    "hepatitis gate row block column model phase letter is or war generation"
 )
 _TRAILING_RULES = ("street", "schedule", "building")
 # After a time or a street, these are more of the same.
@@ -90,6 +86,8 @@ def _full_stop(text: Cursor, stop: Match, context: Context) -> bool:
     kind = _abbreviation(last, context)
     if kind is None:
         return stop[0] != "." or not following.islower()
+    if following == PLACEHOLDER:
+        return kind == "trailing"
     if not is_capital(following):
         return False
     word, dotted = _next_word(text, stop)

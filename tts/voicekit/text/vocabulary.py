@@ -42,3 +42,8 @@ OPENERS = (FUNCTION_WORDS | PRONOUNS) - words("may will") | words(
     "several such other one once just only even thanks thank sorry call bring take see use try "
     "make ask go come keep don didn doesn isn"
 )
+# A capital letter after these is a label and not an initial: "vitamin C".
+LABELS = words(
+    "vitamin plan option type grade class group part section point figure table appendix exhibit "
+    "hepatitis gate row block column model phase letter is or war generation"
+)

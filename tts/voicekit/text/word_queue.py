@@ -1,12 +1,16 @@
 """The words that are waiting to be said."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import regex
 
+from voicekit.reading import Reading
+from voicekit.text.directives import Pause
 from voicekit.text.elements import Element, SpokenWord
 from voicekit.text.frontend import FrontEnd
+from voicekit.text.lexicon import Entries
+from voicekit.text.pronunciation import homographs
 
 MAX_UTTERANCE_CHARS = 320  # as spoken, about 55 words; the encoder's cost is quadratic
 
@@ -18,16 +22,28 @@ _CLOSING = regex.compile(r"[.,;:!?…\"'”’»)。！？，、；：।؟،]*"
 class QueuedWord:
     """A word of the front end, and the boundary after it."""
 
-    spoken: str
-    span: tuple[int, int]
-    opens: int | None = None
+    word: SpokenWord
     mark: str = ""
     boundary: str = ""  # "", "clause", "sentence" or "paragraph"
-    cut: bool = False  # whether the caller flushed here
+    cut: bool = False  # whether the utterance ends here all the same, as at a flush or a pause
+    pause_s: float = 0.0  # the silence that tags ask for after it
+    following: str = ""  # the next word
 
     @property
-    def reading(self) -> str:
-        return self.spoken + self.mark
+    def spoken(self) -> str:
+        return self.word.spoken
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.word.span
+
+    @property
+    def reading(self) -> Reading:
+        word, sounds = self.word, self.word.sounds
+        if word.before is not None:
+            found = homographs.sounds_of(word.spoken, word.before, self.mark or self.following)
+            sounds = tuple(sorted(sounds + found))
+        return Reading(word.spoken + self.mark, sounds, word.prosody.rate)
 
     @property
     def ends_utterance(self) -> bool:
@@ -35,9 +51,14 @@ class QueuedWord:
 
 
 class WordQueue:
-    """Settled items, from the start of the utterance that is being said."""
+    """Settled items, from the start of the utterance that is being said.
 
-    def __init__(self, language: str, lexicon: Mapping[str, str] | None) -> None:
+    `one_rate` is for a voice that cannot change its rate within an utterance.
+    """
+
+    def __init__(self, language: str, lexicon: Entries | None, one_rate: bool = False) -> None:
+        self.pause_s = 0.0  # the silence that is due before the first item
+        self._one_rate = one_rate
         self.items: list[QueuedWord] = []
         self.previous: QueuedWord | None = None  # the last item of the utterance before
         self.ended = False
@@ -50,27 +71,34 @@ class WordQueue:
         """Add text."""
         self._source += text
         self.flushed, self._open = False, None
-        _apply(self._front.feed(text), self.items, self.previous)
+        self._settle(self._front.feed(text))
 
     def flush(self, cut: bool = False) -> None:
         """Settle what is open. With `cut`, the utterance ends here too."""
         self.flushed, self._open = True, []
-        _apply(self._front.flush(), self.items, self.previous)
+        self._settle(self._front.flush())
         if cut and self.items:
             self.items[-1].cut = True
 
     def end(self) -> None:
         """No more text will come."""
         self.flushed, self.ended, self._open = True, True, []
-        _apply(self._front.end(), self.items, self.previous)
+        self._settle(self._front.end())
 
     def likely(self) -> list[QueuedWord]:
         """The items as they would be after a flush."""
         if self._open is None:
             self._open = self._front.peek()
         items = [*self.items[:-1], *map(replace, self.items[-1:])]
-        _apply(self._open, items, None)
+        self._apply(self._open, items, None)
         return items
+
+    def certain(self, likely: Sequence[QueuedWord]) -> int:
+        """How many items can no longer change. A homograph does not rely on half a word."""
+        count = len(self.items)
+        if count and len(likely) > count and (last := likely[count - 1]).word.before is not None:
+            return count - (not last.mark and not homographs.is_whole_word(last.following))
+        return count
 
     def closed(self, at_least: int = 0) -> int:
         """How many items make the first sentence, or 0 while it is open.
@@ -91,6 +119,7 @@ class WordQueue:
     def pop(self, count: int) -> None:
         """These items have been said."""
         self.previous = self.items[count - 1]
+        self.pause_s = self.previous.pause_s
         del self.items[:count]
 
     def quote(self, index: int) -> tuple[str, str, tuple[int, int]]:
@@ -106,17 +135,41 @@ class WordQueue:
         assert opening and closing
         start, end = opening.start(), closing.end()
         lead_in = text[:start]
-        if item.opens and regex.search(
-            r"<\w|```|~~~|done thinking", text[: max(0, item.opens - origin)]
-        ):
-            lead_in = " " + lead_in[item.opens - origin :].lstrip()
+        opens = item.word.opens
+        if opens and regex.search(r"<\w|```|~~~|done thinking", text[: max(0, opens - origin)]):
+            lead_in = " " + lead_in[opens - origin :].lstrip()
         self._source, self._origin = text[end:], origin + end
         return lead_in, text[start:end], (origin + start, origin + end)
 
+    def _settle(self, elements: list[Element]) -> None:
+        self.pause_s += self._apply(elements, self.items, self.previous)
 
-def _apply(elements: list[Element], items: list[QueuedWord], previous: QueuedWord | None) -> None:
-    for element in elements:
-        if isinstance(element, SpokenWord):
-            items.append(QueuedWord(element.spoken, element.span, element.opens))
-        elif item := items[-1] if items else previous:
-            item.boundary, item.mark = element.kind, element.mark or item.mark
+    def _apply(
+        self, elements: list[Element], items: list[QueuedWord], previous: QueuedWord | None
+    ) -> float:
+        """Add to the items, and give the silence that came while there was none."""
+        pause_s = 0.0
+        for element in elements:
+            last = items[-1] if items else previous
+            if isinstance(element, SpokenWord):
+                if last:
+                    last.following = element.spoken.partition(" ")[0]
+                    last.cut |= self._one_rate and last.word.prosody.rate != element.prosody.rate
+                items.append(QueuedWord(element))
+            elif isinstance(element, Pause):
+                pause_s += 0 if items else element.seconds
+                if last:
+                    last.cut, last.pause_s = True, last.pause_s + element.seconds
+            elif last:
+                last.boundary, last.mark = element.kind, element.mark or last.mark
+        return pause_s
+
+
+def final_readings(items: Sequence[QueuedWord]) -> tuple[Reading, ...]:
+    """Of a whole utterance. With no mark at its end, a voice may swallow the last clause."""
+    *readings, last = (item.reading for item in items)
+    if not items[-1].mark:
+        last = last._replace(
+            text=last.text + ("," if items[-1].boundary in ("", "clause") else ".")
+        )
+    return (*readings, last)

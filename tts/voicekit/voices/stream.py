@@ -5,23 +5,29 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from voicekit.audio.clip import Samples
+from voicekit.reading import Reading
 
 
 @dataclass(frozen=True)
 class Encode:
     """Encode these words. Of an utterance that is not final, only the first `safe` may be said."""
 
-    readings: tuple[str, ...]
+    readings: tuple[Reading, ...]
     safe: int
     final: bool = False
     goes_on: bool = False  # whether it must not sound finished
+
+    @property
+    def chars(self) -> int:
+        """A measure of the work."""
+        return sum(len(reading.text) for reading in self.readings)
 
 
 @dataclass(frozen=True)
 class StreamState:
     """The utterance, as last encoded."""
 
-    readings: tuple[str, ...]
+    readings: tuple[Reading, ...]
     final: bool  # whether these are all of the utterance's words
     committed: int  # how many words have begun to be rendered
     mid_word: bool
@@ -33,7 +39,7 @@ class VoiceStream(Protocol):
     """One utterance's sound. One thread uses it, and times count from the utterance's start.
 
     If its voice `can_join`, it may be encoded again between words, as more of them become known.
-    If not, it is encoded once, with all of its words.
+    If not, it is encoded once, with all of its words, and they all have one rate.
     """
 
     @property

@@ -1,16 +1,24 @@
 """What every voice offers, whatever its family."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from voicekit.audio.clip import Audio, whole
 from voicekit.errors import InputError
+from voicekit.reading import Reading
 from voicekit.runtime.slots import CoreSlots
 from voicekit.voices.cost import CostModel
 from voicekit.voices.stream import VoiceStream
+
+if TYPE_CHECKING:
+    from voicekit.text.lexicon import Entries, Lexicon
+    from voicekit.text.word_queue import WordQueue
 
 SPEEDS = (0.25, 4.0)
 WHOLE = int | np.integer
@@ -24,6 +32,20 @@ class Style:
     sid: int = 0
     speed: float = 1.0
     variation: float = 1.0
+
+    def at(self, rate: float) -> Style:
+        """With a tag's rate on top of the speed."""
+        return replace(self, speed=min(max(self.speed * rate, SPEEDS[0]), SPEEDS[1]))
+
+
+@dataclass(frozen=True)
+class Pronunciation:
+    """A word as written, with its place in the text; as spoken; and in IPA."""
+
+    text: str
+    span: tuple[int, int]
+    spoken: str
+    phonemes: str
 
 
 class Voice(ABC):
@@ -57,6 +79,47 @@ class Voice(ABC):
     def stream(self, text: str, sid: int | str = 0, speed: float = 1.0) -> Iterator[Audio]:
         """The same sound as `generate`, in windows: a small one first, then larger ones."""
         return self._windows(_checked(text), self.style(sid, speed), hurry=True)
+
+    def pronounce(self, text: str, *, lexicon: Entries | None = None) -> list[Pronunciation]:
+        """How `speak` would say each word. Nothing is synthesized."""
+        from voicekit.text.word_queue import final_readings
+
+        queue, found = self.word_queue(lexicon), []
+        queue.feed(_checked(text))
+        queue.end()
+        while items := queue.items[: queue.closed() or None]:
+            for item, phonemes in zip(items, self.phonemes(final_readings(items)), strict=True):
+                found.append(
+                    Pronunciation(text[slice(*item.span)], item.span, item.spoken, phonemes)
+                )
+            queue.pop(len(items))
+        return found
+
+    def word_queue(self, lexicon: Entries | None) -> WordQueue:
+        """One that reads text for this voice."""
+        from voicekit.text.lexicon import compiled  # `generate` and `stream` need no text rules
+        from voicekit.text.word_queue import WordQueue
+
+        checked = compiled({} if lexicon is None else lexicon)
+        self.check(checked)
+        return WordQueue(self.language, checked, one_rate=not self.can_join)
+
+    def check(self, lexicon: Lexicon) -> None:
+        """Refuse IPA that this voice has no sound for."""
+        if unknown := [symbol for symbol in lexicon.symbols if not self.can_say(symbol)]:
+            named = (f"{s!r} (U+{ord(s):04X}) in {lexicon.symbols[s]!r}" for s in unknown[:5])
+            raise InputError(
+                f"the lexicon has IPA that {self.name} cannot say: {', '.join(named)}; "
+                "use the nearest sound of the voice's language"
+            )
+
+    def can_say(self, symbol: str) -> bool:
+        """Whether a symbol may stand in IPA. One that takes no IPA reads the text."""
+        return True
+
+    def phonemes(self, readings: Sequence[Reading]) -> list[str]:
+        """Those of each word of an utterance. They are empty if the voice does not tell."""
+        return [""] * len(readings)
 
     def style(self, sid: int | str, speed: float) -> Style:
         """The caller's choices, checked."""

@@ -111,11 +111,6 @@ KINDS = (
         r"(?= ?(?:(?P<operator>[=+<>])|(?P<next>\p{L}+))?)",
         _citation,
     ),
-    Kind(
-        "[",
-        r"(?i)\[(?:(?:short|long|brief) )?pause(?:[:= ] ?[\d.]+ ?m?s)?\](?!\()",
-        lambda m, s: ", " if s.last_word else parting(m, s),
-    ),
     Kind("[", rf"(?<!\w)\[{_WORDS}\](?![(\[]){_NEXT}", _direction),
     Kind("(", rf"(?<!\w)\({_WORDS}\){_NEXT}", _direction),
     Kind("*", rf"(?<![\w*])\*{_WORDS}\*(?![\w*]){_NEXT}", _direction),

@@ -14,12 +14,14 @@ from typing import NamedTuple
 import regex
 
 from voicekit.text.cursor import Match, Pattern
+from voicekit.text.directives import Directive, Prosody
 
 BREAK = "\u2028"
 HIDDEN = "\u2029"
 LINE_END = r"(?![^\r\n])"
 
 _LAST_WORD = regex.compile(r"(?r)([\p{L}\p{N}_'’]*) *\Z")
+_PLAIN_PROSODY = Prosody()
 
 
 @dataclass
@@ -42,6 +44,8 @@ class State:
     row: tuple[str, ...] = ()  # this line's earlier cells
     row_above: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()  # the names in the open table's head
+    prosody: Prosody = _PLAIN_PROSODY
+    outer_prosody: tuple[Prosody, ...] = ()  # what was in force before each tag that is open
 
     @property
     def last_word(self) -> str:
@@ -69,7 +73,14 @@ class Keep(NamedTuple):
     after: str = ""
 
 
-Result = str | Skip | Keep
+class Direct(NamedTuple):
+    """The match becomes a directive. `written` is the part of it that a `Say` stands for."""
+
+    directive: Directive
+    written: tuple[int, int] | None = None
+
+
+Result = str | Skip | Keep | Direct
 
 
 class Kind:

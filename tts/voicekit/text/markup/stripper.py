@@ -9,8 +9,9 @@ from contextlib import suppress
 import regex
 
 from voicekit.text.cursor import Cursor, Match, Pattern, Undecided
-from voicekit.text.markup import asides, code, latex, markdown, pictures, tables, tags
-from voicekit.text.markup.kind import BREAK, HIDDEN, Keep, Kind, Result, Skip, State
+from voicekit.text.directives import PLACEHOLDER, Directive, Prosody
+from voicekit.text.markup import asides, code, latex, markdown, pictures, ssml, tables, tags
+from voicekit.text.markup.kind import BREAK, HIDDEN, Direct, Keep, Kind, Result, Skip, State
 
 REMEMBERED_CHARS = 80
 
@@ -28,6 +29,7 @@ _IN_PROSE = _by_first(
         *code.KINDS,
         *tables.KINDS,
         *latex.KINDS,
+        *ssml.KINDS,
         *tags.KINDS,
         *asides.KINDS,
         *markdown.KINDS,
@@ -46,21 +48,25 @@ class Stripper:
     """At each place: the first kind of markup that applies, else the text itself."""
 
     def __init__(self, english: bool) -> None:
+        self.ended = False  # whether the text has, so that no tag can be completed any more
         self._state = State(english)
+        self._directives: list[tuple[int, Directive]] = []
 
     def copy(self) -> Stripper:
         twin = copy.copy(self)
         twin._state = copy.copy(self._state)
         return twin
 
-    def run(self, source: Cursor, out: Cursor) -> None:
-        """Go as far as can be decided."""
+    def run(self, source: Cursor, out: Cursor) -> list[tuple[int, Directive]]:
+        """Go as far as can be decided. Gives the directives found, with their offsets."""
+        self._directives = []
         with suppress(Undecided):
             while source.at < len(source.text):
                 if self._state.skipping:
                     self._skip(source, out, *self._state.skipping)
                 else:
                     self._step(source, out)
+        return self._directives
 
     def _skip(self, source: Cursor, out: Cursor, closer: Pattern, edge: str) -> None:
         # A flush in the middle of "</think>" must not hide the rest of the reply.
@@ -78,6 +84,8 @@ class Stripper:
     def _step(self, source: Cursor, out: Cursor) -> None:
         state, at = self._state, source.at
         char = source.text[at]
+        if char in "<[" and source.settling and not self.ended and source.is_cut(ssml.WHOLE_TAG):
+            raise Undecided
         for kind in (_IN_CODE if state.code else _IN_MATH if state.math else _IN_PROSE).get(
             char, ()
         ):
@@ -112,8 +120,19 @@ class Stripper:
         elif isinstance(result, Skip):
             self._put(source, out, result.edge, match.end())
             self._state.skipping = Pattern(result.until), result.edge
+        elif isinstance(result, Direct):
+            self._direct(result, match, source, out)
         else:
             self._put(source, out, result, match.end())
+
+    def _direct(self, result: Direct, match: Match, source: Cursor, out: Cursor) -> None:
+        source.at, end = result.written or match.span()
+        self._directives.append((source.starts[source.at], result.directive))
+        if isinstance(result.directive, Prosody):
+            self._state.parted = True
+        else:
+            self._put(source, out, PLACEHOLDER, end)
+        source.at = match.end()
 
     def _copy(self, source: Cursor, out: Cursor, end: int) -> None:
         self._note(source.text[source.at : end], source, out)

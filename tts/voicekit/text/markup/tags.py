@@ -23,9 +23,11 @@ OTHERS = words(
     "html i iframe img input ins kbd label link main mark meta option picture q samp select small "
     "source span strong sub sup svg tbody td textarea tfoot th thead time tt u var video wbr "
     # SSML, and the hosted voices' additions to it
-    "speak s break emphasis prosody say-as phoneme voice lang spell speed volume emotion"
+    "speak s w token desc emphasis prosody say-as phoneme voice lang spell emotion"
 )
-_STAND_ALONE = words("br hr p li td th s break")  # these are often written with spaces around
+_STAND_ALONE = words(
+    "br hr p li td th s speak emphasis"
+)  # these are often written with spaces around
 _VALUE = r"""(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
 _FLAG = "(?:checked|disabled|selected|required|controls|open|hidden|async|defer)"
 _TAG = (
@@ -72,7 +74,7 @@ INSIDE_CODE = (
 )
 KINDS = (
     Kind("<", "<!--", Skip("-->"), when=lambda state: state.last_word.lower() not in DETERMINERS),
-    Kind("<", r"<\|\w+\|>|<!(?i:doctype)[^<>]*>", " "),
+    Kind("<", r"<\|\w+\|>|<(?i:!doctype|\?xml )[^<>]*>", " "),
     Kind("<", r"<sup>(?P<kept>st|nd|rd|th)</sup>", Keep()),
     Kind("<", r"<sup>(?P<kept>-?\d+|\p{Ll})</sup>", Keep("^")),
     Kind("<", _TAG + _AFTER, _tag),

@@ -3,10 +3,10 @@
 import regex
 
 from voicekit.text.context import Context
-from voicekit.text.cursor import Match
+from voicekit.text.cursor import Match, behind
 from voicekit.text.rules import capitals, say
-from voicekit.text.rules.rule import ANY_SYMBOL, ANY_WORD, DIGIT, END, ODD_WORD, Rule
-from voicekit.text.vocabulary import words
+from voicekit.text.rules.rule import ANY_SYMBOL, ANY_WORD, DIGIT, END, NEXT_WORD, ODD_WORD, Rule
+from voicekit.text.vocabulary import LABELS, words
 
 _FUNCTIONS = words("len str int print set sorted reversed")  # "len(s)" is no plural
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
@@ -59,8 +59,27 @@ def _as_written(match: Match, context: Context) -> str:
 
 
 _RUN = Rule("word", [ANY_WORD], rf"(?:(?!\d)[{_UNSPACED}]){{1,20}}", _as_written)
+
+
+def _letter_a(match: Match, context: Context) -> str | None:
+    """Within a sentence only the letter has a capital, but for headings and quotations."""
+    following = match["next"] or ""
+    if behind(match)[-1:] in ('"', "“", "‘", "'") and following.islower():
+        return None
+    in_heading = context.last[:1].isupper() and following[:1].isupper() and len(following) > 1
+    return None if in_heading and not context.after(LABELS) else "A"
+
+
+_ALONE = r"A(?![\p{L}\p{N}#]|['’.-]\p{L})"
 RULES = (
     *capitals.RULES,
+    Rule(
+        "letter",
+        "a",
+        rf"{_ALONE}(?=[,.;:!?)+-]| (?:is|and|or|was|to|through|vs|as|for|[B-HJ-Z]){END}(?!-))",
+        "A",
+    ),
+    Rule("letter", "a", rf"{_ALONE}{NEXT_WORD}", _letter_a, when=lambda c: c.last),
     Rule("note", "abcdefg", r"([A-G])#(?![\d\p{Lu}])", lambda m, c: f"{m[1]} sharp"),
     Rule(
         "word",

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import default_rng
@@ -42,6 +43,14 @@ class Join:
     index: int  # and the new one is used from this phoneme id on
 
 
+class Stretch(NamedTuple):
+    """A range of phoneme ids that lasts `factor` times as long as the model would have it."""
+
+    start: int
+    end: int
+    factor: float
+
+
 class WholeEngine:
     """The graph as exported. All the work is done at once, and the timing is an even spread."""
 
@@ -54,7 +63,11 @@ class WholeEngine:
         self._graph = Session(model, threads)
 
     def encode(
-        self, ids: Sequence[int], style: Style, join: Join | None = None
+        self,
+        ids: Sequence[int],
+        style: Style,
+        join: Join | None = None,
+        stretches: Sequence[Stretch] = (),
     ) -> EncodedUtterance:
         assert join is None
         samples = self._graph(model_inputs(self._config, ids, style))[0].reshape(-1)
@@ -80,11 +93,19 @@ class CutEngine:
         self.hop_samples = math.prod(stage.ratio for stage in self._stages)
 
     def encode(
-        self, ids: Sequence[int], style: Style, join: Join | None = None
+        self,
+        ids: Sequence[int],
+        style: Style,
+        join: Join | None = None,
+        stretches: Sequence[Stretch] = (),
     ) -> EncodedUtterance:
         inputs = model_inputs(self._config, ids, style)
         mean, log_scale, durations, *speaker = self._encoder(inputs)
         counts = durations.reshape(-1).astype(np.int64)
+        for start, end, factor in stretches:
+            if factor != 1:  # the sums are rounded, so that the errors do not add up
+                sums = np.rint(counts[start:end].cumsum() * factor)
+                counts[start:end] = np.maximum(1, np.diff(sums, prepend=0))
         counts[: join.index if join else 0] = 0
         latents = np.repeat(mean, counts, axis=2)
         if noise_scale := self._config.noise_scale * style.variation:

@@ -11,9 +11,9 @@ from voicekit import host
 from voicekit.runtime import cache, hub
 from voicekit.runtime.once import LoadedOnce
 from voicekit.voices.cost import CostModel
+from voicekit.voices.phonemizer import Phonemizer
 from voicekit.voices.piper import tuning
 from voicekit.voices.piper.engine import CutEngine, WholeEngine
-from voicekit.voices.piper.phonemes import Phonemizer
 
 PREPARATION = "2"  # change it when `prepare` would write something else
 MANIFEST = "voice.json"

@@ -4,8 +4,9 @@ import numpy as np
 from piper import PiperConfig
 
 from voicekit.audio.clip import Samples
+from voicekit.voices.phonemizer import Phonemizer
 from voicekit.voices.piper.engine import CutEngine, WholeEngine
-from voicekit.voices.piper.phonemes import Phonemizer
+from voicekit.voices.piper.ids import of_sentences
 from voicekit.voices.voice import Style
 
 # Digits, because every language's phonemizer reads them as its own words.
@@ -15,7 +16,7 @@ WINDOW_FRAMES = 80
 
 def ids(config: PiperConfig) -> list[int]:
     """The probe in this voice's language."""
-    return next(Phonemizer(config).utterances(TEXT.split())).ids
+    return next(of_sentences(Phonemizer(config), TEXT.split())).ids
 
 
 def sound(engine: CutEngine | WholeEngine, phoneme_ids: list[int]) -> Samples:

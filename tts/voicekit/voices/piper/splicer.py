@@ -9,6 +9,9 @@ been begun. The join is made before the flow, so the voice goes through it as th
 
 The last frame rendered is always held back. It had only provisional context, so it is rendered
 again and crossfaded; or, if nothing follows in time, it is faded out.
+
+Voices learned from sentences, and garble a lone "No." So a short opening phrase is encoded after a
+lead-in, which is never rendered.
 """
 
 from __future__ import annotations
@@ -18,7 +21,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voicekit.audio.clip import Samples, joined
-from voicekit.voices.piper.engine import EncodedUtterance, Join
+from voicekit.reading import Reading
+from voicekit.voices.piper import ids
+from voicekit.voices.piper.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.stream import Encode, StreamState
 from voicekit.voices.voice import Style
 
@@ -27,6 +32,11 @@ if TYPE_CHECKING:
 
 # Makes an open sentence sound unfinished. Other languages read a digit as a word of their own.
 THROWAWAY = {"en": "something,"}
+LEAD_IN = {
+    "en": "It was so."
+}  # the best of seven, by how often twenty short replies were understood
+SHORT_WORDS = 2
+FRAMES_BEFORE_ONSET = 4  # of the pause after the lead-in; a consonant may start in them
 
 
 class Splicer:
@@ -41,7 +51,8 @@ class Splicer:
         self._order = Encode((), 0)
         self._words: list[tuple[int, int, int]] = []  # each one's start, end and stop, in frames
         self._committed = 0
-        self._at = 0  # frames rendered
+        self._origin = 0  # the frame at which the sound starts, after any lead-in
+        self._at = 0  # the next frame to render
         self._held: Samples | None = None
         self._fresh = True
 
@@ -64,13 +75,15 @@ class Splicer:
     def times_s(self, index: int) -> tuple[float, float]:
         """When a word starts and ends."""
         start, end, _ = self._words[index]
-        return start * self._frame_s, end * self._frame_s
+        return (start - self._origin) * self._frame_s, (end - self._origin) * self._frame_s
 
     def encode(self, order: Encode) -> None:
         """Read the utterance again. What has been rendered stays."""
         throwaway = THROWAWAY.get(self._voice.language[:2], "7,")
-        readings = [*order.readings, *[throwaway] * order.goes_on]
-        utterance = self._voice.phonemizer.as_one(readings)
+        readings = [*order.readings, *[Reading(throwaway)] * order.goes_on]
+        phonemizer, lead_in = self._voice.phonemizer, self._lead_in(order)
+        phonemes = phonemizer.utterance(readings)
+        utterance = ids.of_phonemes(phonemizer, phonemes.after(lead_in) if lead_in else phonemes)
         ranges, following = [], len(utterance.ids)
         for index in reversed(range(len(readings))):
             first, last = utterance.words.get(index, (following, following))
@@ -83,12 +96,29 @@ class Splicer:
             join = Join(
                 self._encoded, self._at, ranges[done][0] if ranges[done:] else ranges[-1][1]
             )
-        self._encoded = encoded = self._voice.engine.encode(utterance.ids, self._style, join)
+        # Mostly all words have one rate, which the model itself takes.
+        style = self._style.at(readings[min(done, len(order.readings) - 1)].rate)
+        stretches = [
+            Stretch(first, stop, style.speed / self._style.at(reading.rate).speed)
+            for reading, (first, _, stop) in zip(readings, ranges, strict=True)
+        ]
+        self._encoded = encoded = self._voice.engine.encode(utterance.ids, style, join, stretches)
         edges = encoded.edges
+        if not done:
+            origin = max(0, edges[ranges[0][0]] - FRAMES_BEFORE_ONSET) if lead_in else 0
+            self._at, self._origin = self._at - self._origin + origin, origin
         self._words[done:] = [(edges[a], edges[b], edges[c]) for a, b, c in ranges[done:]]
         if done and done == len(readings):
             self._words[-1] = (*self._words[-1][:2], edges[-1])
         self._order, self._fresh = order, True
+
+    def _lead_in(self, order: Encode) -> list[str]:
+        voice, opening = self._voice, " ".join(reading.text for reading in order.readings[:2])
+        is_short = any(word[-1] in ".,!?" for word in opening.split()[:SHORT_WORDS])
+        text = LEAD_IN.get(voice.language[:2], "")
+        if not (text and is_short and voice.can_join and self._committed < SHORT_WORDS):
+            return []
+        return next(voice.phonemizer.sentences(text.split())).symbols
 
     def render(self, seconds: float) -> Samples:
         """The next samples, but for the frame that is held back."""

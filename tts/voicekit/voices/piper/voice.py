@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from voicekit.audio.clip import Audio, Samples, Word
 from voicekit.audio.pcm import limited
 from voicekit.errors import InputError
 from voicekit.machine import default_threads
+from voicekit.reading import Reading
 from voicekit.runtime.slots import CORE_SLOTS
-from voicekit.voices.piper import catalog
+from voicekit.voices.piper import catalog, ids
 from voicekit.voices.piper.engine import EncodedUtterance
 from voicekit.voices.piper.loading import load
 from voicekit.voices.piper.splicer import Splicer
@@ -51,6 +52,12 @@ class PiperVoice(Voice):
         named = re.match(r"[a-z]{2,3}_[A-Z]{2}(?=-)", self.name)
         return named.group() if named else self.language
 
+    def can_say(self, symbol: str) -> bool:
+        return self.phonemizer.accent.can_say(symbol)
+
+    def phonemes(self, readings: Sequence[Reading]) -> list[str]:
+        return self.phonemizer.utterance(readings).by_word(len(readings))
+
     def open_stream(self, style: Style, stopped: Callable[[], bool]) -> Splicer:
         return Splicer(self, style)
 
@@ -62,7 +69,7 @@ class PiperVoice(Voice):
         size = FIRST_WINDOW_FRAMES if hurry else WHOLE_WINDOW_FRAMES
         frame_s, offset = self.engine.hop_samples / self.sample_rate, 0
         found = list(re.finditer(r"(\S+)\s*", text))
-        for utterance in self.phonemizer.utterances([match.group() for match in found]):
+        for utterance in ids.of_sentences(self.phonemizer, [match.group() for match in found]):
             encoded = self.engine.encode(utterance.ids, style)
             frames, start = encoded.edges[-1], 0
             timed = [

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from voicekit.audio.clip import Audio, Samples, joined
+from voicekit.reading import Reading
 from voicekit.voices.stream import Encode, StreamState
 from voicekit.voices.voice import Style
 
@@ -23,7 +24,7 @@ class RemoteStream:
     def __init__(self, voice: RemoteVoice, style: Style, stopped: Callable[[], bool]) -> None:
         self.finished = False
         self._voice, self._style, self._stopped = voice, style, stopped
-        self._readings: tuple[str, ...] = ()
+        self._readings: tuple[Reading, ...] = ()
         self._ends: list[int] = []  # of each reading, in the text that was sent
         self._audio: Generator[Audio, None, None] | None = None
         self._first: Audio | None = None
@@ -43,8 +44,9 @@ class RemoteStream:
     def encode(self, order: Encode) -> None:
         """It waits for the first audio, so that the scheduler learns how long a request takes."""
         self._readings = order.readings
-        self._ends = list(accumulate(len(reading) + 1 for reading in order.readings))
-        self._audio = self._voice.until(self._stopped, " ".join(order.readings), self._style)
+        self._ends = list(accumulate(len(reading.text) + 1 for reading in order.readings))
+        text = " ".join(reading.text for reading in order.readings)
+        self._audio = self._voice.until(self._stopped, text, self._style.at(order.readings[0].rate))
         self._first = next(self._audio, None)
 
     def render(self, seconds: float) -> Samples:

@@ -1,0 +1,200 @@
+"""The tags that steer the voice: SSML's, Cartesia's, and `[pause]`.
+
+LLMs write these, and not always well. So an attribute that cannot be used is passed over, a tag
+with no `>` ends after its attributes, and no text waits long for a closing tag.
+"""
+
+import html
+
+import regex
+
+from voicekit.text import say_as
+from voicekit.text.cursor import Match, Pattern
+from voicekit.text.directives import Pause, Prosody, Say
+from voicekit.text.markup.kind import BREAK, Direct, Kind, Result, State, parting
+from voicekit.text.markup.pictures import EMOJI, INVISIBLE
+from voicekit.text.vocabulary import words
+
+STRENGTHS_S = {
+    "none": 0,
+    "x-weak": 0.1,
+    "weak": 0.25,
+    "medium": 0.5,
+    "strong": 0.8,
+    "x-strong": 1.2,
+}
+LENGTHS_S = {"brief": 0.25, "short": 0.25, "slight": 0.25, "small": 0.25, "long": 1.2}
+RATES = {"x-slow": 0.6, "slow": 0.8, "medium": 1, "default": 1, "fast": 1.25, "x-fast": 1.5}
+VOLUMES = {"silent": 0, "x-soft": 0.25, "soft": 0.5, "medium": 1, "default": 1, "loud": 1.4}
+VOLUMES["x-loud"] = 2
+RATE_LIMITS, VOLUME_LIMITS = (0.25, 4.0), (0.0, 2.0)
+MAX_DEPTH = 16
+
+_NAMES = "break|pause|spell|say-as|sub|phoneme|prosody|speed|volume"
+_OTHER_NAMES = "speak|emphasis|emotion|voice|lang|mark|s"
+_BEFORE_A_NAME = words("the The a an press Press hit Hit tap Tap click Click push Push")
+
+_QUOTE = r"""\\?["'“”‘’]"""
+_TEXT_VALUE = r"""\\?["“”][^"“”<>\n]{0,100}?\\?["“”]|'[^'<>\n]{0,100}'"""
+_WORD_VALUE = rf"{_QUOTE}[^\s\"'“”‘’<>]*(?: [\p{{L}}%]+(?={_QUOTE}))?{_QUOTE}|(?:(?!/>)[^\s<>])*"
+# Only a value that is text may have spaces, so that a quote that is not closed holds nothing up.
+_ATTRIBUTES = (
+    rf"(?:\s+(?P<key>alias|ph)\s*=\s*(?P<value>{_TEXT_VALUE})"
+    rf"|\s+(?P<key>[\w:-]+)\s*=(?:\s+(?={_QUOTE}))?(?P<value>{_WORD_VALUE}))*+"
+)
+_END = r"(?:\s*/?\s*>|(?(key)(?: ?/)?|(*FAIL)))"
+_NOT_MENTIONED = r"(?! (?:tag|element)s?(?!\w))"
+# Up to eight words, and any number of shorter parts such as single letters.
+_SHORT_PARTS = r"(?:[^\s<\p{Co}]{1,2}(?![^\s<])[ \xa0]*)*+"
+_CONTENT = rf"\s*(?P<content>{_SHORT_PARTS}(?:[^\s<\p{{Co}}]++[ \xa0]*{_SHORT_PARTS}){{0,8}}+)\s*"
+_FIRST_WORD = r"(?P<content>[^\s<\p{Co}]*[\p{L}\p{N}])"
+_AMOUNT = r"(?:\d{1,6}(?:[.,]\d{1,6})?|\.\d{1,6})"
+_TIME = (
+    rf"(?P<amount>{_AMOUNT})[ -]?(?P<unit>ms|msecs?|milliseconds?|s|secs?|seconds?|min(?:ute)?s?)?"
+)
+_SILENT = regex.compile(rf"[\s{EMOJI}{INVISIBLE}\p{{Co}}]+")
+
+
+def _tag(names: str) -> str:
+    return rf"(?i:<(?P<name>{names})(?![\w-]){_ATTRIBUTES}{_END})"
+
+
+_PAUSE_WORDS = (
+    rf"(?i: ?(?:a )?(?:(?P<length>{'|'.join(LENGTHS_S)})[ _-]|{_TIME} )?"
+    rf"(?P<word>pauses?|break|silence|wait)(?:(?: for |[ :=_-]{{1,3}}){_TIME})? ?)"
+)
+# A flush does not settle the start of one of these: the rest of the tag may be on its way.
+WHOLE_TAG = Pattern(
+    rf"(?i)</?(?:{_NAMES}|{_OTHER_NAMES}|p)(?![\w-]){_ATTRIBUTES}\s*/?\s*>|\[{_PAUSE_WORDS}\]"
+)
+
+
+def _attributes(match: Match) -> dict[str, str]:
+    found = {}
+    for key, value in zip(match.captures("key"), match.captures("value"), strict=True):
+        if quoted := regex.fullmatch(rf"{_QUOTE}(.*?)(?:{_QUOTE})?", value):
+            value = quoted[1]
+        found[key.lower()] = _cleaned(value)
+    return found
+
+
+def _cleaned(text: str) -> str:
+    return _SILENT.sub(" ", html.unescape(text)).strip()
+
+
+def _seconds(match: Match) -> float:
+    """With no unit, 2 is seconds and 500 is milliseconds."""
+    amount, unit = float(match["amount"].replace(",", ".")), (match["unit"] or "").lower()
+    if unit.startswith("min"):
+        return amount * 60
+    return amount / 1000 if unit.startswith("m") or (not unit and amount >= 50) else amount
+
+
+def _is_mentioned(match: Match, state: State) -> bool:
+    bare = not (match["key"] or "/" in match[0][: match[0].find(">")])
+    return bare and state.last_word in _BEFORE_A_NAME and state.before.endswith(" ")
+
+
+def _pause(seconds: float, match: Match, state: State) -> Result:
+    return Direct(Pause(seconds)) if seconds else parting(match, state)
+
+
+def _break(match: Match, state: State) -> Result | None:
+    if _is_mentioned(match, state):
+        return None
+    given = _attributes(match)
+    if time := regex.fullmatch(f"(?i){_TIME}", given.get("time") or given.get("duration", "")):
+        return _pause(_seconds(time), match, state)
+    seconds = STRENGTHS_S.get(given.get("strength", "").lower(), STRENGTHS_S["medium"])
+    return _pause(seconds, match, state)
+
+
+def _in_brackets(match: Match, state: State) -> Result | None:
+    """ "[break]" may be a line of a timetable, and "press [pause]" names a key."""
+    if not match["word"].lower().startswith("pause") and not (
+        match["amount"] and match[0][0] == "["
+    ):
+        return None
+    if match["amount"]:
+        timetable = (match["unit"] or "").lower().startswith("min")
+        return None if timetable else _pause(_seconds(match), match, state)
+    if state.last_word in _BEFORE_A_NAME or (match[0][0] == "(" and state.last_word):
+        return None
+    return Direct(Pause(LENGTHS_S.get((match["length"] or "").lower(), STRENGTHS_S["medium"])))
+
+
+def _replaced(match: Match, state: State) -> Result | None:
+    given, name, text = _attributes(match), match["name"].lower(), _cleaned(match["content"])
+    said = None
+    if name == "sub":
+        said = Say(given["alias"], by_rules=True) if given.get("alias") else None
+    elif name == "phoneme":
+        if given.get("ph") and given.get("alphabet", "ipa").lower() == "ipa":
+            said = Say(text, given["ph"])
+    else:
+        kind = "spell" if name == "spell" else given.get("interpret-as", "").lower()
+        said = say_as.read(kind, given.get("format", "").lower(), text, state.english)
+    start = match.start("content")
+    return Direct(said, (start, start + len(match["content"].rstrip()))) if said and text else None
+
+
+def _factor(value: str, named: dict[str, float], now: float, limits: tuple[float, float]) -> float:
+    """A change such as "+20%" or "-6dB" counts from the value that is in force."""
+    match = regex.fullmatch(rf"([-+]?)({_AMOUNT}) ?(%|db|x)?", value.lower())
+    if not match:
+        return named.get(value.lower(), now)
+    amount = float(match[1] + match[2].replace(",", "."))
+    if match[3] == "db":
+        amount = now * 10 ** (min(amount, 100) / 20)
+    elif match[3] == "%" or amount > 10:
+        amount = now * (1 + amount / 100) if match[1] else amount / 100
+    elif amount <= 0:
+        return now
+    return min(max(amount, limits[0]), limits[1])
+
+
+def _prosody(match: Match, state: State) -> Result | None:
+    """`<prosody>` holds until it is closed; Cartesia's tags, until the next of their kind."""
+    if not match["key"] and match["name"].lower() != "prosody":
+        return None
+    given, name, now = _attributes(match), match["name"].lower(), state.prosody
+    if name != "prosody":
+        given = {"rate" if name == "speed" else name: given.get("ratio", "")}
+    if name == "prosody" and match[0].rstrip("> ").endswith("/"):
+        return parting(match, state)
+    if name == "prosody" or not match[0].rstrip("> ").endswith("/"):
+        state.outer_prosody = (*state.outer_prosody[-MAX_DEPTH:], now)
+    state.prosody = Prosody(
+        _factor(given.get("rate", ""), RATES, now.rate, RATE_LIMITS),
+        _factor(given.get("volume", ""), VOLUMES, now.volume, VOLUME_LIMITS),
+    )
+    return Direct(state.prosody)
+
+
+def _end_prosody(match: Match, state: State) -> Result:
+    *outer, state.prosody = state.outer_prosody or (state.prosody,)
+    state.outer_prosody = tuple(outer)
+    return Direct(state.prosody)
+
+
+def _dropped(match: Match, state: State) -> Result | None:
+    return parting(match, state) if match["key"] else None
+
+
+KINDS = (
+    Kind("<", _tag("break|pause") + _NOT_MENTIONED, _break),
+    Kind("<", rf"(?i)<(?:break|pause) {_TIME} ?/?>", lambda m, s: _pause(_seconds(m), m, s)),
+    Kind("[(", rf"\[{_PAUSE_WORDS}\](?!\()|(?<!\w)\({_PAUSE_WORDS}\)", _in_brackets),
+    Kind(
+        "<",
+        _tag("spell|say-as|sub|phoneme")
+        + rf"(?<!/>){_CONTENT}(?=(?i:</(?P=name))|</?[\w-]*(?![\s\S]))",
+        _replaced,
+    ),
+    # With no closing tag in reach, these are for the next word.
+    Kind("<", _tag("spell|say-as") + rf"(?<!/>){_FIRST_WORD}", _replaced),
+    Kind("<", _tag("prosody|speed|volume") + _NOT_MENTIONED, _prosody),
+    Kind("<", r"(?i)</(?:prosody|speed|volume)\s*>", _end_prosody),
+    Kind("<", r"(?i)</s\s*>", BREAK),
+    Kind("<", _tag(f"{_NAMES}|{_OTHER_NAMES}"), _dropped),
+)

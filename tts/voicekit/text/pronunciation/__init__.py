@@ -1,0 +1,1 @@
+"""English words that the phonemizer would get wrong, and their sounds."""
