@@ -16,7 +16,7 @@ from voicekit.voices.piper import tuning
 from voicekit.voices.piper.loading import first_costs
 
 TEXT = "Oh. The last train comes in from the coast at ten, and it leaves again at six."
-NATIVE = backends.candidates()
+NATIVE = [backend for backend in backends.candidates() if backend in backends.FLOAT]
 
 
 @pytest.mark.parametrize("backend", NATIVE)
@@ -79,10 +79,8 @@ def test_the_fastest_plan_that_keeps_the_sound_wins(monkeypatch, bf16_error, bf1
     monkeypatch.setattr(tuning.probe, "ids", lambda config: [])
     monkeypatch.setattr(tuning.probe, "sound", sound)
     monkeypatch.setattr(tuning.time, "perf_counter", lambda: clock[0])
-    plan = [
-        (name, ratio, 1, backends.PORTABLE) for name, ratio in (("flow", 1), ("a", 8), ("b", 8))
-    ]
-    best = tuning.fastest(None, plan, None, list(backends.BACKENDS))
+    plan = [backends.Step(name, ratio, 1) for name, ratio in (("flow", 1), ("a", 8), ("b", 8))]
+    best = tuning.fastest(None, plan, None, list(backends.FLOAT))
     assert [backend for *_, backend in best] == [backends.PORTABLE, *chosen]
 
 

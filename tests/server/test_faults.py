@@ -50,6 +50,7 @@ def test_a_full_server_refuses_in_each_protocols_form(small):
         first.say("a", "One moment.")
         first.until(type="done")  # between turns, it keeps its place
         assert json.loads(small.request("/healthz")[1])["status"] == "full"
+        assert small.request("/readyz")[0] == 503
         status, body = refusal(small, "/tts/websocket")
         assert (status, body["error_code"]) == (503, "system_busy")
         assert refusal(small, MULTI)[1]["detail"]["status"] == "system_busy"
@@ -194,6 +195,11 @@ def test_the_key(server, path, header):
 )
 def test_other_sites_are_refused(server, headers, status):
     assert server.request("/", headers=headers)[0] == status
+
+
+@pytest.mark.parametrize("path", ["/healthz", "/readyz", "/metrics"])
+def test_the_probes_answer_under_any_name(small, path):
+    assert small.request(path, headers={"Host": "voice.default.svc"})[0] == 200
 
 
 def test_a_request_names_no_file(server):

@@ -10,7 +10,18 @@ from voicekit.machine import cores, processor
 from voicekit.models import tts
 
 # Memory comes first, while the process holds one voice and no peer.
-NAMES = ("memory", "text", "cost", "latency", "capacity", "server", "barge_in", "line", "voices")
+NAMES = (
+    "memory",
+    "text",
+    "cost",
+    "latency",
+    "quality",
+    "capacity",
+    "server",
+    "barge_in",
+    "line",
+    "voices",
+)
 
 
 def main() -> None:
@@ -30,8 +41,10 @@ def main() -> None:
             raise VoicekitError(f"{warning}; wait, or add --anyway")
         print(f"warning: {warning}", file=sys.stderr)
     print(f"{processor()}, {cores()} cores; {tts().name} on {tts().backend}")
-    chosen = [*args.names, *["voices"] * bool(args.voice)] or NAMES[:-1]
-    arguments = {"latency": [args.picture], "voices": [args.voice]}
+    chosen = args.names or (["voices"] if args.voice else NAMES[:-1])
+    if args.voice and "quality" not in chosen:
+        chosen = [*chosen, "voices"]
+    arguments = {"latency": [args.picture], "quality": [args.voice], "voices": [args.voice]}
     for name in (name for name in NAMES if name in chosen):
         print(f"\n== {name}", flush=True)
         benchmark = importlib.import_module(f"bench.{name}")

@@ -69,11 +69,12 @@ def main() -> None:
 
     racing = systems.warmed(
         {
-            "voicekit, live": systems.ours(threads=1),
+            "voicekit, fast": systems.ours(threads=1),
+            "voicekit, exact": systems.ours(threads=1, precision="exact"),
             "Piper + sentence-stream": systems.by_sentence(in_turn),
         }
     )
-    # Both may work as far ahead of the listener. voicekit does so by itself, into its own queue.
-    ahead_s = dict(zip(racing, (0.5, 0.5 + MAX_QUEUED_S), strict=True))
+    # All may work as far ahead of the listener. voicekit does so by itself, into its own queue.
+    ahead_s = dict(zip(racing, (0.5, 0.5, 0.5 + MAX_QUEUED_S), strict=True))
     rows = {name: [str(_most(system, ahead_s[name]))] for name, system in racing.items()}
     chart.table(["", f"Streams on {cores()} cores"], rows)

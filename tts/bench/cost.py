@@ -21,9 +21,10 @@ GREETING = "Good morning, and thank you for calling the clinic."
 
 
 def _rtfs(texts: list[str]) -> dict[str, float]:
-    voice = tts(threads=1)
+    fast, exact = (tts(threads=1, precision=precision) for precision in ("fast", "exact"))
     engines: dict[str, systems.Say] = {
-        "voicekit": lambda text: iter([voice.generate(text).array]),
+        "voicekit, fast": lambda text: iter([fast.generate(text).array]),
+        "voicekit, exact": lambda text: iter([exact.generate(text).array]),
         "Piper": systems.piper(1),
         "sherpa-onnx": sherpa.load(systems.sherpa_folder(), 1),
     }
@@ -60,8 +61,10 @@ def main() -> None:
     """Print a table."""
     texts = [spoken(reply) for reply in REPLIES]  # so that all say the same words
     model = str(catalog.locate(DEFAULT_VOICE)[0])
+    say = [sys.executable, "-m", "voicekit", "say", "-o", "-"]
     commands = {
-        "voicekit": [sys.executable, "-m", "voicekit", "say", "-o", "-"],
+        "voicekit, fast": [*say, "--precision=fast"],
+        "voicekit, exact": [*say, "--precision=exact"],
         "Piper": [sys.executable, "-m", "piper", "-m", model, "--output-raw"],
         "sherpa-onnx": [sys.executable, "-m", sherpa.__name__, str(systems.sherpa_folder())],
     }

@@ -27,10 +27,11 @@ from bench.replies import REPLIES
 from voicekit.audio.clip import Samples
 from voicekit.audio.jitter import JitterBuffer
 from voicekit.errors import VoicekitError
+from voicekit.machine import cores
 
 RATE = 24000
 TOKENS_PER_S = 30
-CROWD = 50
+CROWD = 30 * cores()
 CROWD_TURNS = 3
 SPIKE_S = 0.15
 TICK_S = 0.01
@@ -38,8 +39,9 @@ _FORMAT = {"container": "raw", "encoding": "pcm_s16le", "sample_rate": RATE}
 
 
 @contextmanager
-def _serving() -> Iterator[str]:
-    command, env = [sys.executable, "-m", "voicekit", "serve", "--port=0"], {"VOICEKIT_API_KEY": ""}
+def _serving(workers: int) -> Iterator[str]:
+    command = [sys.executable, "-m", "voicekit", "serve", "--port=0", f"--workers={workers}"]
+    env = {"VOICEKIT_API_KEY": ""}
     with subprocess.Popen(command, env=os.environ | env, stdout=subprocess.PIPE) as child:
         try:
             assert child.stdout
@@ -85,7 +87,7 @@ def _alone(url: str) -> list[Hearing]:
     return theirs
 
 
-def _crowd(url: str) -> None:
+def _crowd(url: str, title: str) -> None:
     ready, refusals_ms = threading.Barrier(CROWD), []
 
     def call(index: int) -> list[Hearing]:
@@ -105,7 +107,7 @@ def _crowd(url: str) -> None:
     with ThreadPoolExecutor(CROWD) as pool:
         admitted = [turns for turns in pool.map(call, range(CROWD)) if turns]
     print(
-        f"\n{CROWD} clients at once: {len(admitted)} admitted, {len(refusals_ms)} refused "
+        f"\n{title}, {CROWD} clients at once: {len(admitted)} admitted, {len(refusals_ms)} refused "
         f"within {max(refusals_ms, default=0):.0f} ms"
     )
     rows = {
@@ -128,9 +130,11 @@ def _underruns(hearing: Hearing, spike_at_s: float) -> int:
 
 def main() -> None:
     """Print the three results."""
-    with _serving() as url:
+    with _serving(1) as url:
         hearings = _alone(url)
-        _crowd(url)
+        _crowd(url, "One worker")
+    with _serving(2) as url:
+        _crowd(url, "Two workers")
     counts = [
         _underruns(hearing, at_s)
         for hearing in hearings

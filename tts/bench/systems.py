@@ -60,9 +60,9 @@ def by_fragment(say: Say, **options: int) -> System:
     return run
 
 
-def ours(policy: str = "live", threads: int | None = None) -> System:
+def ours(policy: str = "live", threads: int | None = None, precision: str = "fast") -> System:
     """`voicekit.speak`."""
-    voice = tts(threads=threads)
+    voice = tts(threads=threads, precision=precision)
     return lambda source: (a.array for a in voicekit.speak(source, voice=voice, policy=policy))
 
 

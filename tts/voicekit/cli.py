@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING
 
 from voicekit import ctrl_c, decoding
 from voicekit.errors import InputError, VoicekitError, extra
-from voicekit.voices.families import DEFAULT_VOICE, published
+from voicekit.voices.families import DEFAULT_VOICE, PRECISIONS, is_remote, published
 
 if TYPE_CHECKING:
     from voicekit.audio.clip import Audio, Samples
     from voicekit.speech.pipeline import Pipeline
 
 LEXICON_HELP = 'JSON such as {"Nguyen": "win"}'
+PRECISION_HELP = "fast (the default) uses int8 where it is not heard; exact is the model's own"
 COLUMN_CHARS = 40
 LONG_TEXT_CHARS = 1500  # from here on, writing a file shows its progress
 
@@ -48,6 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_voice(speaking)
     add("--speed", type=float, default=1.0, help="from 0.25 to 4 (default: 1)")
     add("--policy", default="live", help="live (the default), clause, sentence or whole")
+    add("--precision", choices=PRECISIONS, help=PRECISION_HELP)
     add("--stats", action="store_true", help="print timings to standard error")
 
     parser = argparse.ArgumentParser(prog="voicekit", description="Token stream in, speech out.")
@@ -65,6 +67,9 @@ def _parser() -> argparse.ArgumentParser:
     _add_voice(explain)
     explain.set_defaults(run=_explain)
     commands.add_parser("voices", help="list the voices").set_defaults(run=_voices)
+    prepare = commands.add_parser("prepare", help="download and prepare voices ahead of time")
+    prepare.add_argument("voice", nargs="*", default=[DEFAULT_VOICE], help="names or paths")
+    prepare.set_defaults(run=_prepare)
     _add_serve(commands.add_parser("serve", help="stand in for the hosted streaming voices"))
     return parser
 
@@ -86,6 +91,8 @@ def _add_serve(serve: argparse.ArgumentParser) -> None:
     add("--voice", action="append", metavar="NAME", help="repeatable; the first is the default")
     add("--lexicon", metavar="FILE", type=Path, help=LEXICON_HELP)
     add("--variation", type=float, default=1.0, help="of the voices; 0 is repeatable (default: 1)")
+    add("--precision", choices=PRECISIONS, help=PRECISION_HELP)
+    add("--workers", default="1", metavar="N", help="processes, or auto (default: 1)")
     add("--max-calls", type=int, metavar="N", help="in place of the capacity measured at start")
     add("--allow-host", action="append", default=[], metavar="NAME", help="a name clients use")
     add("--allow-keyless", action="store_true", help="listen beyond loopback with no key")
@@ -138,7 +145,7 @@ def _explain(args: argparse.Namespace) -> None:
     from voicekit.models import tts
 
     lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
-    words = tts(args.voice).pronounce(" ".join(args.text), lexicon=lexicon)
+    words = tts(args.voice, precision="exact").pronounce(" ".join(args.text), lexicon=lexicon)
     rows = [("written", "spoken", "phonemes"), *((w.text, w.spoken, w.phonemes) for w in words)]
     cells = [[_printable(" ".join(cell.split())) for cell in row] for row in rows]
     widths = [min(COLUMN_CHARS, max(map(len, column))) for column in zip(*cells, strict=True)]
@@ -146,6 +153,17 @@ def _explain(args: argparse.Namespace) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     for row in cells:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _prepare(args: argparse.Namespace) -> None:
+    from voicekit.models import tts
+
+    for name in args.voice:
+        if is_remote(name):
+            raise InputError(f"{name} is a remote voice: it has nothing to prepare")
+    for name in args.voice:
+        ready = (f"{each} on {tts(name, threads=1, precision=each).backend}" for each in PRECISIONS)
+        print(f"{_printable(name)}: {', '.join(ready)}", flush=True)
 
 
 def _voices(_: argparse.Namespace) -> None:
@@ -168,7 +186,7 @@ class _Speaker:
             saving.check(Path(args.output))
         self._args = args
         self._lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
-        self._voice = tts(args.voice)
+        self._voice = tts(args.voice, precision=args.precision)
 
     def speak(self, source: Iterable[str], chars: int = 0) -> None:
         from voicekit.audio import pcm, saving

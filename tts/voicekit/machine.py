@@ -1,17 +1,40 @@
 """What this machine has to offer."""
 
 import ipaddress
+import math
 import os
 import platform
+import re
 from contextlib import suppress
 from pathlib import Path
 
 
 def cores() -> int:
-    """How many cores this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """How many cores this process may use, also under a container's CPU limit."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, math.ceil(min(count or 1, cpu_quota())))
+
+
+def cpu_quota(root: Path = Path("/")) -> float:
+    """In cores: the least of our cgroup's and its parents', in version 2 or 1. It may be inf."""
+    quotas = [math.inf]
+    with suppress(OSError, ValueError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if not controllers or "cpu" in controllers.split(","):
+                mount = root / "sys/fs/cgroup" / ("cpu" if controllers else "")
+                group = Path(path.lstrip("/"))
+                quotas += (_quota(mount / each) for each in (group, *group.parents))
+    return min(quotas)
+
+
+def _quota(group: Path) -> float:
+    for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # "max" is no limit, and so is -1
+            quota, period = map(int, " ".join((group / n).read_text() for n in names).split())
+            if quota > 0 < period:
+                return quota / period
+    return math.inf
 
 
 def default_threads() -> int:
@@ -29,8 +52,18 @@ def is_loopback(host: str) -> bool:
 
 def processor() -> str:
     """The processor's name."""
+    return _cpu_info("model name") or platform.processor() or platform.machine()
+
+
+def features() -> list[str]:
+    """The instructions that decide which back end is fastest. Clouds give many chips one name."""
+    flags = (_cpu_info("flags") or _cpu_info("Features")).split()
+    return sorted(flag for flag in flags if re.search("avx2|avx512f|vnni|bf16|amx|dp$|i8mm", flag))
+
+
+def _cpu_info(field: str) -> str:
     with suppress(OSError), Path("/proc/cpuinfo").open() as info:
         for line in info:
-            if line.startswith("model name"):
+            if line.startswith(field):
                 return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()
+    return ""

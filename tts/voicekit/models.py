@@ -21,12 +21,14 @@ def tts(
     *,
     threads: int | None = None,
     variation: float = 1.0,
+    precision: str | None = None,
 ) -> Voice:
     """A Piper voice, by name or by the path of its .onnx file; or VENDOR:VOICE_ID.
 
     `variation` scales both of the model's noises: at 0 the same text always sounds the same.
+    `precision` is "exact" or "fast". None is "fast", but "exact" when `variation` is 0.
     """
-    return families.load(os.fspath(voice), threads, variation)
+    return families.load(os.fspath(voice), threads, variation, precision)
 
 
 def asr() -> Recognizer:

@@ -17,6 +17,10 @@ from voicekit.errors import VoicekitError, brief
 CHECKSUMS = "checksums.json"
 
 
+class NotWritable(VoicekitError):
+    """An entry is missing, and cannot be stored."""
+
+
 def root() -> Path:
     """The cache folder."""
     if chosen := os.environ.get("VOICEKIT_CACHE"):
@@ -52,7 +56,7 @@ def prepared(name: str, build: Callable[[Path], None]) -> Path:
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
-        raise VoicekitError(
+        raise NotWritable(
             f"cannot write the cache in {root()} ({brief(error)}): "
             "free some space, or set VOICEKIT_CACHE to another folder"
         ) from error

@@ -7,7 +7,7 @@ from typing import Any
 import onnxruntime
 
 from voicekit import host
-from voicekit.runtime.runner import Runner, Tensor, never_free
+from voicekit.runtime.runner import Runner, Tensor, contiguous, never_free
 
 onnxruntime.disable_telemetry_events()  # in case it was loaded before voicekit was
 
@@ -26,8 +26,9 @@ class Session(Runner):
             self._inputs = [value.name for value in self._opened().get_inputs()]
 
     def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
+        given = {name: contiguous(inputs[name]) for name in self._inputs}
         with host.native_call():
-            outputs: list[Tensor] = self._opened().run(None, {n: inputs[n] for n in self._inputs})
+            outputs: list[Tensor] = self._opened().run(None, given)
         return outputs
 
     def after_fork(self) -> None:
@@ -47,3 +48,11 @@ class Session(Runner):
             providers = ["CPUExecutionProvider"]
             self._session = onnxruntime.InferenceSession(self._model, options, providers)
         return self._session
+
+
+class TimeFirstSession(Session):
+    """A stage that takes and gives [time, channels]. From one to the next, nothing is copied."""
+
+    def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
+        [y] = super().__call__({name: value[0, :, 0].T for name, value in inputs.items()})
+        return [y.T[None, :, None]]

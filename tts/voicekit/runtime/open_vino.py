@@ -12,7 +12,7 @@ import numpy as np
 
 from voicekit import host
 from voicekit.errors import VoicekitError, extra
-from voicekit.runtime.runner import Runner, Tensor, never_free
+from voicekit.runtime.runner import Runner, Tensor, contiguous, never_free
 
 _inherited = False  # whether this is a forked child of a process that had loaded OpenVINO
 
@@ -83,7 +83,10 @@ class OpenVino(Runner):
 
     def _infer(self, request: Any, inputs: Mapping[str, Tensor]) -> Tensor:
         # `infer` can take the arrays itself, but its checks cost a twentieth of the whole.
-        given = [_bf16(inputs[n]) if self._bf16 and n == "x" else inputs[n] for n in self._inputs]
+        given = [
+            _bf16(inputs[n]) if self._bf16 and n == "x" else contiguous(inputs[n])
+            for n in self._inputs
+        ]
         for index, array in enumerate(given):
             kind = self._graph.input(index).get_element_type()
             request.set_input_tensor(index, self._tensor(array, array.shape, kind))
@@ -107,8 +110,8 @@ class OpenVino(Runner):
 def _bf16(array: Tensor) -> Tensor:
     """The upper half of each float32, rounded."""
     if array.dtype == np.uint16:
-        return array
-    return ((array.view(np.uint32) + 0x8000) >> 16).astype(np.uint16)
+        return np.ascontiguousarray(array)
+    return ((np.ascontiguousarray(array).view(np.uint32) + 0x8000) >> 16).astype(np.uint16)
 
 
 def is_usable() -> bool:

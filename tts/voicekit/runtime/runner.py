@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from voicekit import host
@@ -29,6 +30,13 @@ class Runner(ABC):
     @abstractmethod
     def after_fork(self) -> None:
         """Called in a forked child, which has none of the runtime's threads."""
+
+
+def contiguous(array: Tensor) -> Tensor:
+    """As a runtime wants it. uint16 is bf16 from the stage before: the upper half of a float32."""
+    if array.dtype == np.uint16:
+        return (array.astype(np.uint32, order="C") << 16).view(np.float32)
+    return np.ascontiguousarray(array)
 
 
 def never_free(thing: object) -> None:

@@ -30,6 +30,15 @@ class CoreSlots:
         self._slots = slots
         self.reset()
 
+    def resize(self, slots: int) -> None:
+        """Before any is taken."""
+        self._slots = self._free = slots
+
+    @property
+    def count(self) -> int:
+        """How many threads may work at once."""
+        return self._slots
+
     def reset(self) -> None:
         """Free every slot, as in a forked child, where the threads that held them are gone."""
         self._free = self._slots

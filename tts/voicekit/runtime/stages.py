@@ -41,7 +41,11 @@ class Renderer:
     def render(self, start_frame: int, end_frame: int) -> Samples:
         """The samples of these frames."""
         hop = self._steps_per_frame[-1]
-        return self._pull(len(self._stages), start_frame * hop, end_frame * hop).reshape(-1)
+        return self.steps(start_frame * hop, end_frame * hop).reshape(-1)
+
+    def steps(self, start: int, end: int) -> Tensor:
+        """Part of the last stage's output."""
+        return self._pull(len(self._stages), start, end)
 
     def _pull(self, depth: int, start: int, end: int) -> Tensor:
         """Steps start..end of what the first `depth` stages make."""
@@ -80,7 +84,7 @@ class Renderer:
                     x = _padded(x, 0, spare)
                 elif a >= stage.margin:
                     x, left = _padded(x, spare, 0), left - spare
-            y = stage.run({"x": np.ascontiguousarray(x), **self._speaker})[0]
+            y = stage.run({"x": x, **self._speaker})[0]
             tiles.append(y[..., (a - left) * stage.ratio : (b - left) * stage.ratio])
         return tiles
 

@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from collections.abc import Iterable
+from functools import partial
 from urllib.parse import urlsplit
 
 from aiohttp import web
@@ -15,6 +16,9 @@ from voicekit.server.page import routes as page
 from voicekit.server.protocols import cartesia, elevenlabs, openai
 from voicekit.server.service import SERVICE, Service
 
+# An orchestrator reaches these by any name. They tell nothing of a call, and change nothing.
+PROBES = ("/healthz", "/readyz", "/metrics")
+
 
 def application(service: Service, names: Iterable[str] = ()) -> web.Application:
     """`names` are further host names by which clients know this server."""
@@ -23,24 +27,37 @@ def application(service: Service, names: Iterable[str] = ()) -> web.Application:
     app[SERVICE] = service
     for protocol in (elevenlabs, cartesia, openai, page):
         app.add_routes(protocol.routes)
-    app.router.add_get("/healthz", _health)
+    app.router.add_get("/healthz", partial(_probe, ("ok", "full")))
+    app.router.add_get("/readyz", partial(_probe, ("ok",)))
+    app.on_response_prepare.append(_rebalance)
     app.router.add_get("/metrics", make_aiohttp_handler(service.metrics.registry))
     return app
 
 
-async def _health(request: web.Request) -> web.Response:
+async def _probe(passing: tuple[str, ...], request: web.Request) -> web.Response:
+    status, places = request.app[SERVICE].status, request.app[SERVICE].places
+    found = {"status": status, "calls": places.taken, "max_calls": places.most}
+    return web.json_response(found, status=200 if status in passing else 503)
+
+
+async def _rebalance(request: web.Request, response: web.StreamResponse) -> None:
+    """A connection that is kept alive would bring all of its requests to this worker."""
     service = request.app[SERVICE]
-    status = "draining" if service.draining else "full" if service.full else "ok"
-    found = {"status": status, "calls": service.places, "max_calls": service.max_calls}
-    return web.json_response(found, status=503 if service.draining else 200)
+    leaving = service.draining and service.places.workers > 1
+    if response.status != 101 and (service.places.over_share or leaving):
+        response.force_close()
+        response.headers["Connection"] = "close"
 
 
 def _guard(known: set[str]) -> Middleware:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.path in PROBES:
+            return await handler(request)
         if problem := _foreign(request.headers.get("Host"), request.headers.get("Origin"), known):
             refusal = request.app[SERVICE].refuse("site", Refusal(403, "forbidden", problem))
             return web.json_response(openai.error(refusal), status=refusal.status)
+        await request.app[SERVICE].started.wait()
         return await handler(request)
 
     return guard

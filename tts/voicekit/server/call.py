@@ -46,9 +46,10 @@ class Call:
     def admit(self) -> None:
         """Take a place, or refuse."""
         if not self._admitted:
-            self.service.check_room()
-            self._admitted = True
-            self._count()
+            with self.service.places.locked():
+                self.service.check_room()
+                self._admitted = True
+                self._count()
 
     def touch(self) -> None:
         """The client has sent or taken something."""
@@ -118,5 +119,5 @@ class Call:
 
     def _count(self) -> None:
         places = max(1, len(self.turns)) if self._admitted else 0
-        self.service.places += places - self._places
+        self.service.take(places - self._places)
         self._places = places

@@ -1,16 +1,24 @@
 """What /metrics shows."""
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+import os
+from functools import partial
 
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, multiprocess
+
+SHARED = "PROMETHEUS_MULTIPROC_DIR"
 _FIRST_SOUND_S = (0.025, 0.05, 0.075, 0.1, 0.15, 0.25, 0.5, 1, 2.5)
 _RTF = (0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.25, 0.5, 1)
 
 
 class Metrics:
-    """Of one server."""
+    """Of one server. Its workers keep theirs in files, in the folder that SHARED names."""
 
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()
+        if SHARED in os.environ:
+            self.registry = CollectorRegistry()
+            multiprocess.MultiProcessCollector(self.registry)  # type: ignore[no-untyped-call]
+        gauge = partial(Gauge, registry=registry, multiprocess_mode="livesum")
         self.first_sound_s = Histogram(
             "voicekit_first_sound_seconds",
             "From a turn's first text to its first audio",
@@ -23,9 +31,9 @@ class Metrics:
             buckets=_RTF,
             registry=registry,
         )
-        self.streams = Gauge("voicekit_open_streams", "CoreSlots that are open", registry=registry)
-        self.calls = Gauge("voicekit_open_calls", "Places that are taken", registry=registry)
-        self.max_calls = Gauge("voicekit_max_calls", "Places that there are", registry=registry)
+        self.streams = gauge("voicekit_open_streams", "Turns that are open")
+        self.calls = gauge("voicekit_open_calls", "Places that are taken")
+        self.max_calls = gauge("voicekit_max_calls", "Places in all", multiprocess_mode="max")
         self.underruns = Counter(
             "voicekit_underruns", "Times that a listener would have run dry", registry=registry
         )

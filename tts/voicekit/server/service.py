@@ -1,5 +1,6 @@
 """What all calls share: the voices, the key, and the places."""
 
+import asyncio
 import hmac
 from collections.abc import Sequence
 
@@ -7,34 +8,62 @@ from aiohttp import web
 
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
+from voicekit.server.places import DRAINING, READY, Places
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.voice import Voice
 
 
 class Service:
-    """Used from the event loop alone. The first voice is the default."""
+    """Used from the event loop alone. The first voice is the default.
+
+    One that is made with no voice is starting, until `start` is called.
+    """
 
     def __init__(
         self,
-        voices: Sequence[Voice],
-        max_calls: int,
+        voices: Sequence[Voice] = (),
+        max_calls: int = 0,
         key: str = "",
         lexicon: Entries | None = None,
         stun: str | None = None,
+        places: Places | None = None,
     ) -> None:
-        self.voices = {voice.name: voice for voice in voices}
-        self.max_calls = max_calls
+        self.voices: dict[str, Voice] = {}
         self.lexicon = compiled(lexicon or {})  # once, not in each turn on the event loop
-        for voice in voices:
-            voice.check(self.lexicon)
         self.stun = stun
         self.connections = 0  # with a place or not
-        self.places = 0  # that are taken
+        self.places = places or Places()
+        self.started = asyncio.Event()
         self.draining = False
         self.metrics = Metrics()
-        self.metrics.calls.set_function(lambda: self.places)
-        self.metrics.max_calls.set(max_calls)
         self._key = key
+        if voices:
+            self.start(voices, max_calls)
+
+    def start(self, voices: Sequence[Voice], max_calls: int) -> None:
+        """Begin to take calls."""
+        self.voices = {voice.name: voice for voice in voices}
+        self.places.most = max_calls
+        self.metrics.max_calls.set(max_calls)
+        self.places.set_state(READY)
+        self.started.set()
+
+    def drain(self) -> None:
+        """Take no more calls."""
+        self.draining = True
+        self.places.set_state(DRAINING)
+
+    def take(self, count: int) -> None:
+        """Places, or with a negative count give some up."""
+        self.places.add(count)
+        self.metrics.calls.inc(count)
+
+    @property
+    def status(self) -> str:
+        """For the probes."""
+        if self.draining or not self.started.is_set():
+            return "draining" if self.draining else "starting"
+        return "full" if self.full else "ok"
 
     def voice(self, name: str) -> Voice:
         """A request only ever chooses among the voices that are loaded."""
@@ -43,7 +72,7 @@ class Service:
     @property
     def full(self) -> bool:
         """Whether every place is taken."""
-        return self.places >= self.max_calls
+        return self.places.taken >= self.places.most
 
     @property
     def keyed(self) -> bool:
@@ -66,7 +95,9 @@ class Service:
     def check_room(self) -> None:
         """Refuse a stream that would put gaps in the others."""
         if self.full:
-            message = f"the server is at its capacity of {self.max_calls} calls: try again shortly"
+            message = (
+                f"the server is at its capacity of {self.places.most} calls: try again shortly"
+            )
             raise self.refuse("full", Refusal(503, "system_busy", message))
 
     def refuse(self, reason: str, refusal: Refusal) -> Refusal:

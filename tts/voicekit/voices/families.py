@@ -7,15 +7,20 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from voicekit import host
+from voicekit.errors import InputError
 
 if TYPE_CHECKING:
     from voicekit.voices.voice import Voice
 
 DEFAULT_VOICE = "en_US-ljspeech-medium"
+PRECISIONS = ("exact", "fast")
 
 
-def load(name: str, threads: int | None, variation: float) -> Voice:
+def load(name: str, threads: int | None, variation: float, precision: str | None) -> Voice:
     """The voice with this name or path."""
+    if precision not in (None, *PRECISIONS):
+        raise InputError(f'precision must be "exact", "fast" or None, not {precision!r}')
+    fast = precision == "fast" or (precision is None and variation != 0)
     with host.native_call():  # importing a runtime is one too
         if is_remote(name):
             from voicekit.voices.remote.voice import RemoteVoice
@@ -24,7 +29,7 @@ def load(name: str, threads: int | None, variation: float) -> Voice:
         else:
             from voicekit.voices.piper.voice import PiperVoice
 
-            make = partial(PiperVoice, name, threads, variation)
+            make = partial(PiperVoice, name, threads, variation, fast)
     return make()
 
 

@@ -32,6 +32,7 @@ class Style:
     sid: int = 0
     speed: float = 1.0
     variation: float = 1.0
+    seed: int | None = None  # for the noises, where a result must be repeatable
 
     def at(self, rate: float) -> Style:
         """With a tag's rate on top of the speed."""

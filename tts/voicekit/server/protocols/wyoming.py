@@ -59,6 +59,7 @@ async def serve(
     service: Service, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
     """One connection. It takes a place with its first text, so a full server still describes."""
+    await service.started.wait()
     with Call(service) as call:
         connection = _Connection(call, reader, writer)
         try:

@@ -14,15 +14,13 @@ from piper import PiperConfig
 
 from voicekit.audio.clip import Samples
 from voicekit.runtime import backends
+from voicekit.runtime.backends import Plan
 from voicekit.runtime.onnx_runtime import Session
 from voicekit.runtime.runner import Tensor
-from voicekit.runtime.stages import Renderer, Stage
+from voicekit.runtime.stages import Renderer
 from voicekit.voices.voice import Style
 
 ENCODER = "encoder.onnx"
-
-# For each stage: its file, ratio, margin and back end.
-Plan = Sequence[tuple[str, int, int, str]]
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ class EncodedUtterance:
     edges: list[int]  # the frame at which each phoneme id starts, then the number of frames
     render: Callable[[int, int], Samples]  # from a range of frames to its samples, before gain
     latents: Tensor | None = None
+    speaker: Tensor | None = None
 
 
 @dataclass(frozen=True)
@@ -85,11 +84,8 @@ class CutEngine:
     def __init__(self, folder: Path, plan: Plan, config: PiperConfig, threads: int) -> None:
         self._config = config
         self._encoder = Session(folder / ENCODER, threads)
-        self._stages = [
-            Stage(backends.load(folder / file, backend, threads, ratio, margin), ratio, margin)
-            for file, ratio, margin, backend in plan
-        ]
-        self.backend = max((backend for *_, backend in plan), key=backends.BACKENDS.index)
+        self._stages = [backends.load(folder, step, threads) for step in plan]
+        self.backend = backends.name(plan)
         self.hop_samples = math.prod(stage.ratio for stage in self._stages)
 
     def encode(
@@ -109,15 +105,16 @@ class CutEngine:
         counts[: join.index if join else 0] = 0
         latents = np.repeat(mean, counts, axis=2)
         if noise_scale := self._config.noise_scale * style.variation:
-            noise = default_rng().standard_normal(latents.shape, np.float32)
+            noise = default_rng(style.seed).standard_normal(latents.shape, np.float32)
             latents += noise * np.repeat(np.exp(log_scale) * noise_scale, counts, axis=2)
         latents, edges = latents[:, :, None, :], np.concatenate([[0], counts.cumsum()])
         if join:
             assert join.earlier.latents is not None
             latents = np.concatenate([join.earlier.latents[..., : join.frame], latents], axis=-1)
             edges += join.frame
-        renderer = Renderer(self._stages, latents, speaker[0][..., None] if speaker else None)
-        return EncodedUtterance(edges.tolist(), renderer.render, latents)
+        vector = speaker[0][..., None] if speaker else None
+        renderer = Renderer(self._stages, latents, vector)
+        return EncodedUtterance(edges.tolist(), renderer.render, latents, vector)
 
 
 def model_inputs(config: PiperConfig, ids: Sequence[int], style: Style) -> dict[str, Tensor]:
@@ -132,5 +129,5 @@ def model_inputs(config: PiperConfig, ids: Sequence[int], style: Style) -> dict[
         "input_lengths": np.array([len(ids)], np.int64),
         "scales": np.array(scales, np.float32),
         "sid": np.array([style.sid], np.int64),
-        "noise": default_rng().standard_normal((1, 2, len(ids)), np.float32),
+        "noise": default_rng(style.seed).standard_normal((1, 2, len(ids)), np.float32),
     }

@@ -9,6 +9,7 @@ from piper import PiperConfig
 
 from voicekit import host
 from voicekit.runtime import cache, hub
+from voicekit.runtime.backends import Step
 from voicekit.runtime.once import LoadedOnce
 from voicekit.voices.cost import CostModel
 from voicekit.voices.phonemizer import Phonemizer
@@ -44,21 +45,22 @@ class Model:
 _models: LoadedOnce[Model] = LoadedOnce()
 
 
-def load(model: Path, config_file: Path, threads: int) -> Model:
+def load(model: Path, config_file: Path, threads: int, fast: bool) -> Model:
     """The voice in these files."""
     content = cache.key(PREPARATION, model, config_file)
-    key = content, threads, os.environ.get("VOICEKIT_BACKEND")
-    return _models.get(key, lambda: _load(model, config_file, content, threads))
+    key = content, threads, fast, os.environ.get("VOICEKIT_BACKEND")
+    return _models.get(key, lambda: _load(model, config_file, content, threads, fast))
 
 
-def _load(model: Path, config_file: Path, content: str, threads: int) -> Model:
+def _load(model: Path, config_file: Path, content: str, threads: int, fast: bool) -> Model:
     with hub.reading(config_file):
         config = PiperConfig.from_dict(json.loads(config_file.read_bytes()))
     folder = cache.prepared(f"voice-{content}", lambda into: _prepare(model, config, into))
     manifest = json.loads((folder / MANIFEST).read_bytes())
+    plan = [Step(*step) for step in manifest.get("plan", ())]
     engine = (
-        CutEngine(folder, tuning.tuned(folder, manifest["plan"], config), config, threads)
-        if "plan" in manifest
+        CutEngine(folder, tuning.tuned(folder, plan, config, fast), config, threads)
+        if plan
         else WholeEngine(model, config, threads)
     )
     return Model(config, Phonemizer(config), engine, manifest["gain"])

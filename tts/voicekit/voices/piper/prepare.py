@@ -13,13 +13,13 @@ from voicekit.audio.pcm import KNEE
 from voicekit.errors import brief
 from voicekit.machine import cores
 from voicekit.runtime import hub
-from voicekit.runtime.backends import PORTABLE
+from voicekit.runtime.backends import Plan, Step
 from voicekit.runtime.graph import StructureError
 from voicekit.runtime.onnx_runtime import Session
 from voicekit.voices.piper import probe
 from voicekit.voices.piper.cutting import cut
 from voicekit.voices.piper.encoder import rebuild
-from voicekit.voices.piper.engine import ENCODER, CutEngine, Plan, WholeEngine, model_inputs
+from voicekit.voices.piper.engine import ENCODER, CutEngine, WholeEngine, model_inputs
 from voicekit.voices.voice import Style
 
 SPEECH_RMS = 0.11  # about -19 dBFS
@@ -59,7 +59,7 @@ def _write_parts(model: onnx.ModelProto, config: PiperConfig, ids: list[int], fo
     onnx.save(encoder, folder / ENCODER)
     plan = []
     for index, stage in enumerate(stages):
-        plan.append((file := f"stage{index}.onnx", stage.ratio, stage.margin, PORTABLE))
+        plan.append(Step(file := f"stage{index}.onnx", stage.ratio, stage.margin))
         onnx.save(stage.model, folder / file)
     return plan
 

@@ -28,12 +28,12 @@ class PiperVoice(Voice):
 
     publisher = "Piper voices", f"https://huggingface.co/{catalog.REPO}"
 
-    def __init__(self, name: str, threads: int | None, variation: float) -> None:
+    def __init__(self, name: str, threads: int | None, variation: float, fast: bool) -> None:
         if threads is not None and not (isinstance(threads, WHOLE) and threads >= 1):
             raise InputError(f"threads must be a whole number from 1, or None, not {threads!r}")
         if not (isinstance(variation, NUMBER) and 0 <= variation <= 4):
             raise InputError(f"variation must be a number from 0 to 4, not {variation!r}")
-        model = load(*catalog.locate(name), int(threads or default_threads()))
+        model = load(*catalog.locate(name), int(threads or default_threads()), fast)
         self.name = Path(name).name.removesuffix(".onnx")
         self.sample_rate = model.config.sample_rate
         self.speakers = max(1, model.config.num_speakers)

@@ -1,0 +1,69 @@
+"""The server's ports."""
+
+import errno
+import socket
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from voicekit.errors import VoicekitError, brief
+
+BACKLOG = 1024
+# A peer that has vanished without a word is found in a minute.
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 3}
+
+
+@dataclass(frozen=True)
+class Listeners:
+    """A socket for each of the host's addresses."""
+
+    http: Sequence[socket.socket]
+    wyoming: Sequence[socket.socket]
+
+    @classmethod
+    def open(cls, host: str, port: int, wyoming_port: int | None) -> "Listeners":
+        """Before any voice is loaded, so that probes are answered meanwhile."""
+        return cls(_bound(host, port), [] if wyoming_port is None else _bound(host, wyoming_port))
+
+    def announce(self, voices: Iterable[str], max_calls: int) -> None:
+        """Say that the server is ready."""
+        places = [f"http://{_address(self.http[0])}"]
+        places += [f"tcp://{_address(each)} (Wyoming)" for each in self.wyoming[:1]]
+        print(
+            f"Serving {', '.join(voices)} to {max_calls} calls at {' and '.join(places)}",
+            flush=True,
+        )
+
+
+def _bound(host: str, port: int) -> list[socket.socket]:
+    listeners, failure = [], None
+    try:
+        found = socket.getaddrinfo(
+            host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
+        )
+        for family, *_, address in dict.fromkeys(found):
+            try:
+                listeners.append(socket.create_server(address, family=family, backlog=BACKLOG))
+            except OSError as error:
+                if error.errno not in (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT):  # as with no IPv6
+                    raise
+                failure = error
+        if failure and not listeners:
+            raise failure
+    except (OSError, UnicodeError) as error:
+        cause = brief(error).partition(" (while")[0].rpartition("] ")[2]
+        raise VoicekitError(
+            f"cannot listen on port {port} ({cause}): choose another port or host"
+        ) from error
+    for listener in listeners:  # connections inherit these
+        listener.setblocking(False)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for name, value in _KEEP_ALIVE.items():
+            if hasattr(socket, name):
+                listener.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+    return listeners
+
+
+def _address(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

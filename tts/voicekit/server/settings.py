@@ -1,0 +1,69 @@
+"""The flags of `voicekit serve`, checked."""
+
+import argparse
+import os
+from dataclasses import dataclass
+
+from voicekit import decoding
+from voicekit.errors import InputError
+from voicekit.machine import cores, is_loopback
+from voicekit.text.lexicon import Entries, compiled
+from voicekit.voices.families import DEFAULT_VOICE, is_remote
+
+MAX_WORKERS = 256
+CORES_PER_WORKER = 2  # for "auto"; each worker has its own copy of the voices
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a process needs in order to serve. It is sent to each worker as JSON."""
+
+    voices: list[str]
+    variation: float
+    precision: str | None
+    lexicon: Entries
+    max_calls: int | None
+    workers: int
+    names: list[str]  # by which clients may know this server
+    key: str
+    stun: str | None
+
+
+def checked(args: argparse.Namespace) -> Settings:
+    """Refuses what cannot work, and a server that would be open to all by mistake."""
+    key, voices = os.environ.get("VOICEKIT_API_KEY", "").strip(), args.voice or [DEFAULT_VOICE]
+    if args.max_calls is not None and not 1 <= args.max_calls < 2**31:
+        raise InputError("--max-calls must be 1 or more, and under 2,147,483,648")
+    if not all(0 <= (port or 0) <= 65535 for port in (args.port, args.wyoming_port)):
+        raise InputError("a port must be from 0 to 65535")
+    if args.stun and not args.stun.startswith("stun:"):
+        raise InputError("--stun takes a URL such as stun:stun.example.org:3478")
+    if not (args.allow_keyless or is_loopback(args.host)):
+        exposed = f"anyone who can reach {args.host!r} could use this server"
+        if not key:
+            raise InputError(f"{exposed}: set VOICEKIT_API_KEY, or add --allow-keyless")
+        if args.wyoming_port is not None:
+            raise InputError(f"Wyoming has no key, so {exposed}: add --allow-keyless")
+    for name in filter(is_remote, voices):
+        raise InputError(f"{name} is a remote voice: the server takes only local ones")
+    lexicon = dict(compiled(decoding.read_lexicon(args.lexicon))) if args.lexicon else {}
+    names = [args.host, *args.allow_host]
+    return Settings(
+        voices,
+        args.variation,
+        args.precision,
+        lexicon,
+        args.max_calls,
+        _workers(args.workers),
+        names,
+        key,
+        args.stun,
+    )
+
+
+def _workers(given: str) -> int:
+    if given == "auto":
+        return max(1, cores() // CORES_PER_WORKER)
+    if not (given.isdecimal() and len(given) < 9 and 1 <= int(given) <= MAX_WORKERS):
+        raise InputError(f"--workers must be from 1 to {MAX_WORKERS}, or auto")
+    return int(given)
