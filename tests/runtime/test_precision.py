@@ -99,7 +99,7 @@ def test_the_worst_stages_stay_in_float(toy, harms, kept):
     ("b", "c", "chosen"),
     [
         ((0.5, 0), (0.3, 0.1), ["openvino-int8", "openvino-bf16"]),
-        ((0.5, 0), (0.3, 5), ["openvino-int8", backends.PORTABLE]),  # bf16 is heard
+        ((0.4, 0), (0.3, 5), ["openvino-int8", backends.PORTABLE]),  # bf16 is heard
         ((0.85, 0), (1, 0), [backends.PORTABLE] * 2),  # too little for a second runtime
     ],
 )

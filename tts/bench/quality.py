@@ -109,7 +109,8 @@ def _int8(exact: Voice, fast: Voice) -> list[str]:
 
 def main(names: Sequence[str]) -> None:
     """Print two tables, for these English voices or else the default one."""
-    early, rounded = {}, {}
+    early: dict[str, list[str]] = {}
+    rounded = {}
     for name in names or [DEFAULT_VOICE]:
         exact = tts(name, variation=0)
         early |= _starting_early(exact)

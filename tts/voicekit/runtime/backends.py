@@ -9,6 +9,7 @@ from voicekit.runtime.onnx_runtime import Session, TimeFirstSession
 from voicekit.runtime.stages import Stage
 
 PORTABLE, PORTABLE_INT8 = "onnxruntime-f32", "onnxruntime-int8"
+PORTABLE_BACKENDS = (PORTABLE, PORTABLE_INT8)
 FLOAT = (PORTABLE, "openvino-f32", "openvino-bf16")
 INT8 = (PORTABLE_INT8, "openvino-int8")
 BACKENDS = (*FLOAT, *INT8)
@@ -44,5 +45,5 @@ def name(plan: Plan) -> str:
 def candidates() -> list[str]:
     """The back ends that this machine runs natively."""
     if not open_vino.is_usable():
-        return [PORTABLE, PORTABLE_INT8]
+        return [*PORTABLE_BACKENDS]
     return [name for name in BACKENDS if not name.endswith("bf16") or open_vino.has_bf16()]

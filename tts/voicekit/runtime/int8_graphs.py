@@ -1,6 +1,6 @@
 """A stage with its int8 layers, written in the form that each runtime runs fastest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from voicekit.runtime.int8 import Layer
 from voicekit.runtime.runner import Tensor
 
 _OPENVINO, _MICROSOFT = "org.openvinotoolkit", "com.microsoft"
+# In a narrower layer, rounding and gathering its input take longer than int8 saves.
+MIN_CHANNELS = 64
 _END = np.iinfo(np.int32).max
 
 
@@ -75,13 +77,20 @@ def for_onnx_runtime(model: onnx.ModelProto, layers: Mapping[str, Layer]) -> onn
     Channels stay the second axis, so the nodes between the convolutions need no change.
     """
     net, rounded, stride = _Rewriter(model), {}, 1
-    for node in net.graph.nodes:
+    for at, node in enumerate(net.graph.nodes):
         x = node.input[0]
         if layer := layers.get(node.output[0]):
             if x not in rounded:
                 rounded[x] = _rounded(net, x, layer, stride)
-            net.stands_for(node, _product(net, rounded[x], layer))
-            stride *= layer.matrix.stride
+            y, stride = _product(net, rounded[x], layer), stride * layer.matrix.stride
+            channels = len(layer.scales) // layer.matrix.stride
+            if node.op_type == "ConvTranspose" and channels < MIN_CHANNELS:
+                net.stands_for(
+                    node, _blocked(net, net("Unsqueeze", net("Transpose", y), [0, 2]), channels)
+                )
+                _rest_in_float(net, net.graph.nodes[at + 1 :], stride)
+                break
+            net.stands_for(node, y)
         elif node.op_type == "Conv" and (weights := net.graph.value(node.input[1])).shape[3] == 1:
             net.stands_for(node, net("Gemm", x, weights[:, :, 0, 0].T, *node.input[2:]))
         elif node.op_type in ("Conv", "ConvTranspose"):
@@ -124,3 +133,33 @@ def _product(net: _Rewriter, levels: str, layer: Layer) -> str:
     if stride > 1:
         y = net("Slice", net("Reshape", y, [-1, len(bias) // stride]), [crop], [-crop], [0])
     return y
+
+
+def _rest_in_float(net: _Rewriter, nodes: Sequence[NodeProto], stride: int) -> None:
+    """The rest of a narrow stage, on the runtime's own convolutions, then back to time first."""
+    *nodes, last = nodes
+    for node in nodes:
+        readers = [each for each in net.graph.readers[node.output[0]] if each.op_type == "Conv"]
+        if node.op_type == "LeakyRelu" and readers:
+            channels = net.graph.value(readers[0].input[1]).shape[1]
+            net.stands_for(node, net.again(node, _blocked(net, node.input[0], channels)))
+        elif node.op_type == "Conv" and len(net.graph.value(node.input[1])) == 1:
+            net.stands_for(node, _one_channel(net, node, stride))
+        else:
+            net.nodes.append(node)
+    net.stands_for(last, net("Transpose", net("Squeeze", net.again(last, *last.input), [0, 2])))
+
+
+def _blocked(net: _Rewriter, x: str, channels: int) -> str:
+    """A convolution that changes nothing. After one, the runtime keeps to its fast layout."""
+    return net("Conv", x, np.ones((channels, 1, 1, 1), np.float32), group=channels)
+
+
+def _one_channel(net: _Rewriter, node: NodeProto, stride: int) -> str:
+    """The runtime pads one output to a block of eight. So have each make a sample of its own."""
+    weights, pads = net.graph.value(node.input[1]), attribute(node, "pads")
+    if attribute(node, "dilations") != [1, 1] or node.input[2:]:
+        return net.again(node, *node.input)
+    shifted = [np.pad(weights, [(0, 0)] * 3 + [(at, stride - 1 - at)]) for at in range(stride)]
+    y = net("Conv", node.input[0], np.concatenate(shifted), pads=pads, strides=[1, stride])
+    return net("Reshape", net("Transpose", y, perm=[0, 2, 3, 1]), [1, 1, 1, -1])

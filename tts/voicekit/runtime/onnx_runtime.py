@@ -53,6 +53,8 @@ class Session(Runner):
 class TimeFirstSession(Session):
     """A stage that takes and gives [time, channels]. From one to the next, nothing is copied."""
 
+    tile_steps = 8192  # it has more nodes, so each call costs more
+
     def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
         [y] = super().__call__({name: value[0, :, 0].T for name, value in inputs.items()})
         return [y.T[None, :, None]]

@@ -13,13 +13,14 @@ from voicekit import machine
 from voicekit.audio import spectrum
 from voicekit.audio.clip import Samples
 from voicekit.runtime import backends, cache, open_vino
-from voicekit.runtime.backends import INT8, Plan, Step
+from voicekit.runtime.backends import INT8, PORTABLE_BACKENDS, Plan, Step
 from voicekit.runtime.runner import Tensor
 from voicekit.runtime.stages import Renderer, Stage
 
 MANIFEST = "int8.json"
 MAX_DISTANCE_DB = 0.7  # docs/performance.md sets this against PESQ
-MIN_SPEEDUP = 1.1  # under this it may be timing noise, and a second runtime slows the start
+MIN_SPEEDUP = 1.1  # under this it may be timing noise
+SECOND_RUNTIME_SPEEDUP = 1.25  # of all the stages, to be worth 0.4 s at each start and 80 MB
 ROUNDS = 5
 WINDOW_FRAMES = 80
 
@@ -68,7 +69,7 @@ def choices(plan: Plan, int8_folder: Path, candidates: Sequence[str]) -> list[li
     harmless = json.loads((int8_folder / MANIFEST).read_bytes())["stages"]
     found: list[list[Step]] = [[] for _ in plan]
     for index, step in enumerate(plan):
-        for backend in (b for b in candidates if step.ratio > 1 or b.startswith("onnxruntime")):
+        for backend in (b for b in candidates if step.ratio > 1 or b in PORTABLE_BACKENDS):
             if backend not in INT8:
                 found[index].append(step._replace(backend=backend))
             elif index in harmless:
@@ -90,14 +91,16 @@ def fastest(folder: Path, choices: Sequence[Sequence[Step]], trial: Trial) -> Pl
     reference = trial.sound([stages[steps[0]] for steps in choices])
 
     def cost(step: Step) -> float:
-        return seconds[step] * (1 if _is_portable(step) else MIN_SPEEDUP)
+        return seconds[step] * (1 if step.backend in PORTABLE_BACKENDS else MIN_SPEEDUP)
 
-    def best(allowed: Callable[[Step], bool]) -> Plan:
-        return [min(filter(allowed, steps), key=cost) for steps in choices]
+    def best(allowed: Sequence[str]) -> Plan:
+        return [min((s for s in steps if s.backend in allowed), key=cost) for steps in choices]
 
-    portable = best(_is_portable)
-    limit_s = sum(map(seconds.__getitem__, portable)) / MIN_SPEEDUP
-    for plan in (best(lambda _: True), best(lambda step: not step.backend.endswith("bf16"))):
+    portable = best(PORTABLE_BACKENDS)
+    limit_s = sum(map(seconds.__getitem__, portable)) / SECOND_RUNTIME_SPEEDUP
+    # Calibration has heard neither of these, so each plan is listened to again.
+    for barred in ((), ["openvino-int8"], ["openvino-bf16"]):
+        plan = best([name for name in backends.BACKENDS if name not in barred])
         faster = sum(map(seconds.__getitem__, plan)) <= limit_s
         if (
             faster
@@ -105,10 +108,6 @@ def fastest(folder: Path, choices: Sequence[Sequence[Step]], trial: Trial) -> Pl
         ):
             return plan
     return portable
-
-
-def _is_portable(step: Step) -> bool:
-    return step.backend.startswith("onnxruntime")
 
 
 def _raced(
