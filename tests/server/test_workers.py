@@ -76,7 +76,7 @@ def test_a_crowd_fills_all_workers_evenly_and_exactly(farm):
         with ThreadPoolExecutor(12) as pool:
             admitted = set(pool.map(call, range(12))) - {None}
         assert len(admitted) == 4
-        assert all(1 <= len(calls_on(worker, farm) & admitted) <= 3 for worker in workers(farm))
+        assert [len(calls_on(worker, farm) & admitted) for worker in workers(farm)] == [2, 2]
         assert (probe(farm), probe(farm, "/healthz")) == ((503, "full"), (200, "full"))
         assert farm.metric('refusals_total{reason="full"}') == 8
     until(lambda: probe(farm) == (200, "ok"))

@@ -41,10 +41,10 @@ async def _probe(passing: tuple[str, ...], request: web.Request) -> web.Response
 
 
 async def _rebalance(request: web.Request, response: web.StreamResponse) -> None:
-    """A connection that is kept alive would bring all of its requests to this worker."""
-    service = request.app[SERVICE]
-    leaving = service.draining and service.places.workers > 1
-    if response.status != 101 and (service.places.over_share or leaving):
+    """A connection that is kept alive would bring all of its requests to this busy process."""
+    if response.status == 503 or (
+        response.status != 101 and request.app[SERVICE].places.over_share
+    ):
         response.force_close()
         response.headers["Connection"] = "close"
 
@@ -57,7 +57,7 @@ def _guard(known: set[str]) -> Middleware:
         if problem := _foreign(request.headers.get("Host"), request.headers.get("Origin"), known):
             refusal = request.app[SERVICE].refuse("site", Refusal(403, "forbidden", problem))
             return web.json_response(openai.error(refusal), status=refusal.status)
-        await request.app[SERVICE].started.wait()
+        await request.app[SERVICE].let_in()
         return await handler(request)
 
     return guard

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import median
@@ -17,9 +17,10 @@ WARM_UP = (
 )
 SAMPLE = "Your parcel left our depot this morning. It should reach you before the end of the day."
 MEASURING_S = 3.0
-# Of the audio that all cores can make in a second. The rest is for re-encoding open sentences,
-# codecs, sockets, and a machine whose speed drifts. `make bench BENCH=server` checks it.
-SHARE = 0.55
+# These are set against `make bench BENCH=server`, on a fast and a slow machine.
+CALL_OVERHEAD = 0.033  # of a core: sockets, codecs, and encoding open sentences again
+MAX_SHARE = 0.78  # of the audio that can be made, since a machine's speed drifts
+ONE_CORE_SHARE = 0.8  # with no second core, urgent work waits behind every long window
 
 
 def warm(voices: Sequence[Voice]) -> None:
@@ -32,13 +33,19 @@ def warm(voices: Sequence[Voice]) -> None:
 
 
 def measure(voices: Sequence[Voice]) -> float:
-    """The audio that this process makes in a second. Any call may choose the slowest voice."""
-    return min(map(_audio_s_per_s, voices))
+    """How many calls this process can hold. Any of them may choose the slowest voice."""
+    return min(calls(_audio_s_per_s(voice), voice.slots.count) for voice in voices)
 
 
-def calls(audio_s_per_s: float) -> int:
-    """How many to admit, given what all workers made while they measured at once."""
-    return max(1, int(SHARE * audio_s_per_s))
+def calls(audio_s_per_s: float, cores: int) -> float:
+    """How many these cores hold, if that is the audio that they make together."""
+    most = min(cores / (cores / audio_s_per_s + CALL_OVERHEAD), MAX_SHARE * audio_s_per_s)
+    return most * (ONE_CORE_SHARE if cores == 1 else 1)
+
+
+def places(measured: Iterable[float]) -> int:
+    """Of a server whose processes measured these at one time."""
+    return max(1, int(sum(measured)))
 
 
 def _audio_s_per_s(voice: Voice) -> float:

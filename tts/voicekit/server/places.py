@@ -40,8 +40,8 @@ class Places:
 
     @property
     def over_share(self) -> bool:
-        """Whether this worker has more than its part, so that a client should connect anew."""
-        return self.taken_in(self._worker) > min(self._table[1::2]) + 1
+        """Whether this worker has its part of the places already, while another has room."""
+        return self.most / self.workers <= self.taken_in(self._worker) and self.taken < self.most
 
     def taken_in(self, worker: int) -> int:
         """In one worker."""

@@ -62,8 +62,8 @@ class _Alone:
 
     async def start(self) -> None:
         voices = await self._process.load()
-        most = self._max_calls or capacity.calls(
-            await on_the_side(partial(capacity.measure, voices))
+        most = self._max_calls or capacity.places(
+            [await on_the_side(partial(capacity.measure, voices))]
         )
         self._process.service.start(voices, most)
         self._listeners.announce(self._process.service.voices, most)

@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import time
 from collections.abc import Sequence
 
 from aiohttp import web
@@ -11,6 +12,8 @@ from voicekit.server.metrics import Metrics
 from voicekit.server.places import DRAINING, READY, Places
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.voice import Voice
+
+YIELD_S = 0.25
 
 
 class Service:
@@ -47,6 +50,17 @@ class Service:
         self.metrics.max_calls.set(max_calls)
         self.places.set_state(READY)
         self.started.set()
+
+    async def let_in(self) -> None:
+        """A request waits while the server starts.
+
+        It waits a moment too if this worker has its share. In a rush, the last places should go to
+        the other workers' connections, or the quickest worker would take more than it can serve.
+        """
+        await self.started.wait()
+        deadline_s = time.monotonic() + YIELD_S
+        while self.places.over_share and time.monotonic() < deadline_s:
+            await asyncio.sleep(0.01)
 
     def drain(self) -> None:
         """Take no more calls."""

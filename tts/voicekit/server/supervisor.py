@@ -101,9 +101,7 @@ class Supervisor:
         if not most:
             for worker in workers:
                 worker.tell(do="measure")
-            most = capacity.calls(
-                sum(await asyncio.gather(*(worker.reply() for worker in workers)))
-            )
+            most = capacity.places(await asyncio.gather(*(worker.reply() for worker in workers)))
         for worker in workers:
             worker.tell(do="start", max_calls=most)
         await asyncio.gather(*(worker.reply() for worker in workers))

@@ -59,7 +59,7 @@ async def serve(
     service: Service, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
     """One connection. It takes a place with its first text, so a full server still describes."""
-    await service.started.wait()
+    await service.let_in()
     with Call(service) as call:
         connection = _Connection(call, reader, writer)
         try:
