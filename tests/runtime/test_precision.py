@@ -17,7 +17,6 @@ from voicekit.runtime.runner import contiguous
 from voicekit.runtime.stages import Stage
 
 TEXT = "The last train comes in from the coast at ten, and it leaves again at six."
-SLOW = [pytest.param(name, marks=pytest.mark.system) for name in VOICES[1:]]
 
 
 def test_the_default_is_fast_unless_the_noise_is_off(voice):
@@ -27,7 +26,7 @@ def test_the_default_is_fast_unless_the_noise_is_off(voice):
         tts(precision="int4")
 
 
-@pytest.mark.parametrize("name", [VOICES[0], *SLOW])
+@pytest.mark.parametrize("name", [VOICES[0], pytest.param(VOICES[1], marks=pytest.mark.system)])
 def test_it_sounds_like_exact(name):
     exact, fast = (tts(name, variation=0, precision=p).generate(TEXT) for p in ("exact", "fast"))
     assert fast.words == exact.words

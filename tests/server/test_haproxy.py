@@ -39,7 +39,7 @@ def farm(stack, tmp_path):
 
     (tmp_path / "deploy").mkdir()
     (tmp_path / CONFIG).write_text(moved((ROOT / CONFIG).read_text()))
-    [block] = (code for code in examples("server.md", "sh") if "haproxy" in code)
+    [block] = (code for code in examples("deploying.md", "sh") if "haproxy" in code)
     env = {**os.environ, "VOICEKIT_API_KEY": KEY, "PATH": f"{BIN}:{os.environ['PATH']}:/usr/sbin"}
     flags = [["--variation=0", f"--max-calls={count}"] for count in (1, 3)] + [[]]
     servers = []

@@ -20,7 +20,7 @@ MEASURING_S = 3.0
 # These are set against `make bench BENCH=server`, on a fast and a slow machine.
 CALL_OVERHEAD = 0.033  # of a core: sockets, codecs, and encoding open sentences again
 MAX_SHARE = 0.78  # of the audio that can be made, since a machine's speed drifts
-ONE_CORE_SHARE = 0.8  # with no second core, urgent work waits behind every long window
+ONE_CORE_SHARE = 0.7  # with no second core, urgent work waits behind every long window
 
 
 def warm(voices: Sequence[Voice]) -> None:
