@@ -26,6 +26,7 @@ def test_an_example_runs(code, server, tmp_path, monkeypatch):
 
 
 def test_the_table_of_readings():
-    rows = re.findall(r"\| `([^`]*)` \| (.*) \|", (ROOT / "docs/text.md").read_text())
+    readings = (ROOT / "docs/text.md").read_text().partition("## Tags")[0]
+    rows = re.findall(r"\| `([^`]*)` \| (.*) \|", readings)
     assert len(rows) > 20
     assert [(written, spoken(written)) for written, _ in rows] == rows

@@ -148,7 +148,8 @@ def test_a_child_of_a_process_with_openvino_loads_a_voice_without_it(voice):
             except voicekit.VoicekitError as error:
                 print(str(error).partition(": ")[2])
             del os.environ["VOICEKIT_BACKEND"]
-            print(tts(threads=3).backend, said(voicekit.speak("Hi.", voice=tts(threads=3))))
+            voice = tts(threads=3, precision="exact")
+            print(voice.backend, said(voicekit.speak("Hi.", voice=voice)))
         print(in_child(child))
     """) == [
         "load the voice before the fork, or unset VOICEKIT_BACKEND",
