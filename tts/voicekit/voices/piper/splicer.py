@@ -16,12 +16,14 @@ lead-in, which is never rendered.
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from voicekit.audio.clip import Samples, joined
 from voicekit.reading import Reading
+from voicekit.voices.phonemizer import Phonemizer
 from voicekit.voices.piper import ids
 from voicekit.voices.piper.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.stream import Encode, StreamState
@@ -32,9 +34,8 @@ if TYPE_CHECKING:
 
 # Makes an open sentence sound unfinished. Other languages read a digit as a word of their own.
 THROWAWAY = {"en": "something,"}
-LEAD_IN = {
-    "en": "It was so."
-}  # the best of seven, by how often twenty short replies were understood
+# The best of seven, by how often twenty short replies were understood.
+LEAD_IN = {"en": "It was so."}
 SHORT_WORDS = 2
 FRAMES_BEFORE_ONSET = 4  # of the pause after the lead-in; a consonant may start in them
 
@@ -118,7 +119,7 @@ class Splicer:
         text = LEAD_IN.get(voice.language[:2], "")
         if not (text and is_short and voice.can_join and self._committed < SHORT_WORDS):
             return []
-        return next(voice.phonemizer.sentences(text.split())).symbols
+        return _symbols(voice.phonemizer, text)
 
     def render(self, seconds: float) -> Samples:
         """The next samples, but for the frame that is held back."""
@@ -150,6 +151,12 @@ class Splicer:
     def close(self) -> None:
         """Free the encoded utterance, which is most of a speech's memory."""
         self._encoded = None
+
+
+@functools.cache
+def _symbols(phonemizer: Phonemizer, text: str) -> list[str]:
+    """Remembered, since a lead-in is on the way to the first sound."""
+    return next(phonemizer.sentences(text.split())).symbols
 
 
 def _ramp(length: int) -> Samples:
