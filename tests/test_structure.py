@@ -18,6 +18,8 @@ from voicekit.voices.voice import Voice
 PACKAGE = ROOT / "tts/voicekit"
 SHARED = {"ctrl_c", "decoding", "errors", "files", "host", "machine", "reading"}
 INTERFACE = {"voices.cost", "voices.stream", "voices.voice", "runtime.slots"}
+LOCAL = {"audio", "runtime", "voices.engine", "voices.local", "voices.phonemizer", *INTERFACE}
+FAMILIES = ("kokoro", "piper", "remote")
 DOOR = {"models", "voices.families"}
 # Each part, and the parts that it may import besides itself and SHARED. The longest name counts.
 ALLOWED = {
@@ -27,7 +29,8 @@ ALLOWED = {
     "chat": {"runtime"},
     "llm": {"chat"},
     "voices": {"audio", "runtime", "text"},
-    "voices.piper": {"audio", "runtime", "voices.phonemizer", "voices.families", *INTERFACE},
+    "voices.piper": {"voices.families", "voices.ids", *LOCAL},
+    "voices.kokoro": LOCAL,
     "voices.remote": {"audio", *INTERFACE},
     "voices.families": {"voices"},
     "models": {"recognizer", "voices.families", "voices.voice"},
@@ -59,7 +62,7 @@ def test_imports_go_one_way():
         module = ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
         part = max((part for part in ALLOWED if within(module, part)), key=len)
         allowed = [f"voicekit.{other}" for other in {part, *SHARED, *ALLOWED[part]}]
-        families = [f"voicekit.voices.{name}" for name in ("piper", "remote")] * (part == "voices")
+        families = [f"voicekit.voices.{name}" for name in FAMILIES] * (part == "voices")
         for name in imported(path):
             ours = name.split(".")[0] in ("voicekit", "lab", "bench")
             may = any(within(name, other) for other in allowed)

@@ -9,4 +9,11 @@ def test_a_call_costs_its_synthesis_and_a_part_of_a_core_besides():
 
 
 def test_workers_add_up_and_a_slow_machine_still_takes_a_call():
-    assert (capacity.places([5.6, 5.6]), capacity.places([0.2])) == (11, 1)
+    assert capacity.shared_out([{"a": 5.6}, {"a": 5.6}]) == (11, {"a": 1})
+    assert capacity.shared_out([{"a": 0.2}]) == (1, {"a": 1})
+
+
+def test_a_costly_voice_takes_several_places_and_no_mix_overloads_the_machine():
+    assert capacity.shared_out([{"a": 14, "b": 11}]) == (11, {"a": 1, "b": 1})
+    assert capacity.shared_out([{"a": 14, "b": 2.6}]) == (13, {"a": 1, "b": 5})
+    assert capacity.shared_out([{"a": 3, "b": 0.5}]) == (3, {"a": 1, "b": 3})

@@ -9,7 +9,7 @@ import pytest
 from support import BIN, VOICES, hear, longest_silence, plain, run, variant
 from voicekit import InputError, speak
 from voicekit.models import tts
-from voicekit.voices.piper import ids
+from voicekit.voices import ids
 
 FRAME_S = 0.02
 SHORT_REPLIES = (

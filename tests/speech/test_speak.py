@@ -22,7 +22,7 @@ from voicekit.speech import synthesis_thread
 from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS
 from voicekit.text.rules.rule import DIGIT, Rule, Table
-from voicekit.voices.piper.splicer import Splicer
+from voicekit.voices.splicer import Splicer
 from voicekit.voices.stream import Encode
 
 TEXT = "The small hotel stands behind the old church, and the key is under the blue door."

@@ -23,9 +23,9 @@ def tts(
     variation: float = 1.0,
     precision: str | None = None,
 ) -> Voice:
-    """A Piper voice, by name or by the path of its .onnx file; or VENDOR:VOICE_ID.
+    """A Piper voice's name or .onnx file; kokoro:NAME or kokoro:FILE.bin; or VENDOR:VOICE_ID.
 
-    `variation` scales both of the model's noises: at 0 the same text always sounds the same.
+    `variation` scales a Piper model's noises: at 0 the same text always sounds the same.
     `precision` is "exact" or "fast". None is "fast", but "exact" when `variation` is 0.
     """
     return families.load(os.fspath(voice), threads, variation, precision)

@@ -32,3 +32,12 @@ def band_powers(samples: Samples, rate: int) -> Samples:
     filters = np.maximum(0, 1 - np.abs(places[:, None] - np.arange(1, BANDS + 1)))
     bands: Samples = power @ filters
     return bands
+
+
+def snr_db(reference: Samples, other: Samples) -> float:
+    """How alike two signals are, apart from gain. 0 if their lengths differ."""
+    if len(reference) != len(other):
+        return 0.0
+    a, b = reference.astype(np.float64), other.astype(np.float64)
+    error = a - b * (a @ b) / (b @ b + 1e-20)
+    return float(10 * np.log10((a @ a + 1e-20) / (error @ error + 1e-20)))

@@ -13,6 +13,7 @@ from voicekit.runtime.runner import Tensor
 
 OPSET = 20
 IR_VERSION = 9
+MICROSOFT = "com.microsoft"  # the domain of ONNX Runtime's own operators
 
 
 class Builder:
@@ -22,7 +23,7 @@ class Builder:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
 
-    def __call__(self, op_type: str, *inputs: str | Tensor, **attributes: Any) -> str:
+    def __call__(self, op_type: str, *inputs: str | Tensor | np.generic, **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         output = f"{op_type}{len(self._nodes)}"
         self._nodes.append(helper.make_node(op_type, names, [output], **attributes))
@@ -41,10 +42,11 @@ class Builder:
         graph = helper.make_graph(
             self._nodes, "built", declared, [floats(name) for name in outputs], self._constants
         )
-        return helper.make_model(
-            graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION
-        )
+        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(MICROSOFT, 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
 
-    def _constant(self, value: Tensor) -> str:
-        self._constants.append(numpy_helper.from_array(value, f"weight{len(self._constants)}"))
+    def _constant(self, value: Tensor | np.generic) -> str:
+        self._constants.append(
+            numpy_helper.from_array(np.asarray(value), f"weight{len(self._constants)}")
+        )
         return self._constants[-1].name

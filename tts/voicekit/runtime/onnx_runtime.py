@@ -1,9 +1,13 @@
 """Graphs on ONNX Runtime, which runs everywhere."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnxruntime
 
 from voicekit import host
@@ -58,3 +62,32 @@ class TimeFirstSession(Session):
     def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
         [y] = super().__call__({name: value[0, :, 0].T for name, value in inputs.items()})
         return [y.T[None, :, None]]
+
+
+class Branches(Runner):
+    """Time-first graphs that read one input, with their outputs' channels side by side.
+
+    With threads to spare they run at the same time. That gains more than sharing out each node,
+    since many nodes are small, and some use one thread whatever they are given.
+    """
+
+    few_shapes = False
+    tile_steps = 4096
+
+    def __init__(self, models: Sequence[Path], threads: int) -> None:
+        super().__init__()
+        each = max(1, threads // len(models))
+        self._sessions = [Session(model, each) for model in models]
+        self._together = threads >= len(models) > 1
+
+    def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
+        given = {name: contiguous(value[0, :, 0].T) for name, value in inputs.items()}
+        first, *others = (partial(session, given) for session in self._sessions)
+        with ThreadPoolExecutor(len(self._sessions)) as pool:
+            with suppress(RuntimeError):  # no thread can be started once Python is exiting
+                others = [pool.submit(run).result for run in others] if self._together else others
+            outputs = [run()[0] for run in (first, *others)]
+        return [np.concatenate(outputs, axis=1).T[None, :, None]]
+
+    def after_fork(self) -> None:
+        """Its threads last only for a call."""

@@ -20,7 +20,7 @@ Sender = Callable[[AsyncIterator[Chunk]], Awaitable[None]]
 
 
 class Call:
-    """Once admitted it holds a place until it closes, and one more for each further open turn."""
+    """Once admitted it holds its costliest voice's places until it closes, and more for more turns."""
 
     def __init__(self, service: Service) -> None:
         self.service = service
@@ -29,6 +29,7 @@ class Call:
         self.turns: dict[str, Turn] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._places = 0
+        self._weight = 1
         self._opened_s = self._active_s = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -64,8 +65,13 @@ class Call:
         if len(self.turns) >= limits.CONTEXTS:
             message = f"a socket may have {limits.CONTEXTS} open contexts: close one"
             raise Refusal(429, "too_many_contexts", message)
-        if len(self.turns) >= OWN_CONTEXTS:
-            self.service.check_room()
+        with self.service.places.locked():
+            if len(self.turns) >= OWN_CONTEXTS:
+                self.service.check_room(turn.weight)
+            elif turn.weight > self._weight:
+                self.service.check_room(turn.weight - self._weight)
+            self._weight = max(self._weight, turn.weight)
+            self._count()
 
         async def sending() -> None:
             try:
@@ -118,6 +124,7 @@ class Call:
                 yield chunk
 
     def _count(self) -> None:
-        places = max(1, len(self.turns)) if self._admitted else 0
+        in_use = sum(turn.weight for turn in self.turns.values())
+        places = max(self._weight, in_use) if self._admitted else 0
         self.service.take(places - self._places)
         self._places = places

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import median
@@ -32,9 +32,11 @@ def warm(voices: Sequence[Voice]) -> None:
             list(pool.map(partial(_audio_s, voice), [WARM_UP] * voice.slots.count))
 
 
-def measure(voices: Sequence[Voice]) -> float:
-    """How many calls this process can hold. Any of them may choose the slowest voice."""
-    return min(calls(_audio_s_per_s(voice), voice.slots.count) for voice in voices)
+def measure(voices: Sequence[Voice]) -> dict[str, float]:
+    """How many calls this process can hold, if all use one voice. Some voices share a model."""
+    one_of_each = {id(voice.cost): voice for voice in voices}
+    found = {key: calls(_audio_s_per_s(v), v.slots.count) for key, v in one_of_each.items()}
+    return {voice.name: found[id(voice.cost)] for voice in voices}
 
 
 def calls(audio_s_per_s: float, cores: int) -> float:
@@ -43,9 +45,15 @@ def calls(audio_s_per_s: float, cores: int) -> float:
     return most * (ONE_CORE_SHARE if cores == 1 else 1)
 
 
-def places(measured: Iterable[float]) -> int:
-    """Of a server whose processes measured these at one time."""
-    return max(1, int(sum(measured)))
+def shared_out(measured: Sequence[Mapping[str, float]]) -> tuple[int, dict[str, int]]:
+    """The places of a server whose processes measured these at one time, and each voice's weight.
+
+    A call with the cheapest voice takes one place, and any other as many as it costs more.
+    """
+    totals = {name: sum(each[name] for each in measured) for name in measured[0]}
+    weights = {name: round(max(totals.values()) / total) for name, total in totals.items()}
+    places = max(1, int(min(totals[name] * weight for name, weight in weights.items())))
+    return places, {name: min(weight, places) for name, weight in weights.items()}
 
 
 def _audio_s_per_s(voice: Voice) -> float:

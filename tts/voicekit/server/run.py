@@ -62,10 +62,11 @@ class _Alone:
 
     async def start(self) -> None:
         voices = await self._process.load()
-        most = self._max_calls or capacity.places(
-            [await on_the_side(partial(capacity.measure, voices))]
-        )
-        self._process.service.start(voices, most)
+        most, weights = self._max_calls, None
+        if not most:
+            measured = await on_the_side(partial(capacity.measure, voices))
+            most, weights = capacity.shared_out([measured])
+        self._process.service.start(voices, most, weights)
         self._listeners.announce(self._process.service.voices, most)
 
     async def drain(self, at_once: Callable[[], bool]) -> None:

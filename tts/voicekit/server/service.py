@@ -3,7 +3,7 @@
 import asyncio
 import hmac
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from aiohttp import web
 
@@ -40,11 +40,15 @@ class Service:
         self.draining = False
         self.metrics = Metrics()
         self._key = key
+        self._weights: Mapping[str, int] = {}
         if voices:
             self.start(voices, max_calls)
 
-    def start(self, voices: Sequence[Voice], max_calls: int) -> None:
-        """Begin to take calls."""
+    def start(
+        self, voices: Sequence[Voice], max_calls: int, weights: Mapping[str, int] | None = None
+    ) -> None:
+        """Begin to take calls. `weights` has the places that a call takes, by its voice."""
+        self._weights = weights or {}
         self.voices = {voice.name: voice for voice in voices}
         self.places.most = max_calls
         self.metrics.max_calls.set(max_calls)
@@ -83,6 +87,10 @@ class Service:
         """A request only ever chooses among the voices that are loaded."""
         return self.voices.get(name) or next(iter(self.voices.values()))
 
+    def weight(self, voice: Voice) -> int:
+        """How many places a stream of this voice takes."""
+        return self._weights.get(voice.name, 1)
+
     @property
     def full(self) -> bool:
         """Whether every place is taken."""
@@ -106,9 +114,9 @@ class Service:
             message = "the server is shutting down: connect again"
             raise self.refuse("draining", Refusal(503, "shutting_down", message))
 
-    def check_room(self) -> None:
+    def check_room(self, places: int = 1) -> None:
         """Refuse a stream that would put gaps in the others."""
-        if self.full:
+        if self.places.taken + places > self.places.most:
             message = (
                 f"the server is at its capacity of {self.places.most} calls: try again shortly"
             )

@@ -98,14 +98,17 @@ class Supervisor:
         """Until all workers take calls. They measure at one time, as they will work at one time."""
         workers, most = list(self._workers.values()), self._settings.max_calls
         names, *_ = await asyncio.gather(*(worker.reply() for worker in workers))
+        weights: dict[str, int] = {}
         if not most:
             for worker in workers:
                 worker.tell(do="measure")
-            most = capacity.places(await asyncio.gather(*(worker.reply() for worker in workers)))
+            measured = await asyncio.gather(*(worker.reply() for worker in workers))
+            most, weights = capacity.shared_out(measured)
+        order = {"do": "start", "max_calls": most, "weights": weights}
         for worker in workers:
-            worker.tell(do="start", max_calls=most)
+            worker.tell(**order)
         await asyncio.gather(*(worker.reply() for worker in workers))
-        self._tasks += [asyncio.create_task(self._keep(index, most)) for index in self._workers]
+        self._tasks += [asyncio.create_task(self._keep(index, order)) for index in self._workers]
         self._listeners.announce(names, most)
 
     async def drain(self, at_once: Callable[[], bool]) -> None:
@@ -142,7 +145,7 @@ class Supervisor:
             )
         return worker
 
-    async def _keep(self, index: int, max_calls: int) -> None:
+    async def _keep(self, index: int, start: dict[str, object]) -> None:
         """Replace this worker whenever it ends."""
         while True:
             status = await self._workers[index].process.wait()
@@ -168,7 +171,7 @@ class Supervisor:
                 if self._draining:  # since just now
                     worker.process.terminate()
                 await worker.reply()
-                worker.tell(do="start", max_calls=max_calls)
+                worker.tell(**start)
             except VoicekitError as error:
                 if not self._draining:
                     _log.error("%s", error)

@@ -47,6 +47,7 @@ class Turn:
         policy: str = "live",
     ) -> None:
         self.form = form
+        self.weight = service.weight(voice)
         self.chars = 0
         self.ended = False
         self.cancelled = False

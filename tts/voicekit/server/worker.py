@@ -63,7 +63,7 @@ async def _start(process: Process, orders: asyncio.Queue[Any], replies: TextIO) 
         reply(result=list(dict.fromkeys(voice.name for voice in voices)))
         while (order := await orders.get())["do"] == "measure":
             reply(result=await on_the_side(partial(capacity.measure, voices)))
-        process.service.start(voices, order["max_calls"])
+        process.service.start(voices, order["max_calls"], order["weights"])
         reply(result=None)
     except (VoicekitError, OSError) as error:
         reply(error=str(error))

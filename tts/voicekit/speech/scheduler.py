@@ -23,6 +23,8 @@ MAX_WINDOW_S = 1.0  # bounds the delay to a barge-in, and to another stream's fi
 MIN_COMMIT_S = 0.25  # so that encoding again stays a small share of the work
 FADE_LEAD_S = 0.02  # this long before running dry, the sound is faded out
 SPOKEN_CHARS_PER_S = 15.0
+LONG_WORD = 1.1  # how much longer than its letters suggest a word may well be
+SLOW_ENCODING_S = 0.08  # worth saving, though an open encoding sounds a little worse
 SENTENCE_S = 4.0  # a typical one
 CLAUSE_WAIT_S = 1.5
 SURE_PATIENCE_S = 0.15  # after "… that up."
@@ -133,6 +135,11 @@ class Scheduler:
         chars = clauses.chars(items[:count])
         if state and state.stops_s and 0 < lead_s < SAFETY * self._pass_s(chars):
             return self._window(state, lead_s, self._reserve_s())  # no time to encode first
+        slow = self._cost.encode_s(chars) > SLOW_ENCODING_S
+        if state and slow and lead_s <= 0 and max(state.stops_s, default=0) >= self._start_s():
+            return self._window(state, lead_s, 0)  # the first sound need not wait for it
+        if state and (part := self._in_time(items[:count], lead_s, state)) < count:
+            return Encode(tuple(item.reading for item in items[:part]), part - 1, goes_on=True)
         if self.policy == "clause":
             # With the encoder's share, which for a voice that cannot be cut is all of the work.
             rtf = self._cost.rtf + self._cost.encode_s_per_char * self._spoken_chars_per_s
@@ -178,7 +185,28 @@ class Scheduler:
         enough = state and spare and (may_start or state.stops_s[-1] >= self._start_s())
         if state and enough and (current or state.fresh or hurried):
             return self._window(state, lead_s, self._reserve_s() + MIN_COMMIT_S - lead_s)
-        return None if current else Encode(readings, safe, goes_on=not end)
+        if current or not (may_start or end or self._may_suffice(likely[:safe])):
+            return None
+        if state and (part := self._in_time(likely, lead_s, state)) <= safe and part < len(likely):
+            return Encode(readings[:part], part - 1, goes_on=True)
+        return Encode(readings, safe, goes_on=not end)
+
+    def _may_suffice(self, safe: Sequence[QueuedWord]) -> bool:
+        """Whether to try to start with these. A vain encoding holds up the one that is needed."""
+        if self._cost.encode_s(clauses.chars(safe)) < self.token_rate.next_word_s:
+            return True
+        return LONG_WORD * clauses.chars(safe) / self._spoken_chars_per_s >= self._start_s()
+
+    def _in_time(self, items: Sequence[QueuedWord], lead_s: float, state: StreamState) -> int:
+        """How many words to encode: all, unless only fewer can be before the audio runs out."""
+        counts = range(len(items), state.committed + len(state.stops_s) + 1, -1)
+        for count in counts:
+            if self._pass_s(clauses.chars(items[:count])) + FADE_LEAD_S < lead_s:
+                gain_s = (
+                    clauses.chars(items[state.committed : count - 1]) / self._spoken_chars_per_s
+                )
+                return count if gain_s > lead_s else len(items)
+        return len(items)
 
     def _start_s(self) -> float:
         """The audio that must be ready to say before it is safe to break a silence."""

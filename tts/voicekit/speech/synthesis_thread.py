@@ -17,6 +17,7 @@ from voicekit.voices.voice import Style, Voice
 
 READ_AHEAD_WORDS = 200  # more than any utterance has
 SPARE_S = 0.05  # several times what the largest rule takes to compile
+TOO_SLOW_AFTER_S = 3.0  # of audio, so that a cold start does not count
 STALE_S = 0.005  # after a longer wait for a core, the choice is made again
 
 
@@ -90,6 +91,8 @@ class SynthesisThread:
             if not self.text_queue.closed:
                 self._synthesizer.do(action)
             self.work_s += time.perf_counter() - start_s
+        if self.work_s > self.audio_queue.emitted_s >= TOO_SLOW_AFTER_S:
+            self.voice.too_slow(self.work_s / self.audio_queue.emitted_s)
 
     def _wants_text(self) -> bool:
         whole = self.scheduler.policy == "whole"

@@ -47,6 +47,7 @@ class Synthesizer:
         self._rate, self._cost, self._listener = sample_rate, cost, listener
         self._transcript, self._clock = transcript, clock
         self._stream: VoiceStream | None = None
+        self._order = Encode((), 0)  # the last
         self._quoted = 0  # words of the utterance
         self._emitted = 0  # samples
         self._origin = 0  # the sample at which the utterance starts
@@ -94,11 +95,13 @@ class Synthesizer:
 
     def _encode(self, order: Encode) -> None:
         if self._stream is None:
-            self._stream, self._quoted = self._open_stream(), 0
+            self._stream, self._quoted, self._order = self._open_stream(), 0, Encode((), 0)
             self._pause()
         start_s = self._clock()
         self._stream.encode(order)
-        self._cost.encoded(order.chars, self._clock() - start_s)
+        if not order.sounds_like(self._order):  # which may have taken no time
+            self._cost.encoded(order.chars, self._clock() - start_s)
+        self._order = order
         self._finish_utterance(self._stream)
 
     def _pause(self) -> None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from voicekit.voices.voice import Voice
 
 DEFAULT_VOICE = "en_US-ljspeech-medium"
+KOKORO = "kokoro:"
 PRECISIONS = ("exact", "fast")
 
 
@@ -26,6 +27,10 @@ def load(name: str, threads: int | None, variation: float, precision: str | None
             from voicekit.voices.remote.voice import RemoteVoice
 
             make: Callable[[], Voice] = partial(RemoteVoice, name)
+        elif name.startswith(KOKORO):
+            from voicekit.voices.kokoro.voice import KokoroVoice
+
+            make = partial(KokoroVoice, name.removeprefix(KOKORO), threads, variation, fast)
         else:
             from voicekit.voices.piper.voice import PiperVoice
 
@@ -42,6 +47,8 @@ def is_remote(name: str) -> bool:
 
 def published() -> dict[str, bool]:
     """The names of the voices that can be downloaded, and whether each has been."""
-    from voicekit.voices.piper import catalog
+    from voicekit.voices.kokoro import catalog as kokoro
+    from voicekit.voices.piper import catalog as piper
 
-    return {name: catalog.is_downloaded(name) for name in catalog.names()}
+    found = {name: piper.is_downloaded(name) for name in piper.names()}
+    return found | {KOKORO + name: kokoro.is_downloaded(name) for name in kokoro.NAMES}

@@ -1,4 +1,4 @@
-"""Words to espeak's phonemes, and which phonemes belong to which word. No model's ids are here."""
+"""Words to espeak's phonemes, and which phonemes belong to which word."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -54,6 +54,10 @@ class Phonemizer:
         self._known = config.phoneme_id_map
         self._english = config.espeak_voice.startswith("en")
         self._takes_ipa = config.phoneme_type == "espeak"
+
+    def ids(self, symbols: list[str]) -> list[int]:
+        """The model's input, from its start mark to its end mark. By default, a Piper model's."""
+        return self.espeak.ids(symbols)
 
     def sentences(self, words: Sequence[str]) -> Iterator[Phonemes]:
         """Those that have a sound, as espeak cuts them. A word may end in its white space."""

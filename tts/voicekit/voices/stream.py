@@ -22,6 +22,10 @@ class Encode:
         """A measure of the work."""
         return sum(len(reading.text) for reading in self.readings)
 
+    def sounds_like(self, other: "Encode") -> bool:
+        """Whether the two differ only in what may be said, so that one encoding does for both."""
+        return (self.readings, self.goes_on) == (other.readings, other.goes_on)
+
 
 @dataclass(frozen=True)
 class StreamState:

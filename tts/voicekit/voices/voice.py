@@ -122,6 +122,10 @@ class Voice(ABC):
         """Those of each word of an utterance. They are empty if the voice does not tell."""
         return [""] * len(readings)
 
+    def too_slow(self, rtf: float) -> None:
+        """Told when a speech takes longer to make than to say."""
+        return
+
     def style(self, sid: int | str, speed: float) -> Style:
         """The caller's choices, checked."""
         if isinstance(sid, str) and sid in self.speaker_names:

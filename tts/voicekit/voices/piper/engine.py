@@ -3,51 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import default_rng
 from piper import PiperConfig
 
-from voicekit.audio.clip import Samples
 from voicekit.runtime import backends
 from voicekit.runtime.backends import Plan
 from voicekit.runtime.onnx_runtime import Session
 from voicekit.runtime.runner import Tensor
 from voicekit.runtime.stages import Renderer
+from voicekit.voices.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.voice import Style
 
 ENCODER = "encoder.onnx"
-
-
-@dataclass(frozen=True)
-class EncodedUtterance:
-    """The encoder's output for an utterance, ready to be rendered."""
-
-    edges: list[int]  # the frame at which each phoneme id starts, then the number of frames
-    render: Callable[[int, int], Samples]  # from a range of frames to its samples, before gain
-    latents: Tensor | None = None
-    speaker: Tensor | None = None
-
-
-@dataclass(frozen=True)
-class Join:
-    """Where a new encoding takes over from an earlier one."""
-
-    earlier: EncodedUtterance
-    frame: int  # the earlier encoding is kept up to here
-    index: int  # and the new one is used from this phoneme id on
-
-
-class Stretch(NamedTuple):
-    """A range of phoneme ids that lasts `factor` times as long as the model would have it."""
-
-    start: int
-    end: int
-    factor: float
 
 
 class WholeEngine:
@@ -67,6 +38,7 @@ class WholeEngine:
         style: Style,
         join: Join | None = None,
         stretches: Sequence[Stretch] = (),
+        goes_on: bool = False,
     ) -> EncodedUtterance:
         assert join is None
         samples = self._graph(model_inputs(self._config, ids, style))[0].reshape(-1)
@@ -94,6 +66,7 @@ class CutEngine:
         style: Style,
         join: Join | None = None,
         stretches: Sequence[Stretch] = (),
+        goes_on: bool = False,
     ) -> EncodedUtterance:
         inputs = model_inputs(self._config, ids, style)
         mean, log_scale, durations, *speaker = self._encoder(inputs)

@@ -8,8 +8,7 @@ import numpy as np
 import onnx
 from piper import PiperConfig
 
-from voicekit.audio.clip import Samples
-from voicekit.audio.pcm import KNEE
+from voicekit.audio import loudness, spectrum
 from voicekit.errors import brief
 from voicekit.machine import cores
 from voicekit.runtime import hub
@@ -22,8 +21,6 @@ from voicekit.voices.piper.encoder import rebuild
 from voicekit.voices.piper.engine import ENCODER, CutEngine, WholeEngine, model_inputs
 from voicekit.voices.voice import Style
 
-SPEECH_RMS = 0.11  # about -19 dBFS
-HEADROOM = 1.5  # the peaks of a long text, against the probe's
 SAME_DB = 60
 
 
@@ -32,11 +29,11 @@ def prepare(model: Path, config: PiperConfig, manifest: Path) -> None:
     folder, ids = manifest.parent, probe.ids(config)
     with hub.reading(model):
         reference = probe.sound(WholeEngine(model, config, cores()), ids)
-    found: dict[str, object] = {"gain": _gain(reference)}
+    found: dict[str, object] = {"gain": loudness.gain(reference)}
     try:
         plan = _write_parts(onnx.load(model), config, ids, folder)
         parts = probe.sound(CutEngine(folder, plan, config, cores()), ids)
-        if probe.snr_db(reference, parts) < SAME_DB:
+        if spectrum.snr_db(reference, parts) < SAME_DB:
             raise StructureError("the parts do not sound like the whole")
         found["plan"] = plan
     except OSError:
@@ -62,13 +59,3 @@ def _write_parts(model: onnx.ModelProto, config: PiperConfig, ids: list[int], fo
         plan.append(Step(file := f"stage{index}.onnx", stage.ratio, stage.margin))
         onnx.save(stage.model, folder / file)
     return plan
-
-
-def _gain(samples: Samples) -> float:
-    """A stream cannot scale each sentence to its own peak, so each voice gets one gain."""
-    peak = float(np.abs(samples).max())
-    if peak < 1e-3:
-        return 1.0
-    power = np.square(samples[: len(samples) // 256 * 256]).reshape(-1, 256).mean(axis=1)
-    speech_rms = float(np.sqrt(power[power > power.max() / 1000].mean()))
-    return min(SPEECH_RMS / speech_rms, KNEE / (peak * HEADROOM))

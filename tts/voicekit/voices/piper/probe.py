@@ -10,9 +10,9 @@ from voicekit.audio.clip import Samples
 from voicekit.machine import cores
 from voicekit.reading import Reading
 from voicekit.runtime.precision import WINDOW_FRAMES, Trial
+from voicekit.voices.ids import of_phonemes, of_sentences
 from voicekit.voices.phonemizer import Phonemizer
 from voicekit.voices.piper.engine import CutEngine, WholeEngine
-from voicekit.voices.piper.ids import of_phonemes, of_sentences
 from voicekit.voices.voice import Style
 
 # Digits, because every language's phonemizer reads them as its own words.
@@ -50,12 +50,3 @@ def sound(engine: CutEngine | WholeEngine, phoneme_ids: list[int]) -> Samples:
     frames = encoded.edges[-1]
     starts = range(0, frames, WINDOW_FRAMES)
     return np.concatenate([encoded.render(at, min(at + WINDOW_FRAMES, frames)) for at in starts])
-
-
-def snr_db(reference: Samples, other: Samples) -> float:
-    """How alike two signals are, apart from gain. 0 if their lengths differ."""
-    if len(reference) != len(other):
-        return 0.0
-    a, b = reference.astype(np.float64), other.astype(np.float64)
-    error = a - b * (a @ b) / (b @ b + 1e-20)
-    return float(10 * np.log10((a @ a + 1e-20) / (error @ error + 1e-20)))

@@ -9,6 +9,7 @@ from pathlib import Path
 from piper import PiperConfig
 
 from voicekit import host
+from voicekit.audio import spectrum
 from voicekit.errors import InputError
 from voicekit.runtime import backends, cache, open_vino, precision
 from voicekit.runtime.backends import Plan
@@ -84,7 +85,7 @@ def fastest(folder: Path, plan: Plan, config: PiperConfig, candidates: list[str]
     for backend in candidates[1:]:
         for other in _variants(plan, backend):
             engine = CutEngine(folder, other, config, threads=1)
-            if probe.snr_db(reference, probe.sound(engine, ids)) >= MIN_SNR_DB:
+            if spectrum.snr_db(reference, probe.sound(engine, ids)) >= MIN_SNR_DB:
                 rivals.append((other, engine))
                 break
     seconds = [float("inf")] * len(rivals)

@@ -1,4 +1,4 @@
-"""Phonemes to the ids that a Piper model reads, and which ids belong to which word."""
+"""Phonemes to the ids that a model reads, and which ids belong to which word."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ def of_sentences(phonemizer: Phonemizer, words: Sequence[str]) -> Iterator[Phone
 
 def of_phonemes(phonemizer: Phonemizer, phonemes: Phonemes, heard: int = -1) -> PhonemeIds:
     """`heard` is the last word that an earlier utterance has started."""
-    ids = phonemizer.espeak.ids
+    ids = phonemizer.ids
     overhead = len(ids([]))
     ranges: dict[int, tuple[int, int]] = {}
     done, position = 0, overhead - 1  # past all of the overhead but the end mark

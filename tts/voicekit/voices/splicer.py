@@ -1,7 +1,7 @@
 """One utterance's sound, while its words are still arriving.
 
 Each encoding reads the utterance from its start, and takes over from the first word that has not
-been begun. The join is made before the flow, so the voice goes through it as through any place.
+been begun. The join is made in the latents, so the voice goes through it as through any place.
 
     first encoding    [ Here ] are *something*            [ ] is rendered
     second                   [ are some tips ] to *something*
@@ -23,27 +23,27 @@ import numpy as np
 
 from voicekit.audio.clip import Samples, joined
 from voicekit.reading import Reading
+from voicekit.voices import ids
+from voicekit.voices.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.phonemizer import Phonemizer
-from voicekit.voices.piper import ids
-from voicekit.voices.piper.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.stream import Encode, StreamState
 from voicekit.voices.voice import Style
 
 if TYPE_CHECKING:
-    from voicekit.voices.piper.voice import PiperVoice
+    from voicekit.voices.local import LocalVoice
 
 # Makes an open sentence sound unfinished. Other languages read a digit as a word of their own.
 THROWAWAY = {"en": "something,"}
 # The best of seven, by how often twenty short replies were understood.
 LEAD_IN = {"en": "It was so."}
 SHORT_WORDS = 2
-FRAMES_BEFORE_ONSET = 4  # of the pause after the lead-in; a consonant may start in them
+BEFORE_ONSET_S = 0.046  # of the pause after the lead-in; a consonant may start in it
 
 
 class Splicer:
-    """A `VoiceStream` for a Piper voice."""
+    """A `VoiceStream` for a voice that runs on this machine."""
 
-    def __init__(self, voice: PiperVoice, style: Style) -> None:
+    def __init__(self, voice: LocalVoice, style: Style) -> None:
         self._voice = voice
         self._style = style
         self._hop = voice.engine.hop_samples
@@ -80,6 +80,9 @@ class Splicer:
 
     def encode(self, order: Encode) -> None:
         """Read the utterance again. What has been rendered stays."""
+        if not self._committed and order.sounds_like(self._order):
+            self._order = order
+            return
         throwaway = THROWAWAY.get(self._voice.language[:2], "7,")
         readings = [*order.readings, *[Reading(throwaway)] * order.goes_on]
         phonemizer, lead_in = self._voice.phonemizer, self._lead_in(order)
@@ -103,10 +106,13 @@ class Splicer:
             Stretch(first, stop, style.speed / self._style.at(reading.rate).speed)
             for reading, (first, _, stop) in zip(readings, ranges, strict=True)
         ]
-        self._encoded = encoded = self._voice.engine.encode(utterance.ids, style, join, stretches)
+        self._encoded = encoded = self._voice.engine.encode(
+            utterance.ids, style, join, stretches, order.goes_on
+        )
         edges = encoded.edges
         if not done:
-            origin = max(0, edges[ranges[0][0]] - FRAMES_BEFORE_ONSET) if lead_in else 0
+            before = round(BEFORE_ONSET_S / self._frame_s)
+            origin = max(0, edges[ranges[0][0]] - before) if lead_in else 0
             self._at, self._origin = self._at - self._origin + origin, origin
         self._words[done:] = [(edges[a], edges[b], edges[c]) for a, b, c in ranges[done:]]
         if done and done == len(readings):

@@ -1,0 +1,56 @@
+"""What a local voice's model offers, whatever its family: phoneme ids in, samples out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from voicekit.audio.clip import Samples
+from voicekit.runtime.runner import Tensor
+from voicekit.voices.voice import Style
+
+
+@dataclass(frozen=True)
+class EncodedUtterance:
+    """The encoder's output for an utterance, ready to be rendered."""
+
+    edges: list[int]  # the frame at which each phoneme id starts, then the number of frames
+    render: Callable[[int, int], Samples]  # from a range of frames to its samples, before gain
+    latents: Tensor | None = None
+    speaker: Tensor | None = None
+
+
+@dataclass(frozen=True)
+class Join:
+    """Where a new encoding takes over from an earlier one."""
+
+    earlier: EncodedUtterance
+    frame: int  # the earlier encoding is kept up to here
+    index: int  # and the new one is used from this phoneme id on
+
+
+class Stretch(NamedTuple):
+    """A range of phoneme ids that lasts `factor` times as long as the model would have it."""
+
+    start: int
+    end: int
+    factor: float
+
+
+class Engine(Protocol):
+    """Several threads may use one at once."""
+
+    backend: str
+    can_join: bool
+    hop_samples: int  # in a frame
+
+    def encode(
+        self,
+        ids: Sequence[int],
+        style: Style,
+        join: Join | None = None,
+        stretches: Sequence[Stretch] = (),
+        goes_on: bool = False,
+    ) -> EncodedUtterance:
+        """`goes_on` says that these are only the start of a sentence."""

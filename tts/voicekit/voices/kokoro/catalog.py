@@ -1,0 +1,99 @@
+"""From a Kokoro voice's name or path to its language and its styles."""
+
+import difflib
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from voicekit.errors import InputError
+from voicekit.runtime import hub
+from voicekit.runtime.runner import Tensor
+
+REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"
+MODEL = "onnx/model.onnx"
+STYLE_SIZE = 256
+MAX_STYLES = 4096  # a published voice has 510
+
+
+class Language(NamedTuple):
+    """As espeak names it, and as clients list it."""
+
+    espeak: str
+    locale: str
+
+
+LANGUAGES = {
+    "a": Language("en-us", "en_US"),
+    "b": Language("en", "en_GB"),
+    "e": Language("es", "es_ES"),
+    "f": Language("fr", "fr_FR"),
+    "i": Language("it", "it_IT"),
+    "p": Language("pt-br", "pt_BR"),
+}
+UNSUPPORTED = {"h": "Hindi", "j": "Japanese", "z": "Chinese"}
+_SPEAKERS = {
+    "af": "alloy aoede bella heart jessica kore nicole nova river sarah sky",
+    "am": "adam echo eric fenrir liam michael onyx puck santa",
+    "bf": "alice emma isabella lily",
+    "bm": "daniel fable george lewis",
+    "ef": "dora",
+    "em": "alex santa",
+    "ff": "siwis",
+    "if": "sara",
+    "im": "nicola",
+    "pf": "dora",
+    "pm": "alex santa",
+}
+NAMES = [f"{kind}_{name}" for kind, names in _SPEAKERS.items() for name in names.split()]
+
+
+def is_downloaded(name: str) -> bool:
+    """Whether a published voice is here already, and the model too."""
+    return all(hub.downloaded(REPO, file) for file in (MODEL, _file(name)))
+
+
+def locate(voice: str) -> tuple[Path, Language]:
+    """The voice's file, downloaded if need be."""
+    is_path = voice.lower().endswith(".bin")
+    name = Path(voice).stem if is_path else voice
+    letter = name[0] if re.match("[a-z][fm]_", name) else ""
+    if letter in UNSUPPORTED:
+        raise InputError(
+            f"{name} is a {UNSUPPORTED[letter]} voice: of Kokoro's languages, voicekit supports "
+            "English, Spanish, French, Italian and Portuguese"
+        )
+    if not is_path:
+        if name not in NAMES:
+            like = difflib.get_close_matches(name, NAMES) or ["af_heart"]
+            raise InputError(
+                f"unknown Kokoro voice {name!r}: give a name, such as {' or '.join(like)}, "
+                "or the path of a .bin file (`voicekit voices` lists the names)"
+            )
+        return hub.fetch(REPO, _file(name)), LANGUAGES[letter]
+    if not (path := Path(voice).expanduser()).is_file():
+        raise InputError(f"{path} not found")
+    if not (language := LANGUAGES.get(name[:1])) or not letter:
+        raise InputError(
+            f"{path.name} does not tell its language: name it like af_{path.name}, where the first "
+            "letter is a (American), b (British), e (Spanish), f (French), i (Italian) or "
+            "p (Portuguese), and the second is f or m"
+        )
+    return path, language
+
+
+def styles(path: Path) -> Tensor:
+    """A row for each length of an utterance."""
+    with hub.reading(path):
+        rows, rest = divmod(path.stat().st_size, 4 * STYLE_SIZE)
+        if rest or not 0 < rows <= MAX_STYLES:
+            raise ValueError(f"a Kokoro voice is up to {MAX_STYLES} rows of {STYLE_SIZE} float32")
+        found = np.fromfile(path, "<f4").reshape(rows, STYLE_SIZE)
+        if not (np.abs(found) < 100).all():
+            raise ValueError("its values are not those of a Kokoro voice")
+    return found
+
+
+def _file(name: str) -> str:
+    return f"voices/{name}.bin"

@@ -1,0 +1,103 @@
+"""A Kokoro voice. The model is prepared once on disk and loaded once, and so is each voice."""
+
+import time
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from voicekit import host
+from voicekit.reading import Reading
+from voicekit.runtime import cache, hub
+from voicekit.runtime.once import LoadedOnce
+from voicekit.voices.cost import CostModel
+from voicekit.voices.kokoro import catalog
+from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
+from voicekit.voices.kokoro.engine import KokoroEngine, Network
+from voicekit.voices.kokoro.source import SAMPLE_RATE
+from voicekit.voices.local import LocalVoice
+from voicekit.voices.stream import Encode
+from voicekit.voices.voice import Style
+
+PREPARATION = "1"  # change it when `prepare` would write something else
+FROZEN = "frozen.npz"
+TRIAL_S = 0.25
+
+
+def first_costs() -> CostModel:
+    """The overheads were fitted on af_heart."""
+    return CostModel(
+        rtf=0.3,
+        encode_s_per_char=0.0016,
+        encode_overhead_chars=25,
+        window_overhead_s=0.15,
+        first_window_overhead_s=0.22,
+    )
+
+
+_networks: LoadedOnce[Network] = LoadedOnce()
+_costs: LoadedOnce[CostModel] = LoadedOnce()
+_phonemizers: LoadedOnce[KokoroPhonemizer] = LoadedOnce()
+_engines: LoadedOnce[tuple[KokoroEngine, float]] = LoadedOnce()
+
+
+class KokoroVoice(LocalVoice):
+    """It has no noise, so `variation` changes nothing."""
+
+    publisher = "Kokoro-82M", f"https://huggingface.co/{catalog.REPO}"
+    sample_rate = SAMPLE_RATE
+    can_join = True
+
+    def __init__(self, name: str, threads: int | None, variation: float, fast: bool) -> None:
+        super().__init__(threads, variation)
+        file, (self.language, self._locale) = catalog.locate(name)
+        self.name = f"kokoro:{file.stem}"
+        styles = catalog.styles(file)
+        published = hub.fetch(catalog.REPO, catalog.MODEL)
+        model_key = cache.key(PREPARATION, published, str(fast))
+        voice_key = cache.key(PREPARATION, published, file, self.language)
+
+        def load_network() -> Network:
+            folder = cache.prepared(
+                f"kokoro-{model_key}",
+                lambda into: _preparing().prepare_model(published, fast, into),
+            )
+            return Network(folder, self._threads)
+
+        def freeze(into: Path) -> None:
+            _preparing().prepare_voice(published, styles, self.language, self.name, into / FROZEN)
+
+        def load_engine() -> tuple[KokoroEngine, float]:
+            with np.load(cache.prepared(f"voice-{voice_key}", freeze) / FROZEN) as frozen:
+                return KokoroEngine(network, styles, frozen["speaker"]), float(frozen["gain"])
+
+        network = _networks.get((model_key, self._threads), load_network)
+        self.engine, self._gain = _engines.get((voice_key, model_key, self._threads), load_engine)
+        self.phonemizer = _phonemizers.get(self.language, lambda: KokoroPhonemizer(self.language))
+        self.backend = network.backend
+        self.cost = _costs.get((model_key, self._threads), self._measured)
+
+    @property
+    def locale(self) -> str:
+        return self._locale
+
+    def _measured(self) -> CostModel:
+        """Whether a machine keeps up must be known before the first speech. This warms it too."""
+        cost, order = first_costs(), Encode((Reading("Okay"), Reading("Anna")), 1, goes_on=True)
+        encodings_s, windows_s = [], []
+        for _ in range(2):
+            stream, start_s = self.open_stream(Style(), lambda: False), time.perf_counter()
+            stream.encode(order)
+            encodings_s.append((encoded_s := time.perf_counter()) - start_s)
+            stream.render(TRIAL_S)
+            windows_s.append(time.perf_counter() - encoded_s)
+        cost.encode_s_per_char *= min(encodings_s) / cost.encode_s(order.chars)
+        cost.rtf *= min(windows_s) / cost.render_s(TRIAL_S, first=True)
+        return cost
+
+
+def _preparing() -> ModuleType:
+    with host.native_call():  # onnx is slow to import, and needed only here
+        from voicekit.voices.kokoro import prepare
+
+    return prepare

@@ -1,0 +1,88 @@
+"""A voice that runs on this machine, and reads text as given: whole, or window by window."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from voicekit.audio.clip import Audio, Samples, Word
+from voicekit.audio.pcm import limited
+from voicekit.errors import InputError
+from voicekit.machine import default_threads
+from voicekit.reading import Reading
+from voicekit.runtime.slots import CORE_SLOTS
+from voicekit.voices import ids
+from voicekit.voices.engine import EncodedUtterance, Engine
+from voicekit.voices.families import DEFAULT_VOICE
+from voicekit.voices.phonemizer import Phonemizer
+from voicekit.voices.splicer import Splicer
+from voicekit.voices.voice import NUMBER, WHOLE, Style, Voice
+
+FIRST_WINDOW_FRAMES = 12
+MAX_WINDOW_FRAMES = 192
+WHOLE_WINDOW_FRAMES = 1024  # for `generate`: 8% faster than 192, and memory is still bounded
+
+_log = logging.getLogger("voicekit")
+_warned: set[str] = set()  # the voices that have been too slow
+
+
+class LocalVoice(Voice):
+    """A family sets these attributes, besides those of any voice."""
+
+    phonemizer: Phonemizer
+    engine: Engine
+    _gain: float
+
+    def __init__(self, threads: int | None, variation: float) -> None:
+        if threads is not None and not (isinstance(threads, WHOLE) and threads >= 1):
+            raise InputError(f"threads must be a whole number from 1, or None, not {threads!r}")
+        if not (isinstance(variation, NUMBER) and 0 <= variation <= 4):
+            raise InputError(f"variation must be a number from 0 to 4, not {variation!r}")
+        self.slots = CORE_SLOTS
+        self._threads = int(threads or default_threads())
+        self._variation = variation
+
+    def can_say(self, symbol: str) -> bool:
+        return self.phonemizer.accent.can_say(symbol)
+
+    def phonemes(self, readings: Sequence[Reading]) -> list[str]:
+        return self.phonemizer.utterance(readings).by_word(len(readings))
+
+    def too_slow(self, rtf: float) -> None:
+        if self.name not in _warned:
+            _warned.add(self.name)
+            _log.warning(
+                "%s takes %.1f s here to make a second of speech, so each sentence starts late: "
+                "give it more threads, or choose a faster voice, such as %s",
+                *(self.name, rtf, DEFAULT_VOICE),
+            )
+
+    def open_stream(self, style: Style, stopped: Callable[[], bool]) -> Splicer:
+        return Splicer(self, style)
+
+    def render(self, encoded: EncodedUtterance, start_frame: int, end_frame: int) -> Samples:
+        """Part of an utterance, at the voice's steady loudness."""
+        return limited(encoded.render(start_frame, end_frame) * self._gain)
+
+    def _windows(self, text: str, style: Style, hurry: bool) -> Iterator[Audio]:
+        size = FIRST_WINDOW_FRAMES if hurry else WHOLE_WINDOW_FRAMES
+        frame_s, offset = self.engine.hop_samples / self.sample_rate, 0
+        found = list(re.finditer(r"(\S+)\s*", text))
+        for utterance in ids.of_sentences(self.phonemizer, [match.group() for match in found]):
+            encoded = self.engine.encode(utterance.ids, style)
+            frames, start = encoded.edges[-1], 0
+            timed = [
+                (found[index].span(1), min(encoded.edges[first], frames - 1), encoded.edges[last])
+                for index, (first, last) in utterance.words.items()
+            ]
+            while start < frames:
+                end = min(frames, start + size)
+                words = tuple(
+                    Word(text[slice(*span)], span, (offset + a) * frame_s, (offset + b) * frame_s)
+                    for span, a, b in timed
+                    if start <= a < end
+                )
+                yield Audio(self.render(encoded, start, end), self.sample_rate, words)
+                start, size = end, max(size, min(2 * size, MAX_WINDOW_FRAMES))
+            offset += frames
