@@ -1,6 +1,8 @@
+import hashlib
 import json
 import shutil
 import socket
+import tarfile
 import threading
 import time
 from contextlib import suppress
@@ -9,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from serving import served
-from support import SMALL_CHAT_MODEL, VOICES, make, variant
+from support import SMALL_CHAT_MODEL, VOICES, make, run, variant
 from voicekit.models import tts
 
 
@@ -48,6 +50,50 @@ def uncut_voice(tmp_path_factory):
         del noise.attribute[:]
 
     return tts(variant(tmp_path_factory.mktemp("uncut"), change), variation=0)
+
+
+@pytest.fixture(scope="session")
+def kokoro_files(tmp_path_factory):
+    """A folder with Kokoro's voices, from its makers' npm package."""
+    folder = tmp_path_factory.mktemp("kokoro")
+    done = run("npm", "pack", "kokoro-js@1.2.1", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    with tarfile.open(folder / "kokoro-js-1.2.1.tgz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "package/voices"
+
+
+@pytest.fixture
+def stand_in_hub(tmp_path):
+    """A hub that has `files`, at `commit`. A process that is given `env` uses it and no other."""
+
+    class Hub(BaseHTTPRequestHandler):
+        commit = "1" * 40
+
+        def do_HEAD(self):
+            data = Hub.files.get(self.path.partition("/resolve/")[2].partition("/")[2])
+            self.send_response(404 if data is None else 200)
+            self.send_header("X-Repo-Commit", Hub.commit)
+            self.send_header("ETag", f'"{hashlib.sha1(data or b"").hexdigest()}"')
+            self.send_header("Content-Length", str(len(data or b"")))
+            self.end_headers()
+            return data or b""
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        Hub.files, Hub.cache = {}, tmp_path / "hub"
+        Hub.env = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HUB_CACHE": Hub.cache,
+        }
+        yield Hub
+        server.shutdown()
 
 
 @pytest.fixture(scope="session")

@@ -30,10 +30,11 @@ class Machine:
     rtf: float
     queue_s: float  # the mean wait for a core
     chance: random.Random
+    encoder: float = 1  # how much more its encoder takes than a Piper voice's
 
     def encode_s(self, chars):
         """Attention makes it quadratic."""
-        return self._varied(self.rtf * (0.11 + chars * 0.004 + chars**2 * 0.000008))
+        return self._varied(self.encoder * self.rtf * (0.11 + chars * 0.004 + chars**2 * 0.000008))
 
     def render_s(self, seconds, first):
         """Each tile of a quarter of a second has a margin, and a first window fills the stages."""
@@ -136,11 +137,13 @@ class Run:
         return dict(self.words)[word]
 
 
-def simulate(timed, rtf=0.05, policy="live", known=True, foreseen=False, queue_s=0, seed=0):
+def simulate(
+    timed, rtf=0.05, policy="live", known=True, foreseen=False, queue_s=0, seed=0, encoder=1
+):
     """`known`: the scheduler starts with a fair idea of the machine. `foreseen`: an exact one."""
-    run = Run(Machine(rtf, queue_s, random.Random(seed)), foreseen)
+    run = Run(Machine(rtf, queue_s, random.Random(seed), encoder), foreseen)
     cost = (
-        replace(first_costs(), rtf=rtf, encode_s_per_char=rtf / 200, queue_s=queue_s)
+        replace(first_costs(), rtf=rtf, encode_s_per_char=encoder * rtf / 200, queue_s=queue_s)
         if known
         else first_costs()
     )

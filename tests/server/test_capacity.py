@@ -1,4 +1,8 @@
+import copy
+
+from serving import KEY, audio_of, in_process
 from voicekit.server import capacity
+from voicekit.server.service import Service
 
 
 def test_a_call_costs_its_synthesis_and_a_part_of_a_core_besides():
@@ -17,3 +21,19 @@ def test_a_costly_voice_takes_several_places_and_no_mix_overloads_the_machine():
     assert capacity.shared_out([{"a": 14, "b": 11}]) == (11, {"a": 1, "b": 1})
     assert capacity.shared_out([{"a": 14, "b": 2.6}]) == (13, {"a": 1, "b": 5})
     assert capacity.shared_out([{"a": 3, "b": 0.5}]) == (3, {"a": 1, "b": 3})
+
+
+def test_a_call_keeps_the_places_of_its_voice_and_is_refused_one_that_has_no_room(voice):
+    costly, service = copy.copy(voice), Service(key=KEY)
+    costly.name = "costly"
+    service.start([voice, costly], 5, {"costly": 3})
+    with in_process(service) as server, server.socket() as first, server.socket() as second:
+        first.say("a", "Hello.", voice="costly")
+        first.until(type="done")
+        assert server.metric("open_calls") == 4
+        second.say("a", "Hello.", voice="costly")
+        assert second.next()["error_code"] == "system_busy"
+        second.say("b", "Hello.")
+        assert audio_of(second.until(type="done"))
+        first.say("b", "Hello.", voice="costly")
+        assert audio_of(first.until(type="done"))

@@ -197,3 +197,16 @@ def test_the_clause_policy_does_not_wait_to_join_a_lone_word_or_for_ever():
     assert simulate([(0, "Ok. I"), (2, " can.")], policy="clause").utterances[0] == "Ok."
     run = simulate(steady("one more word " * 20, 10), policy="clause")
     assert run.first_s < CLAUSE_WAIT_S + 0.3
+
+
+def test_a_costly_encoder_reads_only_as_far_as_there_is_time_for():
+    run = simulate(steady(OTHERS[3], 200), rtf=0.3, encoder=2, foreseen=True)
+    whole = simulate([(0, OTHERS[3])], rtf=0.3, encoder=2, foreseen=True)
+    assert run.gaps == [] and run.first_s < whole.first_s
+    assert len(run.encodings) < 8
+
+
+def test_a_costly_encoder_is_not_started_on_a_word_that_is_too_short_to_start_with():
+    timed = steady("I do like it a lot.", 60)
+    costly, cheap = simulate(timed, 0.3, encoder=2), simulate(timed, 0.01)
+    assert cheap.encodings[0].safe == 1 < costly.encodings[0].safe

@@ -1,6 +1,7 @@
 """`speak` on the real voice. Sources are gated on what has been heard, never raced."""
 
 import asyncio
+import copy
 import gc
 import queue
 import threading
@@ -409,3 +410,19 @@ def test_the_text_rules_are_compiled_while_it_waits_for_the_first_token(voice, m
         speech.write("Hi.")
         speech.end()
         assert [word.text for word in said.result()] == ["Hi."]
+
+
+def test_a_voice_that_cannot_keep_up_is_warned_of_once(voice, monkeypatch, caplog):
+    slow = copy.copy(voice)
+    slow.name, slow.cost = "slow", copy.copy(voice.cost)
+
+    def render(encoded, start, end):
+        time.sleep(1.1 * (end - start) * 256 / 22050)
+        return voice.render(encoded, start, end)
+
+    monkeypatch.setattr(slow, "render", render)
+    monkeypatch.setattr("voicekit.speech.synthesis_thread.TOO_SLOW_AFTER_S", 0.3)
+    for _ in range(2):
+        list(speak("Good morning.", voice=slow))
+    [warning] = caplog.messages
+    assert warning.startswith("slow takes") and "more threads" in warning

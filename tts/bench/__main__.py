@@ -20,6 +20,7 @@ NAMES = (
     "server",
     "barge_in",
     "line",
+    "kokoro",
     "voices",
 )
 
@@ -30,6 +31,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(NAMES)}")
     parser.add_argument("--picture", type=Path, help="draw the first-sound times in this SVG file")
     parser.add_argument("--voice", action="append", default=[], help="one to compare; repeatable")
+    parser.add_argument("--kokoro", default="af_heart", help="the Kokoro voice's name or path")
     parser.add_argument("--anyway", action="store_true", help="only warn if the machine is busy")
     args = parser.parse_args()
     if unknown := set(args.names) - set(NAMES):
@@ -44,7 +46,12 @@ def main() -> None:
     chosen = args.names or (["voices"] if args.voice else NAMES[:-1])
     if args.voice and "quality" not in chosen:
         chosen = [*chosen, "voices"]
-    arguments = {"latency": [args.picture], "quality": [args.voice], "voices": [args.voice]}
+    arguments = {
+        "latency": [args.picture],
+        "quality": [args.voice],
+        "voices": [args.voice],
+        "kokoro": [args.kokoro],
+    }
     for name in (name for name in NAMES if name in chosen):
         print(f"\n== {name}", flush=True)
         benchmark = importlib.import_module(f"bench.{name}")

@@ -78,7 +78,7 @@ def _add_voice(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--voice",
         default=DEFAULT_VOICE,
-        help="a name, an .onnx path or VENDOR:ID (default: %(default)s)",
+        help="a name, an .onnx path, kokoro:NAME or VENDOR:ID (default: %(default)s)",
     )
     command.add_argument("--lexicon", metavar="FILE", type=Path, help=LEXICON_HELP)
 

@@ -8,27 +8,35 @@ from huggingface_hub import constants
 
 from voicekit.errors import VoicekitError, brief
 
+REFRESH_S = 3  # after which the copy that is here will do
+
 
 def downloaded(repo: str, name: str) -> Path | None:
-    """The file, if it is here already. The hub's own look-up takes 0.1 s to import."""
+    """The file, if it is here already. The hub's own look-up takes 0.1 s to import.
+
+    That also sees only the latest commit, which any download from the repository may move on.
+    """
     folder = Path(constants.HF_HUB_CACHE) / "--".join(["models", *repo.split("/")])
     with suppress(OSError):
-        found = folder / "snapshots" / (folder / "refs/main").read_text().strip() / name
-        return found if found.is_file() else None
+        found = [s / name for s in (folder / "snapshots").iterdir() if (s / name).is_file()]
+        return max(found, key=lambda file: file.lstat().st_mtime, default=None)
     return None
 
 
-def fetch(repo: str, name: str) -> Path:
-    """The file, downloaded with a progress bar if need be."""
+def fetch(repo: str, name: str, refresh: bool = False) -> Path:
+    """The file, downloaded with a progress bar if need be. `refresh` looks for a newer one."""
+    found = downloaded(repo, name)
+    if found and not refresh:
+        return found
     try:
-        if found := downloaded(repo, name):
-            return found
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
         # With no network this fails at once, where the download would retry for half a minute.
-        get_hf_file_metadata(hf_hub_url(repo, name), timeout=60)
+        get_hf_file_metadata(hf_hub_url(repo, name), timeout=REFRESH_S if found else 60)
         return Path(hf_hub_download(repo, name))
     except Exception as error:  # the hub's errors share no base with its HTTP client's
+        if found:
+            return found
         raise VoicekitError(
             f"cannot download {name} from {repo} ({brief(error.__cause__ or error)}): "
             "check the name, the network, free disk space and HF_HUB_OFFLINE, then try again"

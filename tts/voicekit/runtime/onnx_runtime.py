@@ -1,6 +1,6 @@
 """Graphs on ONNX Runtime, which runs everywhere."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -82,11 +82,12 @@ class Branches(Runner):
 
     def __call__(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
         given = {name: contiguous(value[0, :, 0].T) for name, value in inputs.items()}
-        first, *others = (partial(session, given) for session in self._sessions)
+        runs: list[Callable[[], list[Tensor]]] = [partial(each, given) for each in self._sessions]
         with ThreadPoolExecutor(len(self._sessions)) as pool:
             with suppress(RuntimeError):  # no thread can be started once Python is exiting
-                others = [pool.submit(run).result for run in others] if self._together else others
-            outputs = [run()[0] for run in (first, *others)]
+                if self._together:
+                    runs[1:] = [pool.submit(run).result for run in runs[1:]]
+            outputs = [run()[0] for run in runs]
         return [np.concatenate(outputs, axis=1).T[None, :, None]]
 
     def after_fork(self) -> None:

@@ -20,7 +20,7 @@ Sender = Callable[[AsyncIterator[Chunk]], Awaitable[None]]
 
 
 class Call:
-    """Once admitted it holds its costliest voice's places until it closes, and more for more turns."""
+    """Once admitted it holds its costliest voice's places until it closes, and more for others."""
 
     def __init__(self, service: Service) -> None:
         self.service = service

@@ -20,8 +20,8 @@ from voicekit.voices.splicer import Splicer
 from voicekit.voices.voice import NUMBER, WHOLE, Style, Voice
 
 FIRST_WINDOW_FRAMES = 12
-MAX_WINDOW_FRAMES = 192
-WHOLE_WINDOW_FRAMES = 1024  # for `generate`: 8% faster than 192, and memory is still bounded
+MAX_WINDOW_SAMPLES = 192 * 256
+WHOLE_WINDOW_SAMPLES = 1024 * 256  # for `generate`: 8% faster, and memory is still bounded
 
 _log = logging.getLogger("voicekit")
 _warned: set[str] = set()  # the voices that have been too slow
@@ -32,7 +32,8 @@ class LocalVoice(Voice):
 
     phonemizer: Phonemizer
     engine: Engine
-    _gain: float
+    garbles_short_phrases = False  # unless they come after a lead-in
+    _gain = 1.0
 
     def __init__(self, threads: int | None, variation: float) -> None:
         if threads is not None and not (isinstance(threads, WHOLE) and threads >= 1):
@@ -66,8 +67,9 @@ class LocalVoice(Voice):
         return limited(encoded.render(start_frame, end_frame) * self._gain)
 
     def _windows(self, text: str, style: Style, hurry: bool) -> Iterator[Audio]:
-        size = FIRST_WINDOW_FRAMES if hurry else WHOLE_WINDOW_FRAMES
-        frame_s, offset = self.engine.hop_samples / self.sample_rate, 0
+        hop = self.engine.hop_samples
+        size = FIRST_WINDOW_FRAMES if hurry else WHOLE_WINDOW_SAMPLES // hop
+        frame_s, offset = hop / self.sample_rate, 0
         found = list(re.finditer(r"(\S+)\s*", text))
         for utterance in ids.of_sentences(self.phonemizer, [match.group() for match in found]):
             encoded = self.engine.encode(utterance.ids, style)
@@ -84,5 +86,5 @@ class LocalVoice(Voice):
                     if start <= a < end
                 )
                 yield Audio(self.render(encoded, start, end), self.sample_rate, words)
-                start, size = end, max(size, min(2 * size, MAX_WINDOW_FRAMES))
+                start, size = end, max(size, min(2 * size, MAX_WINDOW_SAMPLES // hop))
             offset += frames

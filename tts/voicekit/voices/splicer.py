@@ -10,8 +10,8 @@ been begun. The join is made in the latents, so the voice goes through it as thr
 The last frame rendered is always held back. It had only provisional context, so it is rendered
 again and crossfaded; or, if nothing follows in time, it is faded out.
 
-Voices learned from sentences, and garble a lone "No." So a short opening phrase is encoded after a
-lead-in, which is never rendered.
+Piper's voices learned from sentences, and garble a lone "No." So a short opening phrase is encoded
+after a lead-in, which is never rendered.
 """
 
 from __future__ import annotations
@@ -123,7 +123,8 @@ class Splicer:
         voice, opening = self._voice, " ".join(reading.text for reading in order.readings[:2])
         is_short = any(word[-1] in ".,!?" for word in opening.split()[:SHORT_WORDS])
         text = LEAD_IN.get(voice.language[:2], "")
-        if not (text and is_short and voice.can_join and self._committed < SHORT_WORDS):
+        helps = voice.garbles_short_phrases and voice.can_join
+        if not (text and is_short and helps and self._committed < SHORT_WORDS):
             return []
         return _symbols(voice.phonemizer, text)
 

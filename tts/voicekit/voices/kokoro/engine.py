@@ -25,6 +25,7 @@ MANIFEST = "model.json"
 ALBERT_LAYERS = 12
 MAX_IDS = 510  # between the two pads
 TYPICAL_IDS = 80  # the style for a sentence whose length is not known yet
+SHORT_IDS = 18  # a whole utterance of no more has the statistics of short replies
 MAX_MODEL_SPEED = 1.5  # it gives each id a frame at least; for more speed, frames are left out
 # In frames, measured on 4 voices. The sound runs ahead of the ids' own frames, and a pause is
 # counted to the sound before it.
@@ -38,6 +39,13 @@ class Frames(NamedTuple):
 
     values: Tensor  # [frames, channels]: the features, then two of pitch
     counts: Tensor  # of each id's frames
+
+
+class Frozen(NamedTuple):
+    """The scales and shifts that stand in for the normalizations, and the gain that suits them."""
+
+    speaker: Tensor
+    gain: float
 
 
 class Network:
@@ -75,14 +83,14 @@ class Network:
 
 
 class KokoroEngine:
-    """The network with one voice's styles, and its frozen scales and shifts, `speaker`."""
+    """The network with one voice's styles and statistics."""
 
     can_join = True
     hop_samples = FRAME_SAMPLES
 
-    def __init__(self, network: Network, styles: Tensor, speaker: Tensor) -> None:
+    def __init__(self, network: Network, styles: Tensor, usual: Frozen, short: Frozen) -> None:
         self.network, self.backend = network, network.backend
-        self._styles, self._speaker = styles, speaker
+        self._styles, self._usual, self._short = styles, usual, short
 
     def encode(
         self,
@@ -106,26 +114,34 @@ class KokoroEngine:
             edges = np.maximum(0, edges - start) + join.frame
         else:
             values, edges = values[edges[0] :], edges - edges[0]
-        renderer = self.network.renderer(values, self._speaker)
+        short = len(ids) <= SHORT_IDS and not goes_on
+        short = join.earlier.speaker is self._short.speaker if join else short
+        speaker, gain = self._short if short else self._usual
+        renderer = self.network.renderer(values, speaker)
 
         def render(start: int, end: int) -> Samples:
-            return renderer.render(margin + start, margin + end)
+            return renderer.render(margin + start, margin + end) * gain
 
-        return EncodedUtterance(edges.tolist(), render, values)
+        return EncodedUtterance(edges.tolist(), render, values, speaker)
 
     def _front(self, ids: Sequence[int], speeds: Tensor, goes_on: bool) -> Frames:
         """In pieces, if the model cannot take all of the ids at once."""
         speeds = np.minimum(speeds, MAX_MODEL_SPEED)
         values, counts = [], np.zeros(len(ids), np.int64)
         for start, end in pairwise(_cuts(ids)):
-            length = max(end - start, TYPICAL_IDS if goes_on else 1)
-            style = self._styles[min(length, len(self._styles)) - 1]
+            style = style_for(self._styles, max(end - start, TYPICAL_IDS * goes_on))
             piece = self.network.front(
                 [PAD, *ids[start:end], PAD], style, speeds[start - 1 : end + 1]
             )
             values.append(piece.values)
             counts[start - 1 : end + 1] += piece.counts
         return Frames(np.concatenate(values), counts)
+
+
+def style_for(styles: Tensor, length: int) -> Tensor:
+    """The row for an utterance of this many ids, besides the pads."""
+    row: Tensor = styles[np.clip(length, 1, len(styles)) - 1]
+    return row
 
 
 def _cuts(ids: Sequence[int]) -> Iterator[int]:

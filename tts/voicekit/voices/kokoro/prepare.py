@@ -21,30 +21,43 @@ from voicekit.runtime.stages import Renderer
 from voicekit.voices.kokoro import decoder, front
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.catalog import STYLE_SIZE
-from voicekit.voices.kokoro.engine import MANIFEST, TYPICAL_IDS, Network
+from voicekit.voices.kokoro.engine import MANIFEST, Network, style_for
 from voicekit.voices.kokoro.source import FEATURES, Source
 
 SAME_DB = 50
 _BAR = "{desc}, once: {n}/{total} |{bar:20}| {elapsed}"
 _SPECTRA = f"{decoder.ROOT}generator/Concat_3_output_0"
 PROBE = "She thinks that your fresh apples may come by six."
-# What a voice's statistics are taken from: ordinary speech, with most of the language's sounds.
+# What a voice's statistics are taken from: ordinary speech, and short replies. Each utterance
+# brings its silences. With less silence than this, faint sounds such as a last "t" are lost.
 SAMPLES = {
-    "en": "Which of those five bright yellow boats should we choose? Oh! The judge was pleased, "
-    "and gave the young thief a good pair of shoes. Yes. My mother usually zips up her "
-    "jacket.",
-    "es": "¿Cuál de esos cinco barcos amarillos debemos elegir? ¡Ah! El juez estaba contento, y "
-    "le dio al joven un buen par de zapatos. Sí. Mañana por la noche mi perro llega a la "
-    "fiesta.",
-    "fr": "Lequel de ces cinq bateaux jaunes faut-il choisir ? Ah ! Le juge était content, et il "
-    "a donné au jeune homme une bonne paire de chaussures. Oui. Ma mère gagne huit euros "
-    "par jour.",
-    "it": "Quale di queste cinque barche gialle dobbiamo scegliere? Ah! Il giudice era contento, "
-    "e ha dato al ragazzo un buon paio di scarpe. Sì. Ogni sera mia madre fa la pizza in "
-    "cucina.",
-    "pt": "Qual desses cinco barcos amarelos devemos escolher? Ah! O juiz ficou contente, e deu "
-    "ao rapaz um bom par de sapatos. Sim. Amanhã à noite a minha mãe chega de avião.",
+    "en": (
+        "Which of those five yellow boats should we choose?|The judge was pleased.|Oh, not yet!|"
+        "My mother zips up her jacket.",
+        "Yes.|Not yet!|Which book?|Oh, good.|Five.",
+    ),
+    "es": (
+        "¿Cuál de esos cinco barcos debemos elegir?|El juez estaba contento.|¡Ah, todavía no!|"
+        "Mañana llega mucha gente.",
+        "Sí.|¡Aún no!|¿Qué libro?|Ah, bueno.|Ocho.",
+    ),
+    "fr": (
+        "Lequel de ces cinq bateaux faut-il choisir?|Le juge était content.|Oh, pas encore!|"
+        "Ma mère gagne huit euros par jour.",
+        "Oui.|Pas encore!|Quel livre?|Ah, bon.|Sept.",
+    ),
+    "it": (
+        "Quale di queste cinque barche scegliamo?|Il giudice era contento.|Oh, non ancora!|"
+        "Ogni sera mia madre fa la pizza.",
+        "Sì.|Non ora!|Che libro?|Ah, bene.|Cinque.",
+    ),
+    "pt": (
+        "Qual desses cinco barcos devemos escolher?|O juiz ficou contente.|Ah, ainda não!|"
+        "Amanhã a minha mãe chega de avião.",
+        "Sim.|Ainda não!|Que livro?|Ah, bom.|Sete.",
+    ),
 }
+HEADROOM = 1.1  # the peaks of a long text, against these samples'
 
 
 class Published:
@@ -55,24 +68,33 @@ class Published:
             self.graph = Graph(onnx.load(model))
             self._norms = [self._norm(name) for name in decoder.norms(self.graph)]
 
-    def run(self, ids: Sequence[int], style: Tensor, *also: str) -> list[Tensor]:
+    def whole(self, ids: Sequence[int], style: Tensor, *also: str) -> list[Tensor]:
         """The samples, the scales and shifts that its normalizations came to, and `also`."""
+        inputs = {"input_ids": np.array([ids]), "style": style[None], "speed": np.ones(1, "f")}
+        return self._run(inputs, also)
+
+    def decoded(self, values: Tensor, style: Tensor) -> list[Tensor]:
+        """The same from the front's values, by the decoder alone."""
+        text, pitch, energy = self.graph.maker[front.FEATURES].input
+        parts = np.split(values.T[None], [FEATURES - 2, FEATURES - 1, FEATURES], axis=1)
+        inputs = dict(zip((text, pitch, energy), parts, strict=False))
+        return self._run(inputs | {front.PITCH: parts[-1].T.reshape(1, -1), "style": style[None]})
+
+    def _run(self, inputs: dict[str, Tensor], also: Sequence[str] = ()) -> list[Tensor]:
         inner = [name for norm in self._norms for name in norm]
-        model, names = self.graph.model, list(dict.fromkeys([*also, *inner]))
-        del model.graph.output[1:]
-        model.graph.output.extend(map(floats, names))
-        inputs = {
-            "input_ids": np.array([ids]),
-            "style": style[None],
-            "speed": np.ones(1, np.float32),
-        }
-        samples, *outputs = Session(model.SerializeToString(), cores())(inputs)
-        found = dict(zip(names, outputs, strict=True))
+        names = list(dict.fromkeys(["waveform", *also, *inner]))
+        kind = onnx.helper.np_dtype_to_tensor_dtype
+        declared = [
+            onnx.helper.make_tensor_value_info(name, kind(value.dtype), value.shape)
+            for name, value in inputs.items()
+        ]
+        model = self.graph.lift(self.graph.between(inputs, names), declared, [*map(floats, names)])
+        found = dict(zip(names, Session(model.SerializeToString(), cores())(inputs), strict=True))
         mean, deviation, scale, shift = (
             np.concatenate([found[name].reshape(-1) for name in inner[at::4]]) for at in range(4)
         )
         speaker = np.stack([scale / deviation, shift - mean * scale / deviation])
-        return [samples.reshape(-1), speaker, *(found[name] for name in also)]
+        return [found["waveform"].reshape(-1), speaker, *(found[name] for name in also)]
 
     def _norm(self, name: str) -> tuple[str, str, str, str]:
         """The mean, deviation, scale and shift in `(x - mean) / deviation * scale + shift`."""
@@ -97,15 +119,23 @@ def prepare_model(model: Path, int8: bool, folder: Path) -> None:
             progress.update()
 
 
-def prepare_voice(model: Path, styles: Tensor, language: str, name: str, file: Path) -> None:
-    """Its statistics are from one pass: those of several would not agree from layer to layer."""
-    with tqdm(desc=f"Preparing {name}", total=2, bar_format=_BAR) as progress:
-        published = Published(model)
+def prepare_voice(model: Path, network: Network, styles: Tensor, language: str, file: Path) -> None:
+    """Statistics are from one pass: those of several would not agree from layer to layer."""
+    with tqdm(desc="Preparing the voice", total=3, bar_format=_BAR) as progress:
+        published, speakers, gains = Published(model), [], []
         progress.update()
-        style = styles[min(TYPICAL_IDS, len(styles)) - 1]
-        samples, speaker = published.run(_ids(SAMPLES[language[:2]], language), style)
-        np.savez(file, speaker=speaker, gain=loudness.gain(samples))
-        progress.update()
+        for texts in SAMPLES[language[:2]]:
+            utterances = [_ids(text, language) for text in texts.split("|")]
+            rows = [style_for(styles, len(ids) - 2) for ids in utterances]
+            values = [
+                network.front(ids, row, np.ones(len(ids), np.float32)).values
+                for ids, row in zip(utterances, rows, strict=True)
+            ]
+            samples, speaker = published.decoded(np.concatenate(values), np.mean(rows, axis=0))
+            speakers.append(speaker)
+            gains.append(loudness.gain(samples, HEADROOM))
+            progress.update()
+        np.savez(file, speakers=speakers, gains=gains)
 
 
 def _ids(text: str, language: str) -> list[int]:
@@ -136,7 +166,7 @@ def _write(graph: Graph, int8: bool, folder: Path) -> None:
 def _prove(published: Published, network: Network) -> None:
     """The stages get the published spectra, since the phases of faint bins are rounding noise."""
     ids, style = _ids(PROBE, "en-us"), np.zeros(STYLE_SIZE, np.float32)
-    samples, speaker, features, spectra = published.run(ids, style, front.FEATURES, _SPECTRA)
+    samples, speaker, features, spectra = published.whole(ids, style, front.FEATURES, _SPECTRA)
     ours = network.front(ids, style, np.ones(len(ids), np.float32)).values[:, :FEATURES]
     frames, margin = features.shape[2], network.margin_frames
     latents = np.concatenate([features[0], spectra[0].T[1:].reshape(frames, -1).T])

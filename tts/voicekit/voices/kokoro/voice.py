@@ -13,7 +13,7 @@ from voicekit.runtime.once import LoadedOnce
 from voicekit.voices.cost import CostModel
 from voicekit.voices.kokoro import catalog
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
-from voicekit.voices.kokoro.engine import KokoroEngine, Network
+from voicekit.voices.kokoro.engine import Frozen, KokoroEngine, Network
 from voicekit.voices.kokoro.source import SAMPLE_RATE
 from voicekit.voices.local import LocalVoice
 from voicekit.voices.stream import Encode
@@ -38,7 +38,7 @@ def first_costs() -> CostModel:
 _networks: LoadedOnce[Network] = LoadedOnce()
 _costs: LoadedOnce[CostModel] = LoadedOnce()
 _phonemizers: LoadedOnce[KokoroPhonemizer] = LoadedOnce()
-_engines: LoadedOnce[tuple[KokoroEngine, float]] = LoadedOnce()
+_engines: LoadedOnce[KokoroEngine] = LoadedOnce()
 
 
 class KokoroVoice(LocalVoice):
@@ -55,7 +55,7 @@ class KokoroVoice(LocalVoice):
         styles = catalog.styles(file)
         published = hub.fetch(catalog.REPO, catalog.MODEL)
         model_key = cache.key(PREPARATION, published, str(fast))
-        voice_key = cache.key(PREPARATION, published, file, self.language)
+        voice_key = cache.key(model_key, file, self.language)
 
         def load_network() -> Network:
             folder = cache.prepared(
@@ -65,14 +65,15 @@ class KokoroVoice(LocalVoice):
             return Network(folder, self._threads)
 
         def freeze(into: Path) -> None:
-            _preparing().prepare_voice(published, styles, self.language, self.name, into / FROZEN)
+            _preparing().prepare_voice(published, network, styles, self.language, into / FROZEN)
 
-        def load_engine() -> tuple[KokoroEngine, float]:
+        def load_engine() -> KokoroEngine:
             with np.load(cache.prepared(f"voice-{voice_key}", freeze) / FROZEN) as frozen:
-                return KokoroEngine(network, styles, frozen["speaker"]), float(frozen["gain"])
+                both = map(Frozen, frozen["speakers"], frozen["gains"].tolist())
+                return KokoroEngine(network, styles, *both)
 
         network = _networks.get((model_key, self._threads), load_network)
-        self.engine, self._gain = _engines.get((voice_key, model_key, self._threads), load_engine)
+        self.engine = _engines.get((voice_key, self._threads), load_engine)
         self.phonemizer = _phonemizers.get(self.language, lambda: KokoroPhonemizer(self.language))
         self.backend = network.backend
         self.cost = _costs.get((model_key, self._threads), self._measured)

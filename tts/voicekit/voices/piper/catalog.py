@@ -14,8 +14,8 @@ _NAME = re.compile(r"(?P<locale>(?P<family>[a-z]+)_[A-Z]+)-(?P<speaker>[\w-]+)-(
 
 
 def names() -> list[str]:
-    """Every published voice."""
-    index = hub.fetch(REPO, "voices.json")
+    """Every published voice; offline, those of the last list that was seen."""
+    index = hub.fetch(REPO, "voices.json", refresh=True)
     with hub.reading(index):
         return sorted(json.loads(index.read_bytes()))
 

@@ -21,6 +21,7 @@ from voicekit.voices.piper.encoder import rebuild
 from voicekit.voices.piper.engine import ENCODER, CutEngine, WholeEngine, model_inputs
 from voicekit.voices.voice import Style
 
+HEADROOM = 1.5  # the peaks of a long text, against the probe's
 SAME_DB = 60
 
 
@@ -29,7 +30,7 @@ def prepare(model: Path, config: PiperConfig, manifest: Path) -> None:
     folder, ids = manifest.parent, probe.ids(config)
     with hub.reading(model):
         reference = probe.sound(WholeEngine(model, config, cores()), ids)
-    found: dict[str, object] = {"gain": loudness.gain(reference)}
+    found: dict[str, object] = {"gain": loudness.gain(reference, HEADROOM)}
     try:
         plan = _write_parts(onnx.load(model), config, ids, folder)
         parts = probe.sound(CutEngine(folder, plan, config, cores()), ids)

@@ -14,6 +14,7 @@ from voicekit.voices.piper.loading import load
 class PiperVoice(LocalVoice):
     """One VITS model, which may have several speakers."""
 
+    garbles_short_phrases = True
     publisher = "Piper voices", f"https://huggingface.co/{catalog.REPO}"
 
     def __init__(self, name: str, threads: int | None, variation: float, fast: bool) -> None:

@@ -1,0 +1,223 @@
+"""Kokoro on its real weights and voices."""
+
+import json
+import time
+
+import numpy as np
+import pytest
+
+import voicekit
+from bench.replies import tokens
+from serving import CARTESIA, SHORT, audio_of, says, served
+from support import BIN, hear, longest_silence, plain, python, run, snr_db
+from voicekit.audio import spectrum
+from voicekit.models import tts
+from voicekit.reading import Reading
+from voicekit.runtime import hub
+from voicekit.speech.scheduler import POLICIES
+from voicekit.voices.kokoro import alphabet, catalog, front
+from voicekit.voices.kokoro.prepare import Published
+from voicekit.voices.kokoro.source import FEATURES
+
+pytestmark = pytest.mark.system
+
+RATE = 24000
+TEXT = "The small hotel stands behind the old church, and the key is under the blue door."
+
+
+@pytest.fixture(scope="module")
+def load(kokoro_files):
+    return lambda name, **more: tts(f"kokoro:{kokoro_files / name}.bin", threads=2, **more)
+
+
+@pytest.fixture(scope="module")
+def heart(load):
+    return load("af_heart")
+
+
+@pytest.fixture(scope="module", params=["af_heart", "am_michael"])
+def each(load, request):
+    return load(request.param)
+
+
+def slowly(text, per_s=20):
+    for token in tokens(text):
+        yield token
+        time.sleep(1 / per_s)
+
+
+def ids_of(voice, text):
+    return voice.phonemizer.ids(voice.phonemizer.utterance([*map(Reading, text.split())]).symbols)
+
+
+def test_what_we_know_of_the_model_is_what_its_makers_publish(kokoro_files):
+    vocabulary = json.loads(hub.fetch(catalog.REPO, "tokenizer.json").read_bytes())["model"][
+        "vocab"
+    ]
+    assert alphabet.IDS.items() <= vocabulary.items()
+    names = {file.stem for file in kokoro_files.iterdir()}
+    assert set(catalog.NAMES) == {name for name in names if name[0] not in catalog.UNSUPPORTED}
+
+
+def test_windows_are_the_whole(each):
+    whole, windows = each.generate(TEXT), list(each.stream(TEXT))
+    assert (each.sample_rate, each.language, each.locale) == (RATE, "en-us", "en_US")
+    assert len(windows) > 3 and len(windows[0].array) < 0.4 * RATE
+    assert snr_db(whole.array, np.concatenate([window.array for window in windows])) > 50
+    assert [word.text for word in whole.words] == TEXT.split()
+    assert says(TEXT, whole.array, RATE)
+    assert 0.05 < np.sqrt(np.mean(whole.array**2)) < 0.15
+
+
+def test_with_its_own_statistics_it_sounds_as_published_and_int8_nearly_so(load, heart):
+    exact, ids = load("af_heart", precision="exact"), ids_of(heart, TEXT)
+    style = heart.engine._styles[len(ids) - 3]
+    published = Published(hub.fetch(catalog.REPO, catalog.MODEL))
+    samples, speaker, features = published.whole(ids, style, front.FEATURES)
+    values = exact.engine.network.front(ids, style, np.ones(len(ids), "f")).values
+    assert snr_db(features[0].T.ravel(), values[:, :FEATURES].ravel()) > 60
+    edge = exact.engine.network.margin_frames
+    sound, fast = (
+        voice.engine.network.renderer(values, speaker).render(edge, len(values) - edge)
+        for voice in (exact, heart)
+    )
+    # Our source has no rounding noise in its phase, so the two do not agree sample by sample.
+    assert spectrum.distance_db(samples[600 * edge : -600 * edge], sound, RATE) < 1
+    assert spectrum.distance_db(sound, fast, RATE) < 0.7
+    assert (exact.backend, heart.backend) == ("onnxruntime-f32", "onnxruntime-int8")
+
+
+def test_voices_share_one_copy_of_the_weights(load, heart):
+    other = load("am_michael")
+    assert other.engine.network is heart.engine.network and other.cost is heart.cost
+
+
+@pytest.mark.parametrize("reply", ["Yes.", "Eight.", "Thank you."])
+def test_a_short_reply(each, reply):
+    audio = voicekit.speak(reply, voice=each).audio()
+    assert hear(audio.array, RATE) == plain(reply)
+    assert len(audio.array) < RATE and audio.words[0].start_s < 0.1
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_each_policy(heart, policy):
+    audio = voicekit.speak(slowly(TEXT), voice=heart, policy=policy).audio()
+    assert [word.text for word in audio.words] == TEXT.split()
+    assert says(TEXT, audio.array, RATE)
+
+
+def test_it_speaks_before_the_sentence_has_ended_and_joins_with_no_click(each):
+    with voicekit.speak(voice=each) as speech:
+        speech.write("Unfortunately international transfers take ")
+        audios = [next(coming := iter(speech))]
+        speech.write("three days.")
+        speech.end()
+        samples = np.concatenate([audio.array for audio in (*audios, *coming)])
+    text = "Unfortunately international transfers take three days."
+    assert says(text, samples, RATE)
+    assert np.abs(np.diff(samples)).max() < 1.5 * np.abs(np.diff(each.generate(text).array)).max()
+
+
+def test_word_times_are_where_the_words_are(each):
+    audio = voicekit.speak(TEXT, voice=each).audio()
+    church, following = audio.words[7:9]
+    assert says(TEXT.split(",")[0], audio.array[: round(church.end_s * RATE)], RATE)
+    assert says(TEXT.split(",")[1], audio.array[round(following.start_s * RATE) :], RATE)
+    loud_s = np.flatnonzero(np.abs(audio.array) > 0.01) / RATE
+    assert abs(loud_s[0] - audio.words[0].start_s) < 0.08
+    assert abs(loud_s[-1] - audio.words[-1].end_s) < 0.17
+    assert len(audio.array) / RATE - loud_s[-1] < 0.3
+
+
+def test_an_interruption_gives_the_words_heard(heart):
+    speech = voicekit.speak(TEXT, voice=heart)
+    stands = speech.audio().words[3]
+    assert speech.interrupt(stands.end_s) == "The small hotel stands"
+
+
+def test_a_sentence_past_the_models_limit_is_said_whole(heart):
+    text = "He counted " + "777,777,777,777,777 " * 3 + "and then he went home."
+    encoded = heart.engine.encode(ids := ids_of(heart, text), heart.style(0, 1))
+    assert len(ids) > 512 and len(encoded.edges) == len(ids) + 1
+    heard = hear(heart.render(encoded, 0, encoded.edges[-1]), RATE)
+    assert heard.startswith("he counted seven") and heard.endswith("and then he went home")
+    assert 40 <= heard.count("seven") <= 45
+
+
+@pytest.mark.parametrize("speed", [0.25, 0.5, 1.5, 2, 4])
+def test_speed(heart, speed):
+    def said_s(speed):
+        words = heart.generate(SHORT, speed=speed).words
+        return words[-1].end_s - words[0].start_s
+
+    assert said_s(1) / said_s(speed) == pytest.approx(speed, rel=0.2)
+
+
+def test_tags_and_lexicons(heart):
+    text = 'Take Xq <break time="1s"/> <prosody rate="50%">every day</prosody> every day.'
+    lexicon = {"Xq": {"ipa": "ˈmɛdɪsɪn"}}
+    audio = voicekit.speak(text, voice=heart, lexicon=lexicon).audio()
+    assert hear(audio.array, RATE).startswith("take medicine")
+    assert longest_silence(audio.array, RATE)[1] == pytest.approx(1, abs=0.1)
+    slow, usual = (word.end_s - word.start_s for word in audio.words[2::2])
+    assert slow > 1.4 * usual
+    assert heart.pronounce("Xq", lexicon=lexicon)[0].phonemes == "mˈɛdɪsɪn"
+
+
+def test_a_british_voice(load):
+    voice = load("bf_emma")
+    assert voice.locale == "en_GB"
+    assert says(SHORT, voicekit.speak(SHORT, voice=voice).audio().array, RATE)
+
+
+def test_download_by_name_and_then_offline(heart, kokoro_files, stand_in_hub, tmp_path):
+    """The model is there from an earlier commit, and stays usable when the hub has moved on."""
+    earlier = stand_in_hub.cache / f"models--{catalog.REPO.replace('/', '--')}/snapshots/{'0' * 40}"
+    (earlier / "onnx").mkdir(parents=True)
+    (earlier / catalog.MODEL).symlink_to(hub.fetch(catalog.REPO, catalog.MODEL).resolve())
+    stand_in_hub.files["voices/af_heart.bin"] = (kokoro_files / "af_heart.bin").read_bytes()
+    stand_in_hub.files["voices.json"] = b"{}"
+    say = BIN / "voicekit", "say", "--voice=kokoro:af_heart", SHORT, "-o", "-"
+    assert says(SHORT, run(*say, env=stand_in_hub.env, text=False).stdout, RATE)
+    stand_in_hub.files.clear()
+    stand_in_hub.files["voices.json"] = b"{}"
+    assert says(SHORT, run(*say, env=stand_in_hub.env, text=False).stdout, RATE)
+    listed = run(BIN / "voicekit", "voices", env=stand_in_hub.env).stdout.splitlines()
+    assert {"kokoro:af_heart  (downloaded)", "kokoro:ff_siwis"} <= set(listed)
+
+
+def test_it_speaks_in_a_forked_child_and_at_exit(heart, kokoro_files):
+    done = python(f"""if True:
+        import atexit, os
+        from voicekit.models import tts
+        voice = tts("kokoro:{kokoro_files}/af_heart.bin", threads=2)
+        say = lambda: print(len(voice.generate("Hello.").array), flush=True)
+        if not os.fork():
+            say(), os._exit(0)
+        os.wait()
+        atexit.register(say)
+    """)
+    child, at_exit = map(int, done.stdout.split())
+    assert child == at_exit > RATE / 4 and done.returncode == 0
+
+
+def test_a_server_with_both_families_knows_what_each_costs(heart, kokoro_files):
+    voices = "--voice=en_US-ljspeech-medium", f"--voice=kokoro:{kokoro_files}/af_heart.bin"
+    with served(*voices, "--precision=fast") as server, server.socket() as client:
+        assert server.metric("open_calls") == 1
+        client.say("a", SHORT, voice={**CARTESIA["voice"], "id": "kokoro:af_heart"})
+        assert says(SHORT, audio_of(client.until(type="done")))
+        assert 1 < server.metric("open_calls") <= server.metric("max_calls")
+        with server.socket("/page/socket") as page:
+            page.send(type="hello", key="my-key")
+            assert page.next()["voices"] == ["en_US-ljspeech-medium", "kokoro:af_heart"]
+
+
+@pytest.mark.parametrize("reply", ["Eight.", "Wait.", "Back."])
+def test_a_last_consonant_is_released(load, reply):
+    """With the statistics of long sentences it is 20 dB fainter, and "eight" is heard as "a"."""
+    samples = voicekit.speak(reply, voice=load("am_michael")).audio().array
+    peaks = np.abs(samples[: len(samples) // 600 * 600]).reshape(-1, 600).max(axis=1)
+    vowel_end = np.flatnonzero(peaks > peaks.max() / 2)[-1]
+    closure = vowel_end + np.flatnonzero(np.diff(peaks[vowel_end:]) > 0.005 * peaks.max())[0]
+    assert peaks[closure + 1 :].max() > peaks.max() / 20
