@@ -34,14 +34,14 @@ def test_control_characters_are_dropped():
 @pytest.mark.parametrize(
     ("language", "written", "said"),
     [
-        ("de", "**Am 3. Mai** um 14:30 für 3,75 € 🎉.", "Am 3. Mai um 14:30 für 3,75 €."),
-        ("fr_FR", "C’est l'été, à -5 °C", "C’est l'été, à -5 ° C"),
+        ("da", "**Den 3. maj** kl 14:30 for 3,75 € 🎉.", "Den 3. maj kl 14:30 for 3,75 €."),
+        ("it_IT", "C’è l'estate, a -5 °C", "C’è l'estate, a − 5 ° C"),
         ("zh", "**火车**到了。请带好行李！", "火车到了。请带好行李！"),
         ("hi", "यह ठीक है। चलो", "यह ठीक है। चलो"),
         ("en-GB", "5 kg", "five kilograms"),
     ],
 )
-def test_other_languages_are_only_stripped(language, written, said):
+def test_languages_with_no_pack_are_only_stripped(language, written, said):
     assert spoken(written, language=language) == said
 
 

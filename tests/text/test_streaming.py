@@ -50,7 +50,7 @@ def test_any_cutting_gives_the_same_events(seed):
     rng = random.Random(seed)
     for _ in range(250):
         text = any_text(rng)
-        options = rng.choice([{}, {}, {"lexicon": LEXICON}, {"language": "de"}])
+        options = rng.choice([{}, {}, {"lexicon": LEXICON}, {"language": "da"}])
         places = range(len(text))
         flushes = [at for at in places if rng.random() < 0.02]
         whole = read(text, [], flushes, **options)
@@ -135,3 +135,18 @@ def test_the_stream_goes_on_after_a_flush():
 
 def test_a_long_text_is_read_to_its_end():
     assert spoken("It is $5. " * 2000) == " ".join(["It is five dollars."] * 2000)
+
+
+@pytest.mark.parametrize("language", ["es", "es-MX", "de", "de-CH", "fr"])
+def test_any_cutting_gives_the_same_events_in_each_language(language):
+    path = Path(__file__).with_name("languages") / f"{language[:2]}.txt"
+    written = [line.split(" => ")[0] for line in path.read_text(encoding="utf-8").splitlines()]
+    scraps = [*SCRAPS[:70], *"  €°ºh«»¿\xa0", *(word for text in written for word in text.split())]
+    rng = random.Random(language)
+    for _ in range(250):
+        text = "".join(scrap + " " * rng.randrange(2) for scrap in rng.choices(scraps, k=10))
+        places = range(len(text))
+        flushes = [at for at in places if rng.random() < 0.02]
+        whole = read(text, [], flushes, language=language)
+        assert read(text, places, flushes, language=language) == whole, ascii(text)
+        assert not any(char.isdecimal() for char in said(whole)), ascii(text)

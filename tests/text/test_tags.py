@@ -124,4 +124,4 @@ def test_a_given_word_has_the_span_of_its_text():
 
 def test_tags_in_another_language():
     text = 'Code <spell>ab1</spell><break/><sub alias="zum Beispiel">z.B.</sub>'
-    assert spoken(text, language="de") == "Code A B 1, zum Beispiel"
+    assert spoken(text, language="de") == "Code A B eins, zum Beispiel"

@@ -12,9 +12,9 @@ __all__ = ["sentences", "spoken"]
 Source = str | Iterable[str | None]
 
 
-def sentences(text_or_tokens: Source) -> Iterator[str]:
+def sentences(text_or_tokens: Source, *, language: str = "en") -> Iterator[str]:
     """Each sentence as soon as it is known to have ended, trimmed, in its original spelling."""
-    front, text, origin = FrontEnd(), "", 0
+    front, text, origin = FrontEnd(language), "", 0
     for token, elements in _read(front, text_or_tokens):
         text += token
         done = origin

@@ -9,7 +9,7 @@ from voicekit.text.vocabulary import FUNCTION_WORDS
 
 WRAPPED_LINE_CHARS = 55  # a shorter line was ended on purpose
 
-_CLAUSE_MARKS = {mark: mark for mark in ",;:，、；：،؛"} | dict.fromkeys("()（）—–―", ",")
+_CLAUSE_MARKS = {mark: mark for mark in ",;:，、；：،؛"} | dict.fromkeys("()（）—–―¿¡", ",")
 _QUOTES = dict.fromkeys('"“”', '"') | dict.fromkeys("'‘’", "'")
 _DASH = Pattern(r"--+|(?<=\s)-(?=\s)")
 _CALL = Pattern(r"\(\)")  # as in "print()"

@@ -1,6 +1,10 @@
 """What the reader remembers of the text behind it."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from voicekit.text.languages.pack import Pack
 
 RECENT_WORDS = 10
 _CARRIED = ("weekday", "test result", "code")  # these are evidence for the next one, as numbers are
@@ -11,6 +15,7 @@ class Context:
     """Every field is immutable, so a shallow copy is a snapshot."""
 
     language: str
+    pack: "Pack | None" = None  # its words and grammar, if it is not English and has them
     recent: tuple[str, ...] = ()  # the sentence's last words, as written; they outlast a colon
     first: str = ""  # the sentence's first word
     count: int = 0  # of the sentence's words

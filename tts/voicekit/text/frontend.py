@@ -25,9 +25,9 @@ class FrontEnd:
         if not isinstance(language, str) or not language:
             raise InputError(f"language must be a code such as 'en' or 'de_DE', not {language!r}")
         self._lexicon = compiled({} if lexicon is None else lexicon)
-        language = language.lower().replace("_", "-").split("-")[0]
-        self._terminal, self._stripper = Terminal(), Stripper(english=language == "en")
+        self._terminal, self._stripper = Terminal(), Stripper(language)
         self._reader = Reader(language, self._lexicon)
+        self.rules = self._reader.rules
         # The input of each stage, in order. A stage with nothing to do is left out.
         self._texts = [Cursor() for _ in range(3 + bool(self._lexicon) + self._lexicon.has_markup)]
         self._length = 0

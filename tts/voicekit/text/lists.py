@@ -6,6 +6,7 @@ from voicekit.text.rules.say import cardinal
 from voicekit.text.vocabulary import FUNCTION_WORDS, words
 
 _MARKER = Pattern(r"(?<![^\s(])([0-9]{1,3}|[A-Za-z])(?:\.\)|[.)])(?=[ \xa0]+(?P<next>\S))")
+_WORD = Pattern(r"\s+(\p{L}+)")
 _LABELS = FUNCTION_WORDS | words("step number page chapter figure table version equals")
 
 
@@ -21,6 +22,10 @@ def marker(text: Cursor, context: Context) -> Match | None:
     if not (possible or expected) or not (match := text.match(_MARKER)):
         return None
     label, follows = match[1], match[1] in context.next_items
+    if (pack := context.pack) and pack.dotted_ordinals and label.isdigit() and match[0][-1] == ".":
+        word = text.match(_WORD, match.end())
+        if not (follows or label == "1") or (word and word[1].lower() in pack.month_numbers):
+            return None  # as in "1. Mai"
     if context.line_empty:
         accepted = follows or label in ("1", "a") or ((fresh or context.in_item) and label != "A")
         return match if accepted or match[0] == "A)" else None
@@ -36,4 +41,6 @@ def begin(match: Match, context: Context) -> str:
     following = str(int(label) + 1) if label.isdigit() else chr(ord(label) + 1)
     others = (item for item in context.next_items if item.isdigit() != label.isdigit())
     context.next_items, context.in_item = (following, *others), True
+    if context.pack and label.isdigit():
+        return context.pack.list_number(int(label))
     return cardinal(label) if label.isdigit() and context.language == "en" else label.upper()

@@ -8,7 +8,7 @@ from contextlib import suppress
 import regex
 
 from voicekit.reading import Sound
-from voicekit.text import boundaries, lists
+from voicekit.text import boundaries, languages, lists
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern, Undecided, behind
 from voicekit.text.directives import MAX_PAUSE_S, PLACEHOLDER, Directive, Pause, Prosody, Say
@@ -29,8 +29,10 @@ class Reader:
     """At each place: a list marker, else the first rule that reads it, else punctuation."""
 
     def __init__(self, language: str, lexicon: Lexicon) -> None:
-        self._context = Context(language)
-        self._rules = ENGLISH if language == "en" else OTHER_LANGUAGES
+        self._language, pack = language, languages.load(language)
+        self._context = Context(languages.base(language), pack)
+        english = self._context.language == "en"
+        self.rules = pack.rules if pack else ENGLISH if english else OTHER_LANGUAGES
         self._lexicon = lexicon
         self._directives: tuple[tuple[int, Directive], ...] = ()  # those not reached yet
         self._prosody = Prosody()
@@ -77,7 +79,7 @@ class Reader:
             before = boundaries.sentence(context, ".", text.span(match)[0])
             word = self._word(text, match, "list marker", lists.begin(match, context), match[0])
             return [*before, *word, *boundaries.clause(context, ",")]
-        for each in self._rules.candidates(text):
+        for each in self.rules.candidates(text):
             if (each.when and not each.when(context)) or not (match := text.match(each.pattern)):
                 continue
             if (found := each.read(match, context)) is not None:
@@ -109,7 +111,7 @@ class Reader:
         alias, size = Cursor(), len(said.text)
         alias.add(said.text, range(size), range(1, size + 1))
         alias.settling = True
-        elements = Reader(self._context.language, self._lexicon).run(alias, size)
+        elements = Reader(self._language, self._lexicon).run(alias, size)
         return Say(as_text(elements).rstrip(".,"))
 
     def _given(
@@ -128,9 +130,10 @@ class Reader:
     def _with_pauses(self, text: Cursor, match: Match, rule: str, reading: str) -> list[Element]:
         context, written, elements = self._context, match[0], []
         english = context.language == "en"
-        if reading.startswith(",") or (english and _two_numbers(context, match)):
+        openers = context.pack.clause_openers if context.pack else CLAUSE_OPENERS if english else ()
+        if reading.startswith(",") or (openers and _two_numbers(context, match)):
             elements += boundaries.clause(context, ",")
-        elif english and written in CLAUSE_OPENERS:
+        elif written in openers:
             elements += boundaries.clause(context, "")
         elements += self._word(text, match, rule, reading.strip(" ,:"), written)
         if reading.endswith((",", ":")):

@@ -1,7 +1,10 @@
 """The readings that `<say-as>` and `<spell>` can ask for."""
 
+from __future__ import annotations
+
 import unicodedata
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import regex
 
@@ -10,33 +13,44 @@ from voicekit.text.rules import dates, phones, say
 from voicekit.text.rules.symbols import NAMES
 from voicekit.text.vocabulary import MONTHS
 
+if TYPE_CHECKING:
+    from voicekit.text.languages.pack import Pack
+
 _SPELLING = ("characters", "character", "spell-out", "spell", "letters", "verbatim")
 _SIGNS = NAMES | {"@": "at"}
 _NUMBER = regex.compile(rf"(?P<sign>[-−])?(?P<number>{say.NUMBER})")
 _CLOCK = regex.compile(r"(?P<hour>[01]?[0-9]|2[0-4])[:.h]?(?P<minute>[0-5][0-9])")
 
 
-def read(kind: str, form: str, text: str, english: bool) -> Say | None:
+def read(kind: str, form: str, text: str, english: bool, pack: Pack | None) -> Say | None:
     """None if the text is not of that kind, and so is better left to the rules."""
-    if kind in _SPELLING or (kind in ("digits", "telephone") and not english):
-        words: str | None = _spelled(text, english)
-    else:
-        readable = english and text.replace("−", "-").isascii() and kind in _READERS
-        words = _READERS[kind](text, form) if readable else None
+    words: str | None = None
+    if english and kind in _READERS:
+        words = _READERS[kind](text, form) if text.replace("−", "-").isascii() else None
+    elif pack and kind in _READERS.keys() - {"digits"}:
+        from voicekit.text.languages import say_as
+
+        words = say_as.read(kind, form, text, pack)
+    elif pack and kind in (*_SPELLING, "digits"):
+        from voicekit.text.languages.codes import character
+
+        words = _spelled(text, lambda char: character(char, pack))
+    elif kind in (*_SPELLING, "digits", "telephone"):
+        words = _spelled(text, _name if english else str.upper)
     return Say(words, spelled=True) if words else None
 
 
-def _spelled(text: str, english: bool) -> str:
+def _spelled(text: str, name: Callable[[str], str]) -> str:
     """A gap is a short pause. So is a hyphen or a bracket, but not in an address."""
     text = unicodedata.normalize("NFC", text)
     gaps = r"[\s,]+" if "@" in text else r"(?:[\s,()]|(?<=\w)[-–](?=\w))+"
     groups = [group for group in regex.split(gaps, text) if group]
     joiner = " " if all(len(group) == 1 for group in groups) else ", "
-    return joiner.join(say.phrase(*(_name(char, english) for char in group)) for group in groups)
+    return joiner.join(say.phrase(*map(name, group)) for group in groups)
 
 
-def _name(char: str, english: bool) -> str:
-    if char.isalpha() or not english:
+def _name(char: str) -> str:
+    if char.isalpha():
         return char.upper()
     if char.isdigit():
         return say.digits(char)
@@ -47,7 +61,7 @@ def _digits(text: str, form: str) -> str:
     whole, point, fraction = regex.sub(r"(?<=\d),(?=\d)", "", text).rpartition(".")
     if whole.isdigit() and fraction.isdigit():
         return f"{say.digits(whole)} point {say.digits(fraction)}"
-    return _spelled(whole + point + fraction, english=True)
+    return _spelled(whole + point + fraction, _name)
 
 
 def _cardinal(text: str, form: str) -> str | None:
@@ -79,30 +93,12 @@ def _time(text: str, form: str) -> str | None:
 
 
 def _date(text: str, form: str) -> str | None:
-    """`form` gives the order, as "dmy" or "dd/mm/yyyy" does."""
-    if not regex.fullmatch(r"\d{8}|\d{1,4}(?:[-/. ]\d{1,4}){0,2}", text):
+    if not (parts := dates.fields(text, form, "mdy")):
         return None
-    order, parts = "".join(dict.fromkeys(regex.findall("[dmy]", form))), regex.findall(r"\d+", text)
-    if len(parts[0]) == 8:
-        sizes = [4 if field == "y" else 2 for field in order or "ymd"]
-        parts = [text[sum(sizes[:at]) :][:size] for at, size in enumerate(sizes)]
-    order = order or _usual_order(parts)
-    if len(order) != len(parts) or "".join(parts) != regex.sub(r"\D", "", text):
-        return None
-    day, month, year = (dict(zip(order, parts, strict=True)).get(field, "") for field in "dmy")
-    if not (0 < int(month or 1) <= 12 and dates.month_and_day(month or "1", day or "1")):
-        return None
+    day, month, year = parts
     name = month and MONTHS[int(month) - 1]
     start = say.phrase(name, day and say.ordinal(day))
     return (", " if day else " ").join(filter(None, [start, year and say.pairs(year)]))
-
-
-def _usual_order(parts: list[str]) -> str:
-    if len(parts[0]) == 4:
-        return "ymd"[: len(parts)]
-    if len(parts) == 2 and len(parts[1]) == 4:
-        return "my"
-    return ("dmy" if int(parts[0]) > 12 else "mdy")[: max(2, len(parts))]
 
 
 _READERS: dict[str, Callable[[str, str], str | None]] = {

@@ -8,6 +8,7 @@ from voicekit.text.directives import PLACEHOLDER
 from voicekit.text.lexicon import is_capital
 from voicekit.text.rules.abbreviations import PHRASES, TITLES
 from voicekit.text.rules.addresses import BUILDINGS, STREETS
+from voicekit.text.rules.rule import SPACE
 from voicekit.text.vocabulary import CALENDAR, LABELS, OPENERS, PREPOSITIONS, words
 
 CERTAIN = "。！？｡।॥؟۔"  # these have no other use
@@ -15,7 +16,8 @@ MARKS = f".!?…{CERTAIN}"
 _CLOSERS = r"\"'”’»)\]」』）"
 STOP = Pattern(
     rf"(?P<marks>[{MARKS}](?:[{MARKS}]| \.(?!\w))*)"
-    rf"(?P<closers>(?:[{_CLOSERS}](?!(?<=[\"'])\w))*)[ \xa0]*(?=[\"'“‘«(\[¿¡]*(?P<next>(?s:.))?)"
+    rf"(?P<closers>(?:[{_CLOSERS}](?!(?<=[\"'])\w)|[“‘«](?![\w¿¡])|{SPACE}»(?!\w))*){SPACE}*"
+    rf"(?=(?:[\"'“‘„»(\[¿¡]|«{SPACE}?)*(?P<next>(?s:.))?)"
 )
 _NEXT_WORD = Pattern(r"\W*(\p{L}*)(\.?)")
 _DOTTED = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}")
@@ -53,6 +55,8 @@ def voiced(stop: Match) -> str:
 
 def after_title(context: Context) -> bool:
     """Whether the last word leads into what follows, as "Dr." does unless it was a street."""
+    if context.pack:
+        return context.rule == "leading" and not context.mark
     if context.rule in ("street", "unit", "weekday"):
         return False
     last = context.last
@@ -84,6 +88,12 @@ def _full_stop(text: Cursor, stop: Match, context: Context) -> bool:
     if context.rule == "numbered":
         return False
     kind = _abbreviation(last, context)
+    if pack := context.pack:
+        if following.islower() or kind is None:
+            return not following.islower()
+        opens = _next_word(text, stop)[0].lower() in pack.function_words
+        may_end = kind == "trailing" and not pack.capital_nouns
+        return is_capital(following) and (opens or may_end or text.text[stop.end()] in "¿¡")
     if kind is None:
         return stop[0] != "." or not following.islower()
     if following == PLACEHOLDER:
@@ -111,6 +121,13 @@ def _last_word(context: Context) -> str:
 
 def _abbreviation(word: str, context: Context) -> str | None:
     """The kind of abbreviation that the word before a stop is: "name", "trailing" or None."""
+    if context.pack:
+        if context.rule in ("abbreviation", "lexicon abbreviation"):
+            return "trailing"
+        labelled = not context.pack.labels.isdisjoint(map(str.lower, context.recent[-2:-1]))
+        return (
+            "name" if len(context.last) == 1 and context.last.isupper() and not labelled else None
+        )
     if (
         word.lower() in TRAILING
         or word.lower() in ("a.m", "p.m")

@@ -64,6 +64,7 @@ class WordQueue:
         self.ended = False
         self.flushed = True  # whether nothing has been fed since the last flush
         self._front = FrontEnd(language, lexicon)
+        self.rules = self._front.rules
         self._open: list[Element] | None = []
         self._source, self._origin = "", 0  # what has not been quoted yet, and where it starts
 

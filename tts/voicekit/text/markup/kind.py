@@ -9,7 +9,7 @@ Layout is kept as three kinds of white space:
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 
@@ -23,12 +23,16 @@ LINE_END = r"(?![^\r\n])"
 _LAST_WORD = regex.compile(r"(?r)([\p{L}\p{N}_'’]*) *\Z")
 _PLAIN_PROSODY = Prosody()
 
+if TYPE_CHECKING:
+    from voicekit.text.languages.pack import Pack
+
 
 @dataclass
 class State:
     """Every field is immutable, so a shallow copy is a snapshot."""
 
     english: bool
+    pack: "Pack | None"
     before: str = ""  # the end of what has been given out
     line_start: bool = True
     line_end: str = "\n"  # what the end of this line becomes

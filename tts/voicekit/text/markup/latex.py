@@ -26,6 +26,7 @@ LAYOUT = words(
     "boldsymbol limits nonumber"
 )
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]", "$$": "$$", "$": "$"}
+_AS_SIGNS = {"over": "÷", "to the power of": "^", "goes to": "→", "of": "", "sub": ""}
 _FUNCTIONS = words("sin cos tan log ln exp max min mod")
 
 # What may stand between two dollar signs. Prose soon fails to match, so "$5 or $9" waits no longer.
@@ -37,7 +38,8 @@ _INLINE = rf"(?<![\w$])\$(?=(?![ ,)\]/])(?:{_TERM})++\$(?![\w$]))"
 
 
 def _words(state: State, text: str) -> str:
-    return f" {text} " if state.english else " "
+    """Other languages get a sign where there is one. English words are better than a gap."""
+    return f" {text if state.english else _AS_SIGNS.get(text, text)} "
 
 
 def _open(match: Match, state: State) -> str:

@@ -29,7 +29,7 @@ is_invisible = regex.compile(f"[{INVISIBLE}]").match
 
 KINDS = (
     Kind("✖", r"(?<=\d ?).(?=\ufe0f? ?\d)", "×"),
-    Kind(_READ, "(?<!\u200d)(?P<kept>.)", Keep(), when=lambda state: state.english),
+    Kind(_READ, "(?<!\u200d)(?P<kept>.)", Keep()),
     Kind("".join(_SAME_AS), ".", lambda match, state: _SAME_AS[match[0]]),
     # Joiners shape some scripts' letters.
     Kind("\u200c\u200d", r"(?<=[\p{L}\p{Mn}])(?<!\ufe0f)(?P<kept>.)(?=\p{L})", Keep()),

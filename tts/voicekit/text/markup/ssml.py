@@ -133,7 +133,7 @@ def _replaced(match: Match, state: State) -> Result | None:
             said = Say(text, given["ph"])
     else:
         kind = "spell" if name == "spell" else given.get("interpret-as", "").lower()
-        said = say_as.read(kind, given.get("format", "").lower(), text, state.english)
+        said = say_as.read(kind, given.get("format", "").lower(), text, state.english, state.pack)
     start = match.start("content")
     return Direct(said, (start, start + len(match["content"].rstrip()))) if said and text else None
 

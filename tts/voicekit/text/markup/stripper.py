@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import regex
 
+from voicekit.text import languages
 from voicekit.text.cursor import Cursor, Match, Pattern, Undecided
 from voicekit.text.directives import PLACEHOLDER, Directive, Prosody
 from voicekit.text.markup import asides, code, latex, markdown, pictures, ssml, tables, tags
@@ -47,9 +48,9 @@ _NEWLINES = f"\n\r\v\f\x85{BREAK}{HIDDEN}"
 class Stripper:
     """At each place: the first kind of markup that applies, else the text itself."""
 
-    def __init__(self, english: bool) -> None:
+    def __init__(self, language: str) -> None:
         self.ended = False  # whether the text has, so that no tag can be completed any more
-        self._state = State(english)
+        self._state = State(languages.base(language) == "en", languages.load(language))
         self._directives: list[tuple[int, Directive]] = []
 
     def copy(self) -> Stripper:

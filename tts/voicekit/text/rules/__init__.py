@@ -9,6 +9,7 @@ from voicekit.text.rules import (
     medicine,
     money,
     numbers,
+    other_languages,
     phones,
     roman,
     slashes,
@@ -43,4 +44,4 @@ ENGLISH = Table(
         *words.RULES,
     ]
 )
-OTHER_LANGUAGES = Table(words.AS_WRITTEN)
+OTHER_LANGUAGES = Table(other_languages.RULES)

@@ -1,5 +1,7 @@
 """Dates and decades."""
 
+import regex
+
 from voicekit.text import evidence
 from voicekit.text import word_classes as classes
 from voicekit.text.context import Context
@@ -148,3 +150,28 @@ RULES = (
     ),
     Rule("short year", "'’‘", rf"(?<!\w)['’‘](\d\d){END}(?!['’])", lambda m, c: say.pairs(m[1])),
 )
+
+
+def fields(text: str, form: str, usual: str) -> tuple[str, str, str] | None:
+    """The day, month and year. `form` gives the order, as "dmy" or "dd/mm/yyyy" does."""
+    if not regex.fullmatch(r"\d{8}|\d{1,4}(?:[-/. ]\d{1,4}){0,2}", text):
+        return None
+    order, parts = "".join(dict.fromkeys(regex.findall("[dmy]", form))), regex.findall(r"\d+", text)
+    if len(parts[0]) == 8:
+        sizes = [4 if field == "y" else 2 for field in order or "ymd"]
+        parts = [text[sum(sizes[:at]) :][:size] for at, size in enumerate(sizes)]
+    order = order or _likely_order(parts, usual)
+    if len(order) != len(parts) or "".join(parts) != regex.sub(r"\D", "", text):
+        return None
+    day, month, year = (dict(zip(order, parts, strict=True)).get(field, "") for field in "dmy")
+    if not (0 < int(month or 1) <= 12 and month_and_day(month or "1", day or "1")):
+        return None
+    return day, month, year
+
+
+def _likely_order(parts: list[str], usual: str) -> str:
+    if len(parts[0]) == 4:
+        return "ymd"[: len(parts)]
+    if len(parts) == 2 and len(parts[1]) == 4:
+        return "my"
+    return ("dmy" if int(parts[0]) > 12 else usual)[: max(2, len(parts))]

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
+import regex
+
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern
 
@@ -88,3 +90,8 @@ class Table:
 def either(options: Iterable[str]) -> str:
     """A pattern for any of these plain words, the longest first."""
     return "(?:" + "|".join(sorted(options, key=lambda word: (-len(word), word))) + ")"
+
+
+def any_of(options: Iterable[str]) -> str:
+    """As `either`, for words that may have signs in them."""
+    return either(map(regex.escape, options))

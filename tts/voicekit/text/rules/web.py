@@ -2,11 +2,9 @@
 
 import regex
 
-from voicekit.text.context import Context
-from voicekit.text.cursor import Match
 from voicekit.text.rules import say
 from voicekit.text.rules.capitals import has_no_vowel
-from voicekit.text.rules.rule import DIGIT, END, ODD_WORD, Rule, either
+from voicekit.text.rules.rule import DIGIT, END, ODD_WORD, Read, Rule, either
 from voicekit.text.vocabulary import table, words
 
 DOMAINS = words("com org net edu gov mil int io ai co dev app info biz uk ca de fr au eu jp tv ly")
@@ -20,6 +18,7 @@ SIGNS = table(
     "==equals, &=ampersand, #=hash, %=percent, +=plus, ~=tilde, '=apostrophe, ’=apostrophe"
 )
 
+_START = (ODD_WORD, DIGIT)
 _NAME = r"[A-Za-z\d][A-Za-z\d_-]*"
 _TAIL = r"(?:[\w/?=&#%+~@-]|[.:](?=[\w/]))*"
 
@@ -36,35 +35,39 @@ def spell_out(address: str) -> str:
     return say.phrase(*parts)
 
 
-def _address(match: Match, context: Context) -> str:
+def without_scheme(address: str) -> str:
     """Nobody says "https://", or a last slash."""
-    return spell_out(regex.sub(r"^(?i:https?://|mailto:)|/$", "", match[0]))
+    return regex.sub(r"^(?i:https?://|mailto:)|/$", "", address)
 
 
-_START = (ODD_WORD, DIGIT)
-RULES = (
-    Rule("url", [ODD_WORD], rf"(?i:[a-z]{{3,6}}://|www\.(?=\w)){_TAIL}", _address),
-    Rule(
-        "mail",
-        _START,
-        rf"(?:mailto:)?[A-Za-z\d][\w.+&%'’-]{{0,63}}@{_NAME}(?:\.[a-z\d][\w-]*)+",
-        _address,
-    ),
-    Rule(
-        "domain",
-        _START,
-        rf"{_NAME}(?:\.[a-z\d][a-z\d-]*)*?\.{either(DOMAINS | EXTENSIONS)}{END}"
-        rf"(?:\.[a-z]{{2,3}}{END})*(?::\d+)?(?:/{_TAIL})?",
-        _address,
-    ),
-    Rule(
-        "extension", ".", rf"(?<![^\s(\"])\.(?:{either(DOMAINS | EXTENSIONS)}|NET){END}", _address
-    ),
-    Rule(
-        "path",
-        [*"/~", ODD_WORD],
-        rf"(?<![^\s(\"])(?:~?/\.?\w|[A-Z]:\\)(?:{_TAIL}\\?)+",
-        _address,
-        when=lambda c: not c.last[-1:].isdigit(),
-    ),
-)
+def rules(read: Read, domains: frozenset[str]) -> list[Rule]:
+    """For any language."""
+    return [
+        Rule("url", [ODD_WORD], rf"(?i:[a-z]{{3,6}}://|www\.(?=\w)){_TAIL}", read),
+        Rule(
+            "mail",
+            _START,
+            rf"(?:mailto:)?[A-Za-z\d][\w.+&%'’-]{{0,63}}@{_NAME}(?:\.[a-z\d][\w-]*)+",
+            read,
+        ),
+        Rule(
+            "domain",
+            _START,
+            rf"{_NAME}(?:\.[a-z\d][a-z\d-]*)*?\.{either(domains | EXTENSIONS)}{END}"
+            rf"(?:\.[a-z]{{2,3}}{END})*(?::\d+)?(?:/{_TAIL})?",
+            read,
+        ),
+        Rule(
+            "extension", ".", rf"(?<![^\s(\"])\.(?:{either(domains | EXTENSIONS)}|NET){END}", read
+        ),
+        Rule(
+            "path",
+            [*"/~", ODD_WORD],
+            rf"(?<![^\s(\"])(?:~?/\.?\w|[A-Z]:\\)(?:{_TAIL}\\?)+",
+            read,
+            when=lambda c: not c.last[-1:].isdigit(),
+        ),
+    ]
+
+
+RULES = rules(lambda match, context: spell_out(without_scheme(match[0])), DOMAINS)

@@ -5,12 +5,12 @@ import regex
 from voicekit.text.context import Context
 from voicekit.text.cursor import Match, behind
 from voicekit.text.rules import capitals, say
-from voicekit.text.rules.rule import ANY_SYMBOL, ANY_WORD, DIGIT, END, NEXT_WORD, ODD_WORD, Rule
+from voicekit.text.rules.rule import ANY_WORD, END, NEXT_WORD, ODD_WORD, Rule
 from voicekit.text.vocabulary import LABELS, words
 
 _FUNCTIONS = words("len str int print set sorted reversed")  # "len(s)" is no plural
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
-_LETTER = rf"(?:(?![{_UNSPACED}])[\p{{L}}\p{{M}}\u200c\u200d])"
+LETTER = rf"(?:(?![{_UNSPACED}])[\p{{L}}\p{{M}}\u200c\u200d])"
 
 
 def _part(match: Match) -> str:
@@ -54,11 +54,7 @@ def _mixed(match: Match, context: Context) -> str:
     return say.phrase(*read)
 
 
-def _as_written(match: Match, context: Context) -> str:
-    return match[0]
-
-
-_RUN = Rule("word", [ANY_WORD], rf"(?:(?!\d)[{_UNSPACED}]){{1,20}}", _as_written)
+UNSPACED_RUN = Rule("word", [ANY_WORD], rf"(?:(?!\d)[{_UNSPACED}]){{1,20}}", lambda m, c: m[0])
 
 
 def _letter_a(match: Match, context: Context) -> str | None:
@@ -88,27 +84,6 @@ RULES = (
         lambda m, c: None if m[1] in _FUNCTIONS else m[1] + m[2],
     ),
     Rule("mixed", [ODD_WORD], rf"(?!x\d)[A-Za-z]+\d[A-Za-z\d]*+{END}(?![.,]\d)", _mixed),
-    Rule("word", [ANY_WORD], rf"{_LETTER}{{1,100}}+(?:['’-]{_LETTER}{{1,100}}+)*", _word),
-    _RUN,
-)
-# Other languages: a number, with its separators, is the phonemizer's to read.
-_PART = rf"(?:{_LETTER}|\p{{N}}){{1,100}}+"
-_DOTTED_ORDINALS = words("cs da de et fi hr hu is lb lv nb no pl sk sl sr tr")  # "3." is "third"
-AS_WRITTEN = (
-    Rule(
-        "ordinal",
-        [DIGIT],
-        r"\d\d?\.(?= \p{L})",
-        _as_written,
-        when=lambda c: c.language in _DOTTED_ORDINALS,
-    ),
-    Rule(
-        "word",
-        [ANY_WORD, DIGIT, ANY_SYMBOL],
-        rf"(?:(?<!\S)-(?=\d))?\p{{Sc}}?{_PART}(?:(?:['’/@-]|(?<=\d)[.,:](?=\d)|\.(?=\p{{Ll}}|\p{{Lu}}\.)){_PART})*"
-        r"[%°\p{Sc}]?",
-        _as_written,
-    ),
-    _RUN,
-    Rule("symbol", [ANY_SYMBOL], r"[\p{Sc}%°&+=×÷§@]|(?<=\s)[<>](?=\s)", _as_written),
+    Rule("word", [ANY_WORD], rf"{LETTER}{{1,100}}+(?:['’-]{LETTER}{{1,100}}+)*", _word),
+    UNSPACED_RUN,
 )

@@ -1,0 +1,139 @@
+"""Spanish, German and French. languages/ has everyday sentences, as "written => said".
+
+The sentences are model-written, and their readings are model-labelled.
+"""
+
+from pathlib import Path
+
+import pytest
+import regex
+
+from support import python
+from voicekit.reading import Reading
+from voicekit.text import sentences, spoken
+from voicekit.text.languages import load, quantities
+from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
+
+CASES = [
+    pytest.param(path.stem, *line.split(" => "), id=f"{path.stem}: {line[:30]}")
+    for path in sorted(Path(__file__).with_name("languages").glob("*.txt"))
+    for line in path.read_text(encoding="utf-8").splitlines()
+    if not line.startswith("#")
+]
+
+
+@pytest.mark.parametrize(("language", "written", "said"), CASES)
+def test_it_is_read_as_its_speakers_would(language, written, said):
+    assert spoken(written, language=language) == said
+    assert spoken(iter(written), language=language) == said
+
+
+@pytest.mark.parametrize(
+    ("language", "written", "said"),
+    [
+        ("es-MX", "$25.50", "veinticinco pesos con cincuenta centavos"),
+        ("es_US", "$25.50", "veinticinco dólares con cincuenta centavos"),
+        ("es-AR", "$1.500", "mil quinientos pesos"),
+        ("es-MX", "US$3", "tres dólares estadounidenses"),
+        ("es-MX", "1,250 kg", "mil doscientos cincuenta kilogramos"),
+        ("es-MX", "1.250 kg", "uno punto doscientos cincuenta kilogramos"),
+        ("es-ES", "1,250 kg", "uno coma doscientos cincuenta kilogramos"),
+        ("es-ES", "1.250 kg", "mil doscientos cincuenta kilogramos"),
+        # With no region, a listener hears what was written.
+        ("es", "1,250 kg", "uno coma doscientos cincuenta kilogramos"),
+        ("es", "1.250 kg", "uno punto doscientos cincuenta kilogramos"),
+        (
+            "es",
+            "1,234.5 o 0.250",
+            "mil doscientos treinta y cuatro punto cinco o cero punto doscientos cincuenta",
+        ),
+        ("es-US", "el 3/4/2027", "el tres barra cuatro barra dos mil veintisiete"),
+        ("es-US", "el 12/25/2027", "el veinticinco de diciembre de dos mil veintisiete"),
+        ("es-ES", "-4.5 °C", "menos cuatro coma cinco grados Celsius"),
+        ("es-MX", "-4,5 °C", "menos cuatro punto cinco grados Celsius"),
+        ("es-XX", "2 kg", "dos kilogramos"),
+        ("de-CH", "Fr. 1’250.50", "eintausendzweihundertfünfzig Franken fünfzig Rappen"),
+        ("de-CH", "1.250 kg", "eins Punkt zweihundertfünfzig Kilogramm"),
+        ("de-CH", "-4.5 °C", "minus vier Komma fünf Grad Celsius"),
+        ("de-AT", "am 3.1.2027", "am dritten Jänner zweitausendsiebenundzwanzig"),
+        ("de", "1,659 €", "eins Komma sechs fünf neun Euro"),
+        ("fr-BE", "75 et 92", "septante-cinq et nonante-deux"),
+        ("fr-CA", "5,25 $", "cinq dollars vingt-cinq"),
+        ("fr", "1.250 kg", "un point deux cent cinquante kilogrammes"),
+    ],
+)
+def test_the_region_decides(language, written, said):
+    assert spoken(written, language=language) == said
+
+
+@pytest.mark.parametrize(
+    ("language", "parts"),
+    [
+        ("de", ["Er kommt am 7. Okt. 2026, z. B. mit Dr. Lang.", "Es sind 21.", "Gut."]),
+        ("de", ["Er fragte: „Wann?“", "Sie kam am 3.", "Dann ging er.", "»Schade«, sagte sie."]),
+        ("de", ["1. Tür öffnen.", "2. Licht an."]),
+        ("es", ["¿Viene la Dra. Gil?", "¡Sí!", "Trae pan, etc.", "¿Y el Sr. J. Ruiz?"]),
+        ("fr", ["Bonjour\u202f!", "Il dit «\xa0Oui.\xa0»", "M. Roy vient ?", "« Non », dit-il."]),
+    ],
+)
+def test_each_languages_sentences(language, parts):
+    text = " ".join(parts)
+    assert list(sentences(text, language=language)) == parts
+    assert list(sentences(iter(text), language=language)) == parts
+
+
+@pytest.mark.parametrize(
+    ("language", "kind", "text", "said"),
+    [
+        ("es", "digits", "120", "uno dos cero"),
+        ("es", "characters", "a1@b", "A uno arroba B"),
+        ("es", "ordinal", "3", "tercero"),
+        ("es", 'date" format="mdy', "3/4/2027", "cuatro de marzo de dos mil veintisiete"),
+        ("de", "date", "3.4.", "dritter April"),
+        ("de", "ordinal", "3", "dritter"),
+        ("de", "time", "1430", "vierzehn Uhr dreißig"),
+        ("fr", "cardinal", "-0612", "moins zéro six un deux"),
+        ("fr", "telephone", "06 12 34 56", "zéro six, douze, trente-quatre, cinquante-six"),
+        ("fr", "ordinal", "abc", "abc"),
+    ],
+)
+def test_tags(language, kind, text, said):
+    tagged = f'<say-as interpret-as="{kind}">{text}</say-as>'
+    assert spoken(tagged, language=language).rstrip(".") == said
+
+
+def test_a_lexicon_wins_and_an_alias_is_read_by_the_rules():
+    text = '2 kg <sub alias="3 €">x</sub>'
+    assert spoken(text, language="de", lexicon={"kg": "Kilo"}) == "zwei Kilo drei Euro"
+
+
+@pytest.mark.parametrize("language", ["es", "de", "fr"])
+def test_every_unit_and_currency_has_a_name(language):
+    for written in {*quantities.UNITS, *quantities.SIGNS, *quantities.CODES, *load(language).units}:
+        said = spoken(f"3 {written}", language=language)
+        assert not regex.search(r"[^\p{L} '’-]|\p{Lu}{3}", said) and " " in said, written
+
+
+@pytest.mark.parametrize("language", ["es", "de", "fr", "it", "pt-br", "ru", "tr", "cmn", "hi"])
+def test_no_sign_that_carries_meaning_is_dropped(language):
+    phonemizer = KokoroPhonemizer(language)
+
+    def sounds(text):
+        readings = [*map(Reading, spoken(text, language=language).split())]
+        return "".join(phonemizer.utterance(readings).symbols).strip(" ,.:")
+
+    signs = [*"<>≤≥≠≈±−+=×÷/*#~%‰°&@→↑√^€£₹§∞✅❌⚠", "<="]
+    assert [sign for sign in signs if len(sounds(f"x {sign} 7")) <= len(sounds("x 7"))] == []
+    assert len(sounds("x -7")) > len(sounds("x 7"))
+    assert len({sounds(f"{sign}7") for sign in "<>≤≥"}) == 4
+
+
+def test_only_the_language_in_use_is_loaded():
+    code = """
+import sys
+from voicekit.text import spoken
+for language in ("en", "de"):
+    spoken("1", language=language)
+    print([name for name in ("babel", "german", "spanish") if any(name in m for m in sys.modules)])
+"""
+    assert python(code).stdout.splitlines() == ["[]", "['babel', 'german']"]
