@@ -2,16 +2,21 @@ import hashlib
 import json
 import shutil
 import socket
+import subprocess
 import tarfile
 import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
+import onnx
 import pytest
+from onnx import helper, numpy_helper
 
 from serving import served
-from support import SMALL_CHAT_MODEL, VOICES, make, run, variant
+from support import SMALL_CHAT_MODEL, VOICES, make, run, until, variant
+from voicekit import llm
 from voicekit.models import tts
 
 
@@ -41,7 +46,7 @@ def float32(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def uncut_voice(tmp_path_factory):
+def uncut_file(tmp_path_factory):
     """A voice whose graph has no noise where VITS has it, so the cuts are not found."""
 
     def change(graph):
@@ -49,7 +54,39 @@ def uncut_voice(tmp_path_factory):
         noise.op_type = "Identity"
         del noise.attribute[:]
 
-    return tts(variant(tmp_path_factory.mktemp("uncut"), change), variation=0)
+    return variant(tmp_path_factory.mktemp("uncut"), change)
+
+
+@pytest.fixture(scope="session")
+def uncut_voice(uncut_file):
+    return tts(uncut_file, variation=0)
+
+
+@pytest.fixture(scope="session")
+def two_speakers(tmp_path_factory):
+    """The file of a voice whose second speaker, p239, is its default. Its tensors are renamed."""
+
+    def renamed(name):
+        return f"t{name[::-1]}" if name.startswith("/") or name == "sid" else name
+
+    def change(graph):
+        table = np.repeat(np.float32([[0], [2]]), 256, axis=1)
+        graph.initializer.append(numpy_helper.from_array(table, "table"))
+        graph.initializer.append(numpy_helper.from_array(np.array([2]), "last"))
+        for tensor in graph.initializer:
+            tensor.name = renamed(tensor.name)
+        for node in graph.node:
+            for names in (node.input, node.output):
+                names[:] = map(renamed, list(names))
+        graph.input.append(helper.make_tensor_value_info("sid", onnx.TensorProto.INT64, [1]))
+        at = next(i for i, n in enumerate(graph.node) if n.name == "/dec/conv_pre/Conv")
+        result, graph.node[at].output[0] = graph.node[at].output[0], "plain"
+        graph.node.insert(at + 1, helper.make_node("Add", ["plain", "g"], [result]))
+        graph.node.insert(0, helper.make_node("Unsqueeze", ["row", "last"], ["g"]))
+        graph.node.insert(0, helper.make_node("Gather", ["table", "sid"], ["row"]))
+
+    settings = {"num_speakers": 2, "speaker_id_map": {"p239": 1}, "default_speaker_id": 1}
+    return variant(tmp_path_factory.mktemp("speakers"), change, **settings)
 
 
 @pytest.fixture(scope="session")
@@ -147,14 +184,44 @@ def page(browse):
 
 
 @pytest.fixture
+def device(tmp_path, monkeypatch):
+    """A sound device. Gives a function that returns all that has been played."""
+    socket = tmp_path / "pulse"
+    (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }\nctl.default { type pulse }\n")
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{socket}")
+    for name in ("PULSE_RUNTIME_PATH", "PULSE_STATE_PATH", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "state"))
+    monkeypatch.setenv("PULSE_SINK", "null")
+    monkeypatch.setenv("PULSE_SOURCE", "caller.monitor")
+    modules = ["module-null-sink", "module-null-sink sink_name=caller"]
+    modules.append(f"module-native-protocol-unix auth-anonymous=1 socket={socket}")
+    server = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={m}" for m in modules)]
+    record = ["parec", "-d", "null.monitor", "--rate=16000", "--channels=1", "--latency-msec=20"]
+    with subprocess.Popen(server) as pulse, (tmp_path / "raw").open("wb") as raw:
+        try:
+            until(lambda: run("pactl", "info").returncode == 0)
+            with subprocess.Popen(record, stdout=raw) as recorder:
+                until(lambda: (tmp_path / "raw").stat().st_size)
+                yield lambda: np.fromfile(tmp_path / "raw", "<i2") / 32768
+                recorder.kill()
+        finally:
+            pulse.kill()
+
+
+@pytest.fixture
 def fake_llm(monkeypatch):
     """An LLM that sends its `script`: strings are written, and numbers are slept."""
 
     class Fake(BaseHTTPRequestHandler):
         status, kind, script, seen = 200, "text/event-stream", (), None
 
+        def answer(self, body):
+            """A test may replace this, to choose the status and the script by the request."""
+
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.answer(body)
             Fake.seen = self.path, self.headers["Authorization"], body
             self.send_response(self.status)
             self.send_header("Content-Type", self.kind)
@@ -170,5 +237,6 @@ def fake_llm(monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         Fake.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("VOICE_LLM_URL", Fake.url)
+        llm._habits.clear()  # a port may be used again
         yield Fake
         server.shutdown()

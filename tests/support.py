@@ -108,3 +108,28 @@ def until(condition, timeout_s=60):
 def token(text):
     """As an LLM's server sends it."""
     return f"data: {json.dumps({'choices': [{'delta': {'content': text}}]})}\r\n\r\n"
+
+
+def smallest_text_px(page):
+    """As drawn, so that text in a picture that has been scaled down counts as small."""
+    return page.evaluate("""Math.min(...[...document.querySelectorAll("main *")]
+        .filter((e) => e.checkVisibility() && [...e.childNodes].some((n) => n.data?.trim()))
+        .map((e) => parseFloat(getComputedStyle(e).fontSize) * (e.getScreenCTM?.().a ?? 1)))""")
+
+
+def scrolls_sideways(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def contrast(element):
+    """Of its text against the nearest background, by WCAG's formula."""
+    colours = element.evaluate("""(e) => {
+        let behind = e;
+        const ground = () => getComputedStyle(behind).backgroundColor;
+        while (ground().startsWith("rgba")) behind = behind.parentNode;
+        return [getComputedStyle(e).color, ground()];
+    }""")
+    parts = np.array([re.findall(r"\d+", colour)[:3] for colour in colours], float) / 255
+    linear = np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4)
+    dark, light = sorted(linear @ [0.2126, 0.7152, 0.0722] + 0.05)
+    return light / dark

@@ -1,3 +1,5 @@
+import itertools
+import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -69,3 +71,28 @@ def test_a_failed_download_is_one_line(out, closed_port):
     assert done.returncode == 1
     [line] = [line for line in done.stderr.splitlines() if not line.startswith("warning: the")]
     assert line.startswith("error: cannot download")
+
+
+def test_downloads_outlive_a_new_commit_and_the_list_of_voices_is_kept_fresh(stand_in_hub):
+    def look(*fetched):
+        code = f"""if True:
+            from voicekit.voices.piper import catalog
+            [catalog.locate(name) for name in {fetched}]
+            print({{name: catalog.is_downloaded(name) for name in catalog.names()}})
+        """
+        done = run(sys.executable, "-c", code, env=stand_in_hub.env)
+        return done.stdout.strip() or done.stderr
+
+    def publish(*names):
+        files = {"voices.json": json.dumps(dict.fromkeys(f"en_US-{n}-low" for n in names)).encode()}
+        for name, suffix in itertools.product(names, ("", ".json")):
+            files[f"en/en_US/{name}/low/en_US-{name}-low.onnx{suffix}"] = name.encode()
+        stand_in_hub.files, stand_in_hub.commit = files, str(len(names)) * 40
+
+    publish("a")
+    assert look("en_US-a-low") == "{'en_US-a-low': True}"
+    publish("a", "b")
+    both = "{'en_US-a-low': True, 'en_US-b-low': True}"
+    assert look("en_US-b-low") == both
+    stand_in_hub.env["HF_HUB_OFFLINE"] = 1
+    assert look("en_US-a-low", "en_US-b-low") == both

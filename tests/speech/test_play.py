@@ -17,32 +17,6 @@ pytestmark = pytest.mark.system
 TEXT = "The small hotel stands behind the old church. The key is under the blue door."
 
 
-@pytest.fixture
-def device(tmp_path, monkeypatch):
-    """Gives a function that returns all that has been played."""
-    socket = tmp_path / "pulse"
-    (tmp_path / "alsa.conf").write_text("pcm.default { type pulse }\nctl.default { type pulse }\n")
-    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
-    monkeypatch.setenv("PULSE_SERVER", f"unix:{socket}")
-    for name in ("PULSE_RUNTIME_PATH", "PULSE_STATE_PATH", "XDG_CONFIG_HOME"):
-        monkeypatch.setenv(name, str(tmp_path / "state"))
-    monkeypatch.setenv("PULSE_SINK", "null")
-    monkeypatch.setenv("PULSE_SOURCE", "caller.monitor")
-    modules = ["module-null-sink", "module-null-sink sink_name=caller"]
-    modules.append(f"module-native-protocol-unix auth-anonymous=1 socket={socket}")
-    server = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={m}" for m in modules)]
-    record = ["parec", "-d", "null.monitor", "--rate=16000", "--channels=1", "--latency-msec=20"]
-    with subprocess.Popen(server) as pulse, (tmp_path / "raw").open("wb") as raw:
-        try:
-            until(lambda: run("pactl", "info").returncode == 0)
-            with subprocess.Popen(record, stdout=raw) as recorder:
-                until(lambda: (tmp_path / "raw").stat().st_size)
-                yield lambda: np.fromfile(tmp_path / "raw", "<i2") / 32768
-                recorder.kill()
-        finally:
-            pulse.kill()
-
-
 def test_say_plays_all_of_it(device):
     done = run(BIN / "voicekit", "say", TEXT)
     assert done.returncode == 0, done.stderr

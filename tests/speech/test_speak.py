@@ -19,10 +19,9 @@ from support import EACH_VOICE, VOICES, hear, snr_db, until, wer
 from voicekit import VoicekitError, speak
 from voicekit.models import tts
 from voicekit.reading import Reading
-from voicekit.speech import synthesis_thread
 from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS
-from voicekit.text.rules.rule import DIGIT, Rule, Table
+from voicekit.text.rules.rule import ANY_WORD, DIGIT, Rule, Table
 from voicekit.voices.splicer import Splicer
 from voicekit.voices.stream import Encode
 
@@ -402,8 +401,8 @@ def test_misuse_is_explained(call, message):
 
 
 def test_the_text_rules_are_compiled_while_it_waits_for_the_first_token(voice, monkeypatch):
-    rules = Table([Rule("number", [DIGIT], r"\d+", "some")])
-    monkeypatch.setattr(synthesis_thread, "ENGLISH", rules)
+    rules = Table([Rule("number", [DIGIT], r"\d+", "some"), Rule("w", [ANY_WORD], r"\w+", "Hi")])
+    monkeypatch.setattr("voicekit.text.reader.ENGLISH", rules)
     with ThreadPoolExecutor() as pool, speak(voice=voice) as speech:
         said = pool.submit(words, speech)
         until(lambda: rules.rules[0].pattern._probe)

@@ -221,3 +221,22 @@ def test_a_last_consonant_is_released(load, reply):
     vowel_end = np.flatnonzero(peaks > peaks.max() / 2)[-1]
     closure = vowel_end + np.flatnonzero(np.diff(peaks[vowel_end:]) > 0.005 * peaks.max())[0]
     assert peaks[closure + 1 :].max() > peaks.max() / 20
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("ef_dora", "Son 21 € al mes.", "Son veintiún euros al mes."),
+        ("ff_siwis", "Venez à 14h30 demain.", "Venez à quatorze heures trente demain."),
+    ],
+)
+def test_speak_takes_the_language_from_the_voice(load, name, text, said):
+    voice = load(name)
+    assert " ".join(word.spoken for word in voice.pronounce(text)) + "." == said
+    audio = voicekit.speak(slowly(text), voice=voice).audio()
+    assert " ".join(word.text for word in audio.words) == text
+    assert len(audio.array) == pytest.approx(len(voice.generate(said).array), rel=0.15)
+
+
+def test_a_voice_may_be_given_a_region(load):
+    assert load("ef_dora", language="es-MX").pronounce("$2")[0].spoken == "dos pesos"

@@ -2,12 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
-import onnx
 import pytest
-from onnx import helper, numpy_helper
 from piper import PiperVoice, SynthesisConfig
 
-from support import EACH_VOICE, VOICES, hear, snr_db, variant
+from support import EACH_VOICE, VOICES, hear, python, snr_db
 from voicekit import VoicekitError
 from voicekit.models import tts
 from voicekit.voices.piper import catalog
@@ -80,27 +78,8 @@ def test_threads_share_a_voice(voice):
             assert snr_db(voice.generate(text).array, audio.array) > 60
 
 
-def test_a_voice_with_other_names_and_two_speakers(tmp_path):
-    def renamed(name):
-        return f"t{name[::-1]}" if name.startswith("/") or name == "sid" else name
-
-    def change(graph):
-        table = np.repeat(np.float32([[0], [2]]), 256, axis=1)
-        graph.initializer.append(numpy_helper.from_array(table, "table"))
-        graph.initializer.append(numpy_helper.from_array(np.array([2]), "last"))
-        for tensor in graph.initializer:
-            tensor.name = renamed(tensor.name)
-        for node in graph.node:
-            for names in (node.input, node.output):
-                names[:] = map(renamed, list(names))
-        graph.input.append(helper.make_tensor_value_info("sid", onnx.TensorProto.INT64, [1]))
-        at = next(i for i, n in enumerate(graph.node) if n.name == "/dec/conv_pre/Conv")
-        result, graph.node[at].output[0] = graph.node[at].output[0], "plain"
-        graph.node.insert(at + 1, helper.make_node("Add", ["plain", "g"], [result]))
-        graph.node.insert(0, helper.make_node("Unsqueeze", ["row", "last"], ["g"]))
-        graph.node.insert(0, helper.make_node("Gather", ["table", "sid"], ["row"]))
-
-    path = variant(tmp_path, change, num_speakers=2, speaker_id_map={"p239": 1})
+def test_a_voice_with_other_names_and_two_speakers(two_speakers):
+    path = two_speakers
     voice = tts(path, variation=0)
     second = voice.generate("Hello there.", sid=1).array
     assert isinstance(voice.engine, CutEngine)
@@ -154,3 +133,11 @@ def test_a_damaged_voice(tmp_path):
     (tmp_path / "cut.onnx.json").write_bytes(config.read_bytes())
     with pytest.raises(VoicekitError, match=r"^cut.onnx is damaged .*: get a new copy$"):
         tts(tmp_path / "cut.onnx")
+
+
+def test_a_voice_that_runs_whole_says_so_once(uncut_voice, uncut_file):
+    done = python(
+        f"from voicekit.models import tts; [tts('{uncut_file}', variation=0) for _ in 'ab']"
+    )
+    [warning] = done.stderr.splitlines()
+    assert warning.startswith("mine.onnx runs uncut (")

@@ -1,5 +1,6 @@
 """Kokoro beside kokoro-onnx, on all cores: first sound, RTF, memory and preparation."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -32,6 +33,7 @@ def _engine(name: str, voice: str, threads: int) -> systems.Say:
         return lambda text: iter([ours.generate(text).array])
     with extra("peers"):
         import kokoro_onnx
+    logging.getLogger("phonemizer").disabled = True  # it warns of nearly every sentence
     styles = catalog.styles(catalog.locate(voice)[0])
     with tempfile.TemporaryDirectory() as folder:
         np.savez(file := Path(folder, "voices.npz"), voice=styles[:, None])

@@ -22,13 +22,15 @@ def tts(
     threads: int | None = None,
     variation: float = 1.0,
     precision: str | None = None,
+    language: str | None = None,
 ) -> Voice:
     """A Piper voice's name or .onnx file; kokoro:NAME or kokoro:FILE.bin; or VENDOR:VOICE_ID.
 
     `variation` scales a Piper model's noises: at 0 the same text always sounds the same.
     `precision` is "exact" or "fast". None is "fast", but "exact" when `variation` is 0.
+    `language` is the one that a remote voice is to speak, or a local voice's with another region.
     """
-    return families.load(os.fspath(voice), threads, variation, precision)
+    return families.load(os.fspath(voice), threads, variation, precision, language)
 
 
 def asr() -> Recognizer:

@@ -18,7 +18,7 @@ from voicekit.runtime.runner import Tensor
 from voicekit.runtime.stages import Renderer, Stage
 
 MANIFEST = "int8.json"
-MAX_DISTANCE_DB = 0.7  # docs/performance.md sets this against PESQ
+MAX_DISTANCE_DB = 0.7  # docs/backends.md sets this against PESQ
 MIN_SPEEDUP = 1.1  # under this it may be timing noise
 SECOND_RUNTIME_SPEEDUP = 1.25  # of all the stages, to be worth 0.4 s at each start and 80 MB
 ROUNDS = 5

@@ -18,7 +18,7 @@ from collections.abc import (
 from contextlib import contextmanager
 
 from voicekit.audio import playback
-from voicekit.audio.clip import Audio, Samples
+from voicekit.audio.clip import Audio, Samples, Word
 from voicekit.errors import InputError, VoicekitError
 from voicekit.models import tts
 from voicekit.speech.audio_queue import AudioQueue
@@ -104,6 +104,15 @@ class Pipeline:
     def work_s(self) -> float:
         """The time that synthesis has taken."""
         return self._maker.work_s
+
+    @property
+    def idle(self) -> bool:
+        """Whether all that was written has been made, up to a flush or the end."""
+        return self._maker.idle
+
+    def on_word(self, listener: Callable[[Word], object]) -> None:
+        """Have this called with each word as it is made, on the thread that makes it."""
+        self._transcript.on_word = listener
 
     def write(self, text: str | None) -> None:
         """Add text."""

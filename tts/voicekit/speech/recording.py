@@ -19,6 +19,7 @@ class Recording:
     """Its text is its words, with a space wherever the source had anything between two."""
 
     work_s = 0.0
+    idle = True
 
     def __init__(self, audio: Audio) -> None:
         rate = audio.sample_rate

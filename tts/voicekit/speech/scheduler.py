@@ -267,13 +267,14 @@ class Scheduler:
 
     def _opening(self, stops_s: Sequence[float]) -> float:
         """The shortest first window after which each word is ready before it is due."""
-        render_s, first_s, part_s = self._cost.render_s, stops_s[0], self._part_s(stops_s[0])
+        render_s, first_s, loss_s = self._cost.render_s, stops_s[0], self._cost.first_window_loss_s
+        part_s = self._part_s(first_s) + loss_s
         stops = [part_s, *stops_s] if part_s + FIRST_WINDOW_S / 2 < first_s else list(stops_s)
         shortfall_s, best_s = 0.0, stops[-1]
         for index in range(len(stops) - 2, -1, -1):
             length_s = stops[index + 1] - stops[index]
             shortfall_s = render_s(length_s) + max(0, shortfall_s - length_s)
-            if stops[index] >= shortfall_s + FADE_LEAD_S + self.slack_s:
+            if stops[index] >= shortfall_s + FADE_LEAD_S + self.slack_s + loss_s:
                 best_s = stops[index]
         return best_s
 

@@ -11,7 +11,6 @@ from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.text_queue import Signal, TextQueue
 from voicekit.speech.transcript import Transcript
 from voicekit.text.lexicon import Entries
-from voicekit.text.rules import ENGLISH
 from voicekit.voices.stream import Encode
 from voicekit.voices.voice import Style, Voice
 
@@ -29,6 +28,7 @@ class SynthesisThread:
         self.voice = voice
         self.work_s = 0.0
         self._first_asked_s = 0.0
+        self._made_all = False
         self.transcript = Transcript(time.perf_counter())
         self.text_queue = TextQueue(self._doorbell, self.transcript)
         self.audio_queue = AudioQueue(self._doorbell)
@@ -50,6 +50,11 @@ class SynthesisThread:
         self.audio_queue.slack_s = self.scheduler.slack_s = slack_s
         threading.Thread(target=self._run, name="voicekit-speech", daemon=True).start()
 
+    @property
+    def idle(self) -> bool:
+        """Whether all that was written has been made, up to a flush or the end."""
+        return self._made_all and not self.text_queue
+
     def _run(self) -> None:
         try:
             while not self.text_queue.closed and self._step():
@@ -68,7 +73,9 @@ class SynthesisThread:
             self._doorbell.wait_for(lambda: not self.audio_queue.full or self.text_queue.closed)
             return True
         self._read()
-        action = self._synthesizer.next()
+        action, words = self._synthesizer.next(), self._word_queue
+        settled = words.flushed or words.ended
+        self._made_all = settled and not words.items and isinstance(action, Wait | Done)
         if isinstance(action, Wait):
             self._idle(action.seconds)
         elif isinstance(action, Encode | Render):
@@ -101,7 +108,8 @@ class SynthesisThread:
     def _idle(self, seconds: float) -> None:
         """Spare time goes to compiling the text rules, so that a first number need not wait."""
         spare = self.audio_queue.lead_s() > URGENT_S or not self.transcript.begun
-        if not (spare and seconds > SPARE_S and not self._woken() and ENGLISH.compile_one()):
+        rules = self._word_queue.rules
+        if not (spare and seconds > SPARE_S and not self._woken() and rules.compile_one()):
             self._doorbell.wait_for(self._woken, seconds)
 
     def _woken(self) -> bool:
@@ -109,6 +117,7 @@ class SynthesisThread:
 
     def _read(self) -> None:
         while self._wants_text() and len(self._word_queue.items) < READ_AHEAD_WORDS:
+            self._made_all = False
             match self.text_queue.take():
                 case (str(text), at_s):
                     self._synthesizer.feed(text, at_s)

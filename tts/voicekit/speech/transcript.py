@@ -3,6 +3,7 @@
 import io
 from array import array
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from voicekit.audio.clip import Word
@@ -28,6 +29,7 @@ class Transcript:
     """
 
     def __init__(self, origin_s: float) -> None:
+        self.on_word: Callable[[Word], object] = lambda word: None
         self._origin_s = origin_s
         self._events: list[Event] = []
         self._text = io.StringIO(newline="")
@@ -50,6 +52,7 @@ class Transcript:
 
     def add(self, lead_in: str, word: Word) -> None:
         """Record a word, and the text between it and the one before."""
+        self.on_word(word)
         self._text.write(lead_in + word.text)
         self._ends.append(self._text.tell())
         self._middles_s.append((word.start_s + word.end_s) / 2)  # last: `heard` counts these

@@ -13,6 +13,8 @@ class CostModel:
     encode_overhead_chars: float
     window_overhead_s: float
     first_window_overhead_s: float
+    # Of a first window, what cannot be played yet: silence that is trimmed, and a held frame.
+    first_window_loss_s: float = 0.0
     queue_s: float = 0.0  # the wait for a free core
 
     def encode_s(self, chars: int) -> float:

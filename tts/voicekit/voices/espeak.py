@@ -6,8 +6,10 @@ So words are broken into parts that are safe alone, and parts are sent in bounde
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from piper import PiperConfig, PiperVoice
@@ -15,6 +17,7 @@ from piper import PiperConfig, PiperVoice
 from voicekit import host
 from voicekit.errors import VoicekitError
 from voicekit.runtime import cache
+from voicekit.voices import other_phonemizers
 
 # Each is about half of where espeak was seen to crash or to drop text.
 MAX_PART_BYTES = 60
@@ -26,6 +29,7 @@ MAX_CALL_BYTES = 600
 
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]|(?<=\[)(?=\[)")
 _NUMBER = re.compile(r"\W*(?:\d[,.]?){1,18}\W*")  # read in groups, so long phonemes are safe
+_SIGNS = {"/": "slash", "@": "at", "^": "power", "×": "times", "÷": "divided by", "→": "to"}
 _EDGE_MARKS = ".,;:!?\"'()"
 
 
@@ -47,6 +51,8 @@ class Espeak:
 
     def __init__(self, config: PiperConfig) -> None:
         self._piper = PiperVoice(None, config, download_dir=cache.root())
+        self._is_espeak = config.phoneme_type == "espeak"
+        self._prepared = partial(other_phonemizers.prepared, config)
 
     def ids(self, phonemes: list[str]) -> list[int]:
         """The model's input for these phonemes."""
@@ -66,6 +72,11 @@ class Espeak:
 
     def _parts(self, words: Iterable[str]) -> Iterator[WordPart]:
         numbered = enumerate(words)
+        if not self._is_espeak:  # these need no guard, and would pause at a cut
+            for index, word in numbered:
+                for run in other_phonemizers.runs(_UNSAFE.sub(" ", word)):
+                    yield WordPart(index, run, [p for each in self._sentences(run) for p in each])
+            return
         while batch := list(islice(numbered, 50)):
             runs = [(index, run) for index, word in batch for run in _short_runs(word)]
             # Setting up a call costs as much as twenty words, so plain words share one.
@@ -79,7 +90,9 @@ class Espeak:
         core = text.rstrip()
         if alone is None:
             alone = [phoneme for sentence in self._sentences(core) for phoneme in sentence]
-        if len(alone) <= MAX_PART_PHONEMES or len(core) == 1 or _NUMBER.fullmatch(core):
+        if not any(map(str.strip, alone)) and (name := _sign_name(_core(text))):
+            yield from self._halved(word, text.replace(_core(text), name))
+        elif len(alone) <= MAX_PART_PHONEMES or len(core) == 1 or _NUMBER.fullmatch(core):
             yield WordPart(word, text, alone)
         else:
             yield from self._halved(word, text[: len(core) // 2] + " ")
@@ -91,12 +104,22 @@ class Espeak:
         try:
             # Without the final space, espeak carries a last "." over into the next call.
             with host.native_call():
-                return self._piper.phonemize(text.rstrip() + " ")
+                given = text.rstrip() + " " if self._is_espeak else self._prepared(text)
+                return self._piper.phonemize(given)
         except (ImportError, RuntimeError) as error:
             raise VoicekitError(
                 f"Piper cannot phonemize for this voice ({error}): "
                 "install the piper-tts extra for its language, or choose another voice"
             ) from error
+
+
+def _sign_name(text: str) -> str:
+    """In English, for a sign that espeak has no word for. That is better than to leave it out."""
+    if len(text) != 1 or not (
+        unicodedata.category(text) in ("Sm", "Sc", "So") or text in "%‰§#*/^@&"
+    ):
+        return ""
+    return _SIGNS.get(text) or unicodedata.name(text, "").lower().removesuffix(" sign")
 
 
 def _core(run: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -15,18 +16,23 @@ if TYPE_CHECKING:
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 KOKORO = "kokoro:"
 PRECISIONS = ("exact", "fast")
+_CODE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,3}")
 
 
-def load(name: str, threads: int | None, variation: float, precision: str | None) -> Voice:
+def load(
+    name: str, threads: int | None, variation: float, precision: str | None, language: str | None
+) -> Voice:
     """The voice with this name or path."""
     if precision not in (None, *PRECISIONS):
         raise InputError(f'precision must be "exact", "fast" or None, not {precision!r}')
+    if language is not None and not (isinstance(language, str) and _CODE.fullmatch(language)):
+        raise InputError(f'language must be a code such as "es" or "es-MX", not {language!r}')
     fast = precision == "fast" or (precision is None and variation != 0)
     with host.native_call():  # importing a runtime is one too
         if is_remote(name):
             from voicekit.voices.remote.voice import RemoteVoice
 
-            make: Callable[[], Voice] = partial(RemoteVoice, name)
+            make: Callable[[], Voice] = partial(RemoteVoice, name, language)
         elif name.startswith(KOKORO):
             from voicekit.voices.kokoro.voice import KokoroVoice
 
@@ -35,7 +41,18 @@ def load(name: str, threads: int | None, variation: float, precision: str | None
             from voicekit.voices.piper.voice import PiperVoice
 
             make = partial(PiperVoice, name, threads, variation, fast)
-    return make()
+    voice = make()
+    if language:
+        if _base(language) != _base(voice.language):
+            raise InputError(
+                f"{voice.name} speaks {voice.language}, not {language}: choose another"
+            )
+        voice.language = voice.text_language = language.lower().replace("_", "-")
+    return voice
+
+
+def _base(language: str) -> str:
+    return re.split("[-_]", language.lower())[0]
 
 
 def is_remote(name: str) -> bool:

@@ -33,7 +33,14 @@ if TYPE_CHECKING:
     from voicekit.voices.local import LocalVoice
 
 # Makes an open sentence sound unfinished. Other languages read a digit as a word of their own.
-THROWAWAY = {"en": "something,"}
+THROWAWAY = {
+    "en": "something,",
+    "es": "también,",
+    "de": "etwas,",
+    "fr": "quelque chose,",
+    "it": "qualcosa,",
+    "pt": "também,",
+}
 # The best of seven, by how often twenty short replies were understood.
 LEAD_IN = {"en": "It was so."}
 SHORT_WORDS = 2

@@ -58,11 +58,13 @@ class Voice(ABC):
     name: str
     sample_rate: int
     language: str  # such as en or pt-br; it chooses the text rules
+    text_language = ""  # in its place for the text rules, if the region is known
     backend: str
     cost: CostModel
     slots: CoreSlots
     speakers = 1
     speaker_names: tuple[str, ...] = ()  # in the order of `sid`, if the voice names them
+    default_sid = 0  # for a client that names no speaker
     publisher = ("", "")  # a name and a URL, for clients that give credit
     can_join = False  # whether a sentence can be spoken before all of it is known
     _variation = 1.0
@@ -103,7 +105,7 @@ class Voice(ABC):
 
         checked = compiled({} if lexicon is None else lexicon)
         self.check(checked)
-        return WordQueue(self.language, checked, one_rate=not self.can_join)
+        return WordQueue(self.text_language or self.language, checked, one_rate=not self.can_join)
 
     def check(self, lexicon: Lexicon) -> None:
         """Refuse IPA that this voice has no sound for."""

@@ -32,6 +32,7 @@ def first_costs() -> CostModel:
         encode_overhead_chars=25,
         window_overhead_s=0.15,
         first_window_overhead_s=0.22,
+        first_window_loss_s=0.08,
     )
 
 

@@ -1,6 +1,7 @@
 """A voice is prepared once on disk, and loaded once in a process."""
 
 import json
+import logging
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,6 +43,7 @@ class Model:
     cost: CostModel = field(default_factory=first_costs)
 
 
+_log = logging.getLogger("voicekit")
 _models: LoadedOnce[Model] = LoadedOnce()
 
 
@@ -58,6 +60,11 @@ def _load(model: Path, config_file: Path, content: str, threads: int, fast: bool
     folder = cache.prepared(f"voice-{content}", lambda into: _prepare(model, config, into))
     manifest = json.loads((folder / MANIFEST).read_bytes())
     plan = [Step(*step) for step in manifest.get("plan", ())]
+    if not plan:
+        _log.warning(
+            "%s runs uncut (%s), so it starts later and its word times are estimates",
+            *(model.name, manifest["not_cut_because"]),
+        )
     engine = (
         CutEngine(folder, tuning.tuned(folder, plan, config, fast), config, threads)
         if plan

@@ -1,5 +1,6 @@
 """The utterances on which ways of running a voice are calibrated and compared."""
 
+import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -30,7 +31,22 @@ TRIAL = "She thinks that your 27 fresh apples may come by 6, if the road is open
 
 def ids(config: PiperConfig) -> list[int]:
     """The probe in this voice's language."""
-    return next(of_sentences(Phonemizer(config), TEXT.split())).ids
+    phonemizer = Phonemizer(config)
+    return next(of_sentences(phonemizer, _readable(phonemizer, config, TEXT))).ids
+
+
+def _readable(phonemizer: Phonemizer, config: PiperConfig, text: str) -> list[str]:
+    """The text's words; or, for a voice that reads too few of them, words of its own letters."""
+    words = text.split()
+    sounds = sum(
+        len(each.symbols) - each.symbols.count(" ") for each in phonemizer.sentences(words)
+    )
+    if config.phoneme_type == "espeak" or sounds > len(text) / 3:
+        return words
+    letters = [symbol for symbol in config.phoneme_id_map if symbol.isalpha()]
+    pick = random.Random(text).choices
+    own = ["".join(pick(letters, k=len(word))) for word in words]
+    return own if config.phoneme_type == "text" else TEXT.split()
 
 
 def encoded(folder: Path, config: PiperConfig, texts: Sequence[str]) -> Iterator[Trial]:
@@ -38,7 +54,9 @@ def encoded(folder: Path, config: PiperConfig, texts: Sequence[str]) -> Iterator
     encoder, phonemizer = CutEngine(folder, [], config, cores()), Phonemizer(config)
     for index, text in enumerate(texts):
         sid = round((index + 0.5) / len(texts) * (max(1, config.num_speakers) - 1))
-        found = of_phonemes(phonemizer, phonemizer.utterance([*map(Reading, text.split())]))
+        found = of_phonemes(
+            phonemizer, phonemizer.utterance([*map(Reading, _readable(phonemizer, config, text))])
+        )
         utterance = encoder.encode(found.ids, Style(sid, seed=index))
         assert utterance.latents is not None
         yield Trial(utterance.latents, utterance.speaker, config.sample_rate)

@@ -24,10 +24,12 @@ class PiperVoice(LocalVoice):
         self.sample_rate = model.config.sample_rate
         self.speakers = max(1, model.config.num_speakers)
         self.speaker_names = _speaker_names(model.config.speaker_id_map, self.speakers)
+        self.default_sid = min(max(0, model.config.default_speaker_id or 0), self.speakers - 1)
         self.phonemizer = model.phonemizer
         self.engine = model.engine
         self.backend, self.can_join = model.engine.backend, model.engine.can_join
         self.language = model.config.espeak_voice
+        self.text_language = self.locale if self.locale[:2] == self.language[:2] else ""
         self.cost = model.cost
         self._gain = model.gain
 

@@ -1,4 +1,4 @@
-"""One WebSocket that many utterances share, opened again whenever it is found closed."""
+"""WebSockets that many utterances share, opened again whenever they are found closed."""
 
 from __future__ import annotations
 
@@ -76,52 +76,59 @@ class _Connection:
 
 
 class SharedConnection:
-    """Any thread may use it."""
+    """One socket, and more while the service's limit of contexts is reached. For any thread."""
 
     def __init__(self, vendor: Vendor) -> None:
         self.vendor = vendor
         self.service = f"{vendor.name} at {urlsplit(vendor.base_url).netloc.split('@')[-1]}"
         self._lock = threading.Lock()
-        self._connection: _Connection | None = None
+        self._connections: list[_Connection] = []
 
-    def connected(self) -> _Connection:
-        """The open connection."""
+    def connect(self) -> None:
+        """Have a socket ready."""
         with self._lock:
-            if not (self._connection and self._connection.open):
-                with self._explained():
-                    self._connection = _Connection(self.vendor, self.service)
-            return self._connection
+            self._with_room()
 
     def after_fork(self) -> None:
-        """A child opens a connection of its own."""
+        """A child opens connections of its own."""
         self._lock = threading.Lock()
-        if self._connection:
-            self._connection.disown(self.service)
-        self._connection = None
-
-    def abandon(self) -> None:
-        """The connection has gone quiet: the next utterance gets a new one."""
-        if connection := self._connection:
-            connection.open = False
-            connection.socket.close_socket()
+        while self._connections:
+            self._connections.pop().disown(self.service)
 
     @contextmanager
     def saying(self, text: str, speed: float) -> Iterator[Replies]:
-        """The replies to an utterance. Leaving the block by an exception cancels it."""
-        connection, context = self.connected(), uuid.uuid4().hex
-        connection.waiting[context] = replies = Replies()
+        """The replies to an utterance. Leaving the block by an exception cancels it.
+
+        After `Dropped`, the socket gets no new utterance, and is closed when its others have ended.
+        """
+        with self._lock:
+            connection, context = self._with_room(), uuid.uuid4().hex
+            connection.waiting[context] = replies = Replies()
         try:
             with self._explained():
                 for message in self.vendor.say(context, text, speed):
                     connection.socket.send(json.dumps(message))
             yield replies
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, Dropped):
+                connection.open = False
             if not connection.inherited:
                 with suppress(WebSocketException, OSError):
                     connection.socket.send(json.dumps(self.vendor.cancel(context)))
             raise
         finally:
             del connection.waiting[context]
+            if not (connection.open or connection.waiting or connection.inherited):
+                connection.socket.close_socket()
+
+    def _with_room(self) -> _Connection:
+        self._connections = [each for each in self._connections if each.open or each.waiting]
+        for connection in self._connections:
+            if connection.open and len(connection.waiting) < self.vendor.max_contexts:
+                return connection
+        with self._explained():
+            self._connections.append(_Connection(self.vendor, self.service))
+        return self._connections[-1]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

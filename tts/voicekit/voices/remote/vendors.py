@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -44,9 +45,12 @@ class Vendor(ABC):
     default_url: str
     default_model: str
     times_from_chunk: bool  # whether times count from their own audio, not from the context's
+    speeds: tuple[float, float]  # the least and the most that it takes
+    max_contexts: int  # on one socket
 
-    def __init__(self, voice_id: str) -> None:
+    def __init__(self, voice_id: str, language: str = "") -> None:
         self.voice_id = voice_id
+        self.language = re.split("[-_]", language.lower())[0]  # empty leaves it to the service
         self.prefix = self.name.upper()
         self.key = self._setting("API_KEY", "")
         self.model = self._setting("MODEL", self.default_model)
@@ -93,6 +97,8 @@ class ElevenLabs(Vendor):
     default_url = "https://api.elevenlabs.io"
     default_model = "eleven_flash_v2_5"
     times_from_chunk = True
+    speeds = 0.7, 1.2
+    max_contexts = 5
 
     def address(self) -> tuple[str, dict[str, str]]:
         path = f"/v1/text-to-speech/{quote(self.voice_id, safe='')}/multi-stream-input"
@@ -101,6 +107,7 @@ class ElevenLabs(Vendor):
             "output_format": f"pcm_{SAMPLE_RATE}",
             "sync_alignment": "true",
             "inactivity_timeout": 180,
+            **({"language_code": self.language} if self.language else {}),
         }
         url = f"{self.base_url.removesuffix('/v1')}{path}?{urlencode(query)}"
         return url, {"xi-api-key": self.key}
@@ -122,13 +129,13 @@ class ElevenLabs(Vendor):
             timed.get(name) or [] for name in ("chars", "charStartTimesMs", "charDurationsMs")
         )
         return Reply(
-            message.get("contextId"),
+            message.get("contextId") or message.get("context_id"),
             base64.b64decode(message.get("audio") or ""),
             tuple(
                 Timestamp(c, at / 1000, (at + ms) / 1000)
                 for c, at, ms in zip(*columns, strict=True)
             ),
-            bool(message.get("isFinal")),
+            bool(message.get("isFinal") or message.get("is_final")),
             str(message.get("message") or message["error"]) if message.get("error") else None,
         )
 
@@ -140,6 +147,8 @@ class Cartesia(Vendor):
     default_url = "https://api.cartesia.ai"
     default_model = "sonic-3"
     times_from_chunk = False
+    speeds = 0.6, 1.5
+    max_contexts = 16  # it states none; this is our own server's
 
     def address(self) -> tuple[str, dict[str, str]]:
         headers = {"Authorization": f"Bearer {self.key}", "Cartesia-Version": "2026-08-14"}
@@ -156,6 +165,7 @@ class Cartesia(Vendor):
                 "transcript": text,
                 "continue": False,
                 "add_timestamps": True,
+                **({"language": self.language} if self.language else {}),
                 **({} if speed == 1 else {"generation_config": {"speed": speed}}),
             }
         ]

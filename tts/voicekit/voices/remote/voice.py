@@ -1,5 +1,6 @@
 """A hosted voice: it asks for a text, and after a drop asks again for what is left."""
 
+import logging
 import os
 import queue
 import time
@@ -17,9 +18,11 @@ from voicekit.voices.remote.stream import RemoteStream
 from voicekit.voices.remote.vendors import SAMPLE_RATE, VENDORS, Dropped, Reply
 from voicekit.voices.voice import Style, Voice
 
-QUIET_S = 10.0  # a connection that sends nothing for this long has dropped
+QUIET_S = 10.0  # an utterance that gets nothing for this long is asked for again
 RETRY_AFTER_S = (0, 0.1, 0.4, 1, 2)  # between tries that got no further
 POLL_S = 0.02
+_log = logging.getLogger("voicekit")
+_warned: set[str] = set()  # the vendors whose speeds have been exceeded
 _SLOTS = CoreSlots(100_000)  # no limit: utterances wait on the network, not for a core
 host.after_fork(_SLOTS.reset)
 
@@ -33,10 +36,11 @@ class RemoteVoice(Voice):
 
     sample_rate = SAMPLE_RATE
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, language: str | None) -> None:
         self.backend, _, voice_id = name.partition(":")
         self.name = name
-        self.language = os.environ.get("VOICEKIT_REMOTE_LANGUAGE", "").strip() or "en"
+        given = language or os.environ.get("VOICEKIT_REMOTE_LANGUAGE", "").strip()
+        self.language = given or "en"
         # Encoding is the wait for a request's first audio, and rendering the wait for the rest.
         self.cost = CostModel(
             rtf=0.1,
@@ -46,10 +50,10 @@ class RemoteVoice(Voice):
             first_window_overhead_s=0.2,
         )
         self.slots = _SLOTS
-        self._shared = shared(VENDORS[self.backend](voice_id))
+        self._shared = shared(VENDORS[self.backend](voice_id, given))
         self._cure = f"check the network and {self._shared.vendor.prefix}_BASE_URL"
         try:
-            self._shared.connected()  # now, so that no first sound waits for a handshake
+            self._shared.connect()  # now, so that no first sound waits for a handshake
         except Dropped as error:
             raise VoicekitError(f"{error}: {self._cure}") from error
 
@@ -64,11 +68,12 @@ class RemoteVoice(Voice):
     ) -> Generator[Audio, None, None]:
         """The text's audio as it arrives. Stopping, or closing this, cancels the rest."""
         progress, failures = Progress(text, self._shared.vendor.times_from_chunk), 0
+        speed = self._nearest(float(style.speed))
         with suppress(_Stopped):
             while rest := progress.rest():
                 whole = progress.whole
                 try:
-                    with self._shared.saying(rest, float(style.speed)) as replies:
+                    with self._shared.saying(rest, speed) as replies:
                         while not (reply := self._next(replies, stopped)).done:
                             if len((audio := progress.take(reply)).array) or audio.words:
                                 yield audio
@@ -82,6 +87,17 @@ class RemoteVoice(Voice):
                     if len((audio := progress.take(reply)).array) or audio.words:
                         yield audio
                     return
+
+    def _nearest(self, speed: float) -> float:
+        """The nearest speed that the service takes."""
+        vendor = self._shared.vendor
+        nearest = min(max(speed, vendor.speeds[0]), vendor.speeds[1])
+        if nearest != speed and vendor.name not in _warned:
+            _warned.add(vendor.name)
+            _log.warning(
+                "%s takes speeds of %g to %g: using the nearest", vendor.name, *vendor.speeds
+            )
+        return nearest
 
     def _next(
         self, replies: queue.SimpleQueue[Reply | Exception], stopped: Callable[[], bool]
@@ -97,7 +113,6 @@ class RemoteVoice(Voice):
                 if reply.error:
                     raise VoicekitError(f"{service} refused the text: {brief(reply.error)}")
                 return reply
-        self._shared.abandon()
         raise Dropped(f"{service} sent nothing for {QUIET_S:g} s")
 
 
