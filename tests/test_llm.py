@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import time
@@ -7,10 +8,12 @@ import httpx2
 import psutil
 import pytest
 
+from serving import in_process
 from support import BIN, SMALL_CHAT_MODEL, run, token
 from voicekit import VoicekitError
 from voicekit.chat import process
 from voicekit.llm import chat_stream
+from voicekit.server.service import Service
 
 ASK = [{"role": "user", "content": "What is the capital of France?"}]
 
@@ -108,3 +111,83 @@ def test_a_temporary_server_ends_even_if_its_parent_is_killed():
                 return
             time.sleep(0.05)
         pytest.fail("the server outlived its parent")
+
+
+def event(finish=None, **delta):
+    return f"data: {json.dumps({'choices': [{'delta': delta, 'finish_reason': finish}]})}\n\n"
+
+
+@pytest.mark.parametrize(
+    ("tokens", "reply"),
+    [
+        (["<th", "ink>", "Hm.", "</th", "ink>", "\n\n", "Yes", "."], "Yes."),
+        (["</think>", "\n", "Yes."], "Yes."),
+        (["<", "b>Yes</b>"], "<b>Yes</b>"),
+        (["<"], "<"),
+        ([" Yes", " <think>"], " Yes <think>"),
+    ],
+)
+def test_thinking_is_no_part_of_the_reply(fake_llm, tokens, reply):
+    fake_llm.script = [*map(token, tokens), event("stop")]
+    assert "".join(chat_stream(ASK)) == reply
+
+
+def test_thinking_with_no_opening_tag_is_left_out_once_it_is_known_of(fake_llm):
+    fake_llm.script = [*map(token, ["Hm", ".", "</", "think>", "Yes."]), event("stop")]
+    assert ["".join(chat_stream(ASK)) for _ in range(3)] == ["Hm.</think>Yes.", "Yes.", "Yes."]
+    fake_llm.script = [token("No"), token("."), event("stop")]
+    assert [list(chat_stream(ASK)) for _ in range(2)] == [["No."], ["No", "."]]
+
+
+@pytest.mark.parametrize("thought", [{"reasoning_content": "Hm"}, {"content": "<think>"}, {}])
+def test_a_reasoning_model_gets_tokens_to_think_with(fake_llm, thought):
+    def respond(self, body):
+        self.script = [event(**thought)] * min(100, body["max_tokens"])
+        reply = (
+            [token("</think>")] * ("content" in thought) + [token("Yes.")] * 20 + [event("stop")]
+        )
+        self.script += reply if body["max_tokens"] > 100 else [event("length")]
+
+    fake_llm.answer = respond
+    assert list(chat_stream(ASK, max_tokens=3)) == ["Yes."] * 3
+
+
+def test_a_model_that_wants_other_parameters(fake_llm):
+    def respond(self, body):
+        requests.append(body)
+        self.script = [token("Yes."), event("stop")]
+        if "max_tokens" in body or "temperature" in body:
+            use = "'max_tokens' is not supported. Use 'max_completion_tokens' instead."
+            reason = use if "max_tokens" in body else "'temperature' does not support 0"
+            self.status, self.script = 400, [json.dumps({"error": {"message": reason}})]
+
+    requests, fake_llm.answer = [], respond
+    assert [list(chat_stream(ASK)) for _ in range(2)] == [["Yes."]] * 2
+    assert len(requests) == 4 and requests[-1]["max_completion_tokens"] > 1000
+
+
+@pytest.mark.parametrize("body", [{"detail": "too long"}, [{"error": {"message": "too long"}}]])
+def test_an_error_gives_the_servers_reason_and_does_not_blame_the_key(fake_llm, body):
+    fake_llm.status, fake_llm.script = 400, [json.dumps(body)]
+    with pytest.raises(VoicekitError, match=r"\(HTTP 400: too long\)") as caught:
+        list(chat_stream(ASK))
+    assert "KEY" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "message"),
+    [
+        ([event("stop")], 1, "gave an empty reply"),
+        ([event(reasoning="Hm"), event("length")], 1, "spent all of its tokens on thinking"),
+        ([token("Once upon"), event("length")], 0, "the reply was cut at 400 tokens"),
+    ],
+    ids=["empty", "thinking", "cut"],
+)
+def test_a_reply_that_is_empty_or_cut_is_reported(fake_llm, voice, script, status, message):
+    fake_llm.script = script
+    done = run(BIN / "voicekit", "ask", "Well?", "--precision=exact", "-o", "-", text=False)
+    assert done.returncode == status and message in done.stderr.decode()
+    assert bool(done.stdout) == (not status)
+    with in_process(Service([voice], 1)) as server, server.socket("/page/socket") as page:
+        page.send(type="ask", context_id="a", text="Well?")
+        assert message in page.until(type="error")[-1]["text"]

@@ -3,14 +3,18 @@
 import json
 import math
 import os
+import re
 import time
+from collections import defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 import httpx2
 
 from voicekit.chat import process
+from voicekit.chat.thinking import ThinkingFilter
 from voicekit.errors import InputError, VoicekitError, brief
 from voicekit.machine import is_loopback
 
@@ -19,6 +23,41 @@ __all__ = ["chat_stream"]
 DEFAULT_TIMEOUT_S = 60.0
 ASSISTANT = "You are a voice assistant. Answer briefly, in plain spoken sentences."
 ANSWER_TOKENS = 400
+THINKING_TOKENS = 8000  # on top of the reply's own, for a model that is seen to think
+_CURES = {
+    **dict.fromkeys((401, 403), "check VOICE_LLM_API_KEY"),
+    **dict.fromkeys((404, 405), "check VOICE_LLM_URL and VOICE_LLM_MODEL"),
+}
+
+
+class CutShort(VoicekitError):
+    """A reply reached its limit. All of it up to there has been given."""
+
+
+@dataclass
+class _Habits:
+    """What has been learned of a model, so that only its first request need be made twice."""
+
+    thinks: bool = False
+    unopened_thinking: bool = False
+    limit_field: str = "max_tokens"
+    takes_temperature: bool = True
+
+    def request(self, max_tokens: int) -> dict[str, Any]:
+        limit = {self.limit_field: max_tokens + THINKING_TOKENS * self.thinks}
+        return limit | ({"temperature": 0} if self.takes_temperature else {}) | {"stream": True}
+
+    def learn_from(self, refusal: "_Refusal") -> bool:
+        """Whether another request is worth making."""
+        before = replace(self)
+        if refusal.status == 400 and "max_completion_tokens" in str(refusal):
+            self.limit_field, self.thinks = "max_completion_tokens", True
+        elif refusal.status == 400 and "temperature" in str(refusal):
+            self.takes_temperature = False
+        return self != before
+
+
+_habits: defaultdict[tuple[str, str], _Habits] = defaultdict(_Habits)
 
 
 def chat_stream(
@@ -36,14 +75,13 @@ def chat_stream(
         raise InputError('messages must be a list such as [{"role": "user", "content": "Hi"}]')
     if not isinstance(max_tokens, int) or max_tokens < 1:
         raise InputError(f"max_tokens must be a whole number from 1, not {max_tokens!r}")
-    request = {"messages": [dict(m) for m in messages], "max_tokens": max_tokens}
-    return _reply(_base_url(), _timeout_s(), {**request, "temperature": 0, "stream": True})
+    return _reply(_base_url(), _timeout_s(), [dict(m) for m in messages], max_tokens)
 
 
 def answer(question: str) -> Generator[str, None, None]:
-    """The reply to one question, meant to be spoken."""
+    """The reply to one question, meant to be spoken. One that is empty or cut short raises."""
     messages = [{"role": "system", "content": ASSISTANT}, {"role": "user", "content": question}]
-    return chat_stream(messages, ANSWER_TOKENS)
+    return _reply(_base_url(), _timeout_s(), messages, ANSWER_TOKENS, whole=True)
 
 
 def _base_url() -> httpx2.URL:
@@ -68,7 +106,11 @@ def _timeout_s() -> float:
 
 
 def _reply(
-    url: httpx2.URL, timeout_s: float, request: dict[str, Any]
+    url: httpx2.URL,
+    timeout_s: float,
+    messages: Sequence[Mapping[str, Any]],
+    max_tokens: int,
+    whole: bool = False,
 ) -> Generator[str, None, None]:
     key = os.environ.get("VOICE_LLM_API_KEY", "").strip()
     with (
@@ -81,11 +123,48 @@ def _reply(
         ) as client,
     ):
         model = os.environ.get("VOICE_LLM_MODEL") or _first_model(client)
-        with client.stream(
-            "POST", "chat/completions", json={**request, "model": model}
-        ) as response:
-            _check(response)
-            yield from _tokens(response, timeout_s)
+        habits, ending = _habits[str(url), model], None
+        while ending is None:
+            request = {"messages": messages, "model": model, **habits.request(max_tokens)}
+            with client.stream("POST", "chat/completions", json=request) as response:
+                try:
+                    _check(response)
+                except _Refusal as refusal:
+                    if habits.learn_from(refusal):
+                        continue
+                    raise
+                ending = yield from _content(_choices(response, timeout_s), habits, max_tokens)
+    said, cut = ending
+    if whole and not said:
+        cause = "spent all of its tokens on thinking" if cut else "gave an empty reply"
+        raise VoicekitError(f"the LLM {cause}: ask again, or set VOICE_LLM_MODEL to another model")
+    if whole and cut:
+        raise CutShort(f"the reply was cut at {max_tokens} tokens: ask for a shorter one")
+
+
+def _content(
+    choices: Iterator[dict[str, Any]], habits: _Habits, max_tokens: int
+) -> Generator[str, None, tuple[bool, bool] | None]:
+    """Returns whether anything was said and whether it was cut; or None, to be asked again."""
+    thinking, count, cut = ThinkingFilter(habits.unopened_thinking), 0, False
+    for choice in choices:
+        delta, cut = choice.get("delta") or {}, cut or choice.get("finish_reason") == "length"
+        text = thinking.take(delta.get("content") or delta.get("refusal") or "")
+        thinks = thinking.thought or delta.get("reasoning") or delta.get("reasoning_content")
+        if (thinks or (cut and not text)) and not count and not habits.thinks:
+            habits.thinks = True
+            return None
+        if thinking.unopened:
+            habits.thinks = habits.unopened_thinking = True
+        if text:
+            if habits.thinks and count == max_tokens:
+                return True, True
+            count += 1
+            yield text
+    if rest := "" if cut else thinking.rest():
+        habits.unopened_thinking = False
+        yield rest
+    return bool(count or rest), cut
 
 
 def _first_model(client: httpx2.Client) -> str:
@@ -98,12 +177,12 @@ def _check(response: httpx2.Response) -> None:
     if not response.is_success:
         response.read()
         try:
-            raise _Refusal(f"HTTP {response.status_code}: {_message(response.json())}")
+            raise _Refusal(_message(response.json()), response.status_code)
         except ValueError:
-            raise _Refusal(f"HTTP {response.status_code}: {response.text}") from None
+            raise _Refusal(response.text, response.status_code) from None
 
 
-def _tokens(response: httpx2.Response, timeout_s: float) -> Iterator[str]:
+def _choices(response: httpx2.Response, timeout_s: float) -> Iterator[dict[str, Any]]:
     finished, progress_at = False, time.monotonic()
     if "text/event-stream" not in (kind := response.headers.get("Content-Type", "")):
         raise ValueError(f"it sent {kind or 'data'}, not a stream of events")
@@ -116,10 +195,8 @@ def _tokens(response: httpx2.Response, timeout_s: float) -> Iterator[str]:
             raise _Refusal(_message(body))
         for choice in (body.get("choices") or [])[:1]:
             finished = finished or bool(choice.get("finish_reason"))
-            delta = choice.get("delta") or {}
-            if delta.get("content"):
-                yield delta["content"]
-            if any(delta.values()):  # a model's reasoning is progress too, though it is not said
+            yield choice
+            if any((choice.get("delta") or {}).values()):  # thinking is progress too
                 progress_at = time.monotonic()
         if time.monotonic() - progress_at > timeout_s:
             raise httpx2.ReadTimeout("only keep-alives")
@@ -137,12 +214,19 @@ def _lines(response: httpx2.Response) -> Iterator[bytes]:
 
 
 def _message(body: Any) -> str:
-    error = body.get("error", body) if isinstance(body, dict) else body
-    return str(error.get("message", error) if isinstance(error, dict) else error)
+    """Servers put their reason in different places."""
+    if isinstance(body, dict):
+        inner = next(filter(None, map(body.get, ("error", "message", "detail"))), None)
+        return _message(inner) if inner else str(body)
+    return _message(body[0]) if isinstance(body, list) and body else str(body)
 
 
 class _Refusal(Exception):
-    """The server answered, with an error."""
+    """The server answered, with an error. It has no status if the reply had begun."""
+
+    def __init__(self, reason: str, status: int = 0) -> None:
+        super().__init__(f"HTTP {status}: {reason}" if status else reason)
+        self.status = status
 
 
 @contextmanager
@@ -159,10 +243,9 @@ def _explained(url: httpx2.URL, timeout_s: float) -> Iterator[None]:
             f"cannot reach {server} ({brief(error)}): start it, or correct VOICE_LLM_URL"
         ) from error
     except _Refusal as error:
-        raise VoicekitError(
-            f"{server} refused ({brief(error)}): "
-            "check VOICE_LLM_URL, VOICE_LLM_MODEL and VOICE_LLM_API_KEY"
-        ) from error
+        too_long = re.search("too long|context (length|size|window)", str(error))
+        cure = _CURES.get(error.status, "shorten the question" if too_long else "try again")
+        raise VoicekitError(f"{server} refused ({brief(error)}): {cure}") from error
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise VoicekitError(
             f"{server} does not answer as an OpenAI-compatible server does ({brief(error)}): "
