@@ -9,7 +9,7 @@ import soundfile
 from playwright.sync_api import expect
 
 from serving import KEY, LONG, TEXT, Cable, says, served
-from support import VOICES, hear, plain, token
+from support import VOICES, contrast, hear, plain, scrolls_sideways, smallest_text_px, token
 from voicekit.chat.process import available
 from voicekit.models import tts
 
@@ -28,6 +28,7 @@ window.AnalyserNode = class extends AnalyserNode {
   }
 };
 """
+TIMELINE = "import('./page/timeline.js').then((module) => module.Timeline.shown)"
 NO_MULTICAST = "--disable-features=WebRtcHideLocalIpsWithMdns"
 
 
@@ -185,3 +186,140 @@ def test_a_reply_that_is_asked_for_again(visit, fake_llm, monkeypatch, same):
     assert page.inner_text("#words") == second
     assert jiwer.cer(plain(second), played[-len(plain(second)) :]) <= 0.2, played
     assert ("starting again" in page.text_content("#error")) != same
+
+
+def test_policies_are_explained_and_their_waits_stand_side_by_side(visit, server):
+    page, helps = visit(server), set()
+    assert page.input_value("#rate") == "30"
+    page.select_option("#rate", "10")
+    for count, policy in enumerate(("live", "whole"), 1):
+        page.select_option("#policy", policy)
+        helps.add(page.inner_text("#help"))
+        say(page, TEXT)
+        expect(page.locator("#recent li")).to_have_count(count)
+        # What has come by the first sound shows the difference, however slow the machine.
+        tokens = page.evaluate(f"{TIMELINE}.then((t) => t.bars.text.length)")
+        page.click("#interrupt")
+    assert len(helps - {""}) == 2 and tokens > 10
+    last, first = page.locator("#recent li").all_inner_texts()
+    assert re.match(r"\d+ ms\s*whole, 10 tokens/s", last) and "live, 10 tokens/s" in first
+
+
+def test_a_double_click_is_one_turn_over_webrtc(visit, server):
+    page = visit(server)
+    page.select_option("#transport", "WebRTC")
+    page.fill("#text", TEXT)
+    page.dblclick("#say")
+    reaches(page, "small")
+    assert says(TEXT, recording(page), 48000)
+    assert page.input_value("#transport") == "WebRTC"
+    expect(page.locator("#error")).to_be_hidden()
+    expect(page.locator("#heard-row")).to_be_hidden()
+
+
+@pytest.mark.parametrize("width", [320, 390])
+def test_on_a_phone_the_words_are_in_view_and_the_view_follows_them(visit, server, width):
+    page = visit(server)
+    page.set_viewport_size({"width": width, "height": 640})
+    hidden = "[See](https://example.com/" + "a" * 150 + ") "
+    say(page, hidden + "Go. " * 3 + "Stop now. " + LONG[:1400])
+    reaches(page, "Stop")
+    expect(page.locator("#words .now")).to_be_in_viewport()
+    assert page.evaluate("words.scrollTop > 0 && scrollY === 0")
+    page.click("#interrupt")
+    expect(page.locator("#heard")).to_contain_text("aaaa")
+    assert not scrolls_sideways(page) and smallest_text_px(page) >= 12
+    page.fill("#text", "")
+    page.click("#say")
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert min(map(contrast, page.locator("#error, #help, #say, #words").all())) >= 4.5
+
+
+@pytest.mark.parametrize(
+    ("text", "button", "message"),
+    [
+        ("a" * 2_200_000, "#say", "too long: shorten it to 100,000 characters"),
+        ("a" * 100_001, "#ask", "too long: shorten it"),
+        (" \n", "#say", "type something first"),
+        ("🎉 ...", "#say", "nothing to say in that text"),
+    ],
+    ids=["long", "long question", "empty", "wordless"],
+)
+def test_a_text_that_cannot_be_said(visit, server, text, button, message):
+    page = visit(server)
+    page.eval_on_selector("#text", "(box, text) => { box.hidden = true; box.value = text }", text)
+    page.click(button)
+    expect(page.locator("#error")).to_contain_text(message)
+    expect(page.locator("#interrupt")).to_be_disabled()
+    assert page.inner_text("#status") == "Connected"
+
+
+def test_a_busy_page_draws_no_false_gap_and_a_long_turn_is_drawn_to_its_end(visit, server):
+    page = visit(server)
+    page.select_option("#rate", "0")
+    say(page, TEXT)
+    reaches(page, "small")
+    page.evaluate("for (const end = Date.now() + 600; Date.now() < end; );")
+    expect(page.locator("#interrupt")).to_be_disabled()
+    bars = page.evaluate(f"{TIMELINE}.then((t) => t.bars.played.length)")
+    assert bars == 1 + int(page.inner_text("#underruns"))
+    page.evaluate(f"""{TIMELINE}.then((t) => {{
+        for (let s = 20; s < 600; s += 0.1) t.add("audio", t.originS + s);
+        t.draw();
+    }})""")
+    last, frame = (page.locator(name).last.bounding_box() for name in ("svg .audio", "#timeline"))
+    assert last["x"] + last["width"] == pytest.approx(frame["x"] + frame["width"], abs=4)
+    assert page.locator("#timeline rect").count() < 1000 and page.locator("#legend li").count() == 4
+
+
+def test_when_the_network_goes_silent_and_when_the_server_stops(visit, server):
+    with Cable(server) as cable:
+        page = visit(cable.server)
+        say(page, LONG)
+        reaches(page, "night")
+        cable.flowing.clear()
+        expect(page.locator("#error")).to_contain_text("check the network")
+        assert page.inner_text("#underruns") != "0"
+        cable.flowing.set()
+        expect(page.locator("#error")).to_be_hidden()
+        page.click("#interrupt")
+        page.evaluate("say.click(); window.atStart = underruns.textContent")
+        assert page.evaluate("atStart") == "0"
+    expect(page.locator("#error")).to_contain_text("check that voicekit serve is running")
+
+
+def test_an_idle_page_stays_disconnected_until_it_is_used_and_keeps_the_focus(visit, server):
+    with Cable(server) as cable:
+        page, sockets = visit(cable.server), []
+        expect(page.locator("#text")).to_be_focused()
+        page.on("websocket", lambda socket: sockets.append(socket))
+        cable.cut()
+        expect(page.locator("#status")).to_have_text("Not connected")
+        page.wait_for_timeout(1500)
+        assert not sockets
+        say(page, LONG)
+        reaches(page, "night")
+        page.press("#interrupt", "Enter")
+        expect(page.locator("#say")).to_be_focused()
+
+
+def test_a_refused_microphone(visit, server):
+    page = visit(server, "--use-fake-device-for-media-stream", "--deny-permission-prompts")
+    page.click("#microphone")
+    expect(page.locator("#error")).to_contain_text("allow it in this site's settings")
+    expect(page.locator("#microphone")).not_to_be_checked()
+
+
+def test_an_llm_that_hangs_or_refuses(visit, fake_llm, monkeypatch):
+    monkeypatch.setenv("VOICE_LLM_MODEL", "any")
+    fake_llm.script = [20]
+    with served("--max-calls=3") as server:
+        page = visit(server)
+        say(page, "Well?", "#ask")
+        expect(page.locator("#error")).to_contain_text("The LLM has sent nothing")
+        page.click("#interrupt")
+        fake_llm.status, fake_llm.script = 400, ['{"error": "the prompt is too long: shorten it"}']
+        page.click("#ask")
+        expect(page.locator("#error")).to_contain_text("too long: shorten it")
+        assert "VOICE_LLM" not in page.inner_text("#error")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import re
 import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Generator
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Generator
 from contextlib import aclosing
 from functools import partial
 from importlib.resources import files
@@ -17,7 +18,7 @@ from aiohttp import web
 from voicekit import llm
 from voicekit.audio.formats import Format
 from voicekit.errors import InputError, VoicekitError
-from voicekit.server import wire
+from voicekit.server import limits, wire
 from voicekit.server.fields import Fields, Json
 from voicekit.server.limits import Refusal
 from voicekit.server.page import llm_reader
@@ -42,7 +43,10 @@ _HEADERS = {
     "Cache-Control": "no-cache",
 }
 
+_TOKEN = re.compile(r" ?[^\W\d]{1,7}|\s+|.", re.DOTALL)  # much as an LLM's tokenizer cuts
+
 Reply = Generator[str, None, None]
+Writer = Callable[[], Coroutine[None, None, None]]
 
 routes = web.RouteTableDef()
 
@@ -88,6 +92,7 @@ class _Page(Socket):
     async def handle(self, message: Fields) -> None:
         handlers: dict[str, Callable[[Fields], Awaitable[None]]] = {
             "hello": self._hello,
+            "ping": self._ping,
             "say": self._say,
             "ask": self._say,
             "interrupt": self._interrupt,
@@ -104,24 +109,36 @@ class _Page(Socket):
             await peer.close()
 
     async def _hello(self, _: Fields) -> None:
-        choices = {"voices": list(self.service.voices), "policies": POLICIES}
+        choices: Json = {"voices": list(self.service.voices.named), "policies": POLICIES}
+        choices["max_chars"] = limits.TURN_CHARS
         await self.send({"type": "hello", "stun": self.service.stun, **choices})
+
+    async def _ping(self, _: Fields) -> None:
+        await self.send({"type": "pong"})
 
     async def _say(self, message: Fields) -> None:
         """`from` is how much of the text was heard before a drop.
 
-        A reply is then asked for again, and `known` is as much of it as the page had.
+        A reply is then asked for again, and `known` is as much of it as the page had. With a
+        `rate`, a text is given to the voice at that many tokens a second.
         """
         context, text = message.need("context_id", str), message.need("text", str)
         resumed = Resumed(message.get("known", ""), max(0, message.get("from", 0)))
-        voice, policy = self.service.voice(message.get("voice", "")), message.get("policy", "live")
+        voice = self.service.voices.choose(message.get("voice", ""))
+        policy = message.get("policy", "live")
         turn = Turn(self.service, voice, Format("s16le", RATE), policy=policy)
-        reply = llm.answer(text) if message.get("type", "") == "ask" else None
-        if reply is None:
+        if len(text) > limits.TURN_CHARS:
+            raise InputError(f"a text may have {limits.TURN_CHARS:,} characters: shorten it")
+        write: Writer | None = None
+        if message.get("type", "") == "ask":
+            write = partial(self._write, context, turn, resumed, llm.answer(text))
+        elif (rate := message.get("rate", 0.0)) >= 1:
+            write = partial(self._write_slowly, context, turn, text[resumed.skip :], rate)
+        else:
             turn.write(text[resumed.skip :])
             turn.end()
         await self.call.cancel(self._context)
-        self.start(context, turn, partial(self._send, context, turn, resumed, reply))
+        self.start(context, turn, partial(self._send, context, turn, resumed, write))
         self._context, self._turn, self._barge_in = context, turn, None
 
     async def _send(
@@ -129,10 +146,10 @@ class _Page(Socket):
         context: str,
         turn: Turn,
         resumed: Resumed,
-        reply: Reply | None,
+        write: Writer | None,
         chunks: AsyncIterator[Chunk],
     ) -> None:
-        writing = reply and asyncio.create_task(self._write(context, turn, resumed, reply))
+        writing = write and asyncio.create_task(write())
         peer = self._peer if self._peer and self._peer.connected else None
         dry_at_s = 0.0
         try:
@@ -161,6 +178,18 @@ class _Page(Socket):
                         return
                     await self._add(context, turn, resumed, token)
             await self._add(context, turn, resumed, None)
+        finally:
+            turn.end()
+
+    async def _write_slowly(self, context: str, turn: Turn, text: str, rate: float) -> None:
+        start_s = time.monotonic()
+        try:
+            for count, token in enumerate(_TOKEN.findall(text)):
+                await asyncio.sleep(start_s + count / rate - time.monotonic())
+                if turn.cancelled:
+                    return
+                turn.write(token)
+                await self._tell("token", context)
         finally:
             turn.end()
 

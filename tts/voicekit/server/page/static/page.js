@@ -1,15 +1,18 @@
 // The controls, and the turn that is being heard.
 
 import { Link } from "./link.js";
+import { $, PROBLEMS, fill, report, showHelp, showWait, withdraw } from "./panel.js";
 import { Sound, until } from "./sound.js";
 import { Timeline } from "./timeline.js";
 import { Words } from "./words.js";
 
-const $ = (id) => document.getElementById(id);
-const link = new Link((message) => handlers[message.type](message), dropped);
-let opening, sound, stun, answered, turn;
+const SLOW_LLM_MS = 5000;
+const PATIENCE = 3; // failures to connect in a row, before the visitor is told
+
+const link = new Link((message) => handlers[message.type](message), dropped, () => turn?.active);
+let opening, sound, stun, answered, calling, turn;
 let attempts = 0;
-let ready = false;
+let maxChars = Infinity;
 
 // Each attempt at a turn has its own id, so that nothing late from an earlier one is played.
 const current = (message) => turn?.active && message.context_id === turn.id;
@@ -19,33 +22,39 @@ const handlers = {
     fill($("voice"), message.voices);
     fill($("policy"), message.policies);
     stun = message.stun;
-    $("unlock").hidden = ready = true;
+    maxChars = message.max_chars;
+    showHelp();
+    if (!$("unlock").hidden) $("text").focus();
+    $("unlock").hidden = true;
+    withdraw(PROBLEMS.stopped, PROBLEMS.silent, PROBLEMS.full);
     show("Connected");
     if (turn?.active) attempt(turn).catch(fail);
   },
   restart(message) {
     if (!current(message)) return;
     Object.assign(turn, { words: new Words($("words")), written: 0, from: 0 });
-    fail(new Error("The connection dropped and the LLM answered differently: starting again."));
+    report(PROBLEMS.differed);
   },
   token(message) {
     if (!current(message)) return;
     turn.firstTokenMs ??= performance.now();
-    turn.written = turn.words.write(turn.written, message.text);
+    if (message.text) turn.written = turn.words.write(turn.written, message.text);
     turn.timeline.add("text");
+    awaitLlm(turn);
   },
   audio(message) {
     if (!current(message)) return;
     message.words.forEach((word) => turn.words.time(word));
     if (message.end_s > message.start_s) turn.timeline.add("audio");
     turn.endS = message.end_s;
-    if (message.data === null) turn.live = { ...message, atMs: performance.now() };
+    if (message.data === null) playLive(message);
     else sound.add(turn.id, message.data, message.starved);
     turn.timing ??= timeFirstSound(turn);
   },
   done(message) {
     if (!current(message)) return;
     turn.done = turn.whole = true;
+    if (message.type === "done" && !turn.from && !turn.words.timed.length) report(PROBLEMS.wordless);
     played(turn.playedS);
   },
   flush(message) {
@@ -56,12 +65,13 @@ const handlers = {
   error(message) {
     if (message.code === "invalid_api_key" || message.code === "timeout") {
       link.close();
-      ready = message.code === "timeout"; // it has given up its place, and takes one when used
-      $("unlock").hidden = ready;
-      show(ready ? "Idle" : "This server needs its key");
-      if (ready || !link.key) return;
+      const idle = message.code === "timeout"; // it has given up its place, and takes one when used
+      if (turn) turn.active = false;
+      $("unlock").hidden = idle;
+      show(idle ? "Idle" : "This server needs its key");
+      if (idle || !link.key) return;
     }
-    fail(new Error(message.text));
+    report(message.text);
     if (message.code === "no_vad") return $("microphone").checked && $("microphone").click();
     if (current(message)) handlers.done(message);
     else answered?.reject(new Error(message.text));
@@ -69,36 +79,64 @@ const handlers = {
 };
 
 async function start(kind) {
-  $("error").hidden = true;
+  const text = $("text").value;
+  report(text.trim() ? null : PROBLEMS.empty);
+  if (!text.trim() || tooLong(text)) return;
   $("first-sound").textContent = "–";
+  $("underruns").textContent = 0;
   await speaker();
   if (turn?.active) interrupt();
-  const [voice, policy, text] = ["voice", "policy", "text"].map((id) => $(id).value);
   $("heard-row").hidden = true;
-  turn = { kind, voice, policy, text, active: true, words: new Words($("words")) };
+  const [policy, rate] = [$("policy").value, Number($("rate").value)];
+  turn = { kind, policy, rate, text, voice: $("voice").value, active: true, underruns: 0 };
+  turn.words = new Words($("words"));
   if (kind === "say") turn.words.write(0, text);
   show();
+  $("speech").scrollIntoView({ block: "nearest" });
   if (link.isOpen) await attempt(turn);
   else link.open();
 }
 
+function tooLong(text) {
+  if (text.length <= maxChars || [...text].length <= maxChars) return false;
+  report(`The text is too long: shorten it to ${maxChars.toLocaleString("en")} characters.`);
+  return true;
+}
+
 // Ask for what has not been heard: all of it at first, and the rest after a drop.
 async function attempt(mine) {
+  if (tooLong(mine.text)) return finish(); // the limit may have come only now
   const id = String(++attempts);
   Object.assign(mine, { id, done: false, playedS: 0, endS: 0, written: 0, live: null });
+  mine.earlierUnderruns = mine.underruns;
   sound.begin(id);
   mine.words.rewind();
   mine.from = mine.words.heardTo;
-  if ($("transport").value === "WebRTC" && !sound.calling) await call();
+  if ($("transport").value === "WebRTC" && !sound.calling) {
+    await (calling ??= call().finally(() => (calling = null)));
+  }
   if (mine !== turn || mine.id !== id || !mine.active) return;
-  const { voice, policy, from } = mine;
+  const { voice, from } = mine;
+  const [policy, rate] = [mine.policy || "live", mine.kind === "say" && !from ? mine.rate : 0];
   const [type, text] = mine.whole ? ["say", mine.words.text] : [mine.kind, mine.text];
   const known = type === "ask" ? mine.words.text : "";
-  link.send({ type, context_id: id, text, voice, policy, from, known });
-  mine.timeline ??= new Timeline($("timeline"));
-  if (type !== "say") return;
+  link.send({ type, context_id: id, text, voice, policy, rate, from, known });
+  mine.timeline ??= new Timeline($("timeline"), () => sound.context.currentTime);
+  if (type !== "say") return awaitLlm(mine);
   mine.firstTokenMs ??= performance.now();
   mine.timeline.add("text");
+}
+
+function awaitLlm(mine) {
+  clearTimeout(mine.llmTimer);
+  withdraw(PROBLEMS.slowLlm);
+  const check = () => {
+    if (!mine.active || mine.done || mine.kind !== "ask") return;
+    const waiting = link.isOpen && link.unanswered < 3 && mine.playedS >= mine.endS - 0.005;
+    if (waiting) report(PROBLEMS.slowLlm);
+    else mine.llmTimer = setTimeout(check, SLOW_LLM_MS);
+  };
+  mine.llmTimer = setTimeout(check, SLOW_LLM_MS);
 }
 
 async function call() {
@@ -124,18 +162,31 @@ function hangUp() {
 async function timeFirstSound(mine) {
   await until(() => sound.audible || !mine.active, Infinity);
   if (!mine.active) return;
-  $("first-sound").textContent = `${Math.round(performance.now() - mine.firstTokenMs)} ms`;
+  const source = mine.kind === "ask" ? "the LLM" : mine.rate ? `${mine.rate} tokens/s` : "all at once";
+  const label = [mine.policy || "live", source, ...($("voice").length > 1 ? [mine.voice] : [])];
+  showWait(label.join(", "), Math.round(performance.now() - mine.firstTokenMs));
   mine.timeline.add("mark");
 }
 
+// Over WebRTC the server sends in real time, and says when each chunk begins.
+function playLive(chunk) {
+  const goesOn = turn.live && !turn.live.starved;
+  const originS = goesOn ? turn.live.originS : sound.context.currentTime - chunk.start_s;
+  turn.live = { ...chunk, originS, atMs: performance.now() };
+  if (chunk.end_s > chunk.start_s) turn.timeline.add("played", originS + chunk.start_s, originS + chunk.end_s);
+}
+
 function played(playedS) {
-  if (playedS > turn.playedS) turn.timeline.add("played");
   turn.playedS = playedS;
   turn.words.play(playedS);
-  if (!turn.done || playedS < turn.endS - 0.005) return;
+  if (turn.done && playedS >= turn.endS - 0.005) finish();
+}
+
+function finish() {
   turn.active = false;
   turn.words.light(null);
-  show();
+  withdraw(PROBLEMS.slowLlm, PROBLEMS.silent);
+  show(link.socket ? undefined : "Not connected");
 }
 
 function interrupt() {
@@ -145,29 +196,36 @@ function interrupt() {
 
 function stop(heard) {
   if (turn.active) turn.timeline?.add("mark");
-  turn.active = false;
   sound.begin(null);
-  turn.words.light(null);
   $("heard").textContent = heard.trim();
   $("heard-row").hidden = false;
-  show();
+  finish();
 }
 
-async function dropped() {
-  ready = false;
+async function dropped(silent) {
   sound?.hangUp();
   answered?.reject(new Error("The connection dropped."));
-  show("Reconnecting…");
+  show(turn?.active ? "Reconnecting…" : "Not connected");
+  if (silent) return report(PROBLEMS.silent);
   // A browser does not tell why a socket was refused.
-  const health = await fetch("healthz").then((reply) => reply.json()).catch(() => ({}));
-  if (!ready && health.status === "full") show("The server is full. Waiting for a place…");
+  const asked = fetch("healthz", { signal: AbortSignal.timeout(3000) });
+  const health = await asked.then((reply) => reply.json()).catch(() => ({}));
+  if (link.isOpen) return;
+  if (health.status === "full") {
+    show("The server is full");
+    if (turn?.active) report(PROBLEMS.full);
+  } else if (turn?.active && link.failures >= PATIENCE && health.status !== "ok") {
+    report(PROBLEMS.stopped);
+  }
 }
 
 async function speaker() {
-  opening ??= Sound.open((report) => {
-    $("preroll").textContent = `${report.prerollMs} ms`;
-    $("underruns").textContent = report.underruns;
-    if (current({ context_id: report.turn })) played(report.playedS);
+  opening ??= Sound.open((player) => {
+    $("preroll").textContent = `${player.prerollMs} ms`;
+    if (!current({ context_id: player.turn })) return;
+    $("underruns").textContent = turn.underruns = turn.earlierUnderruns + player.underruns;
+    turn.timeline.add("played", player.sinceS, player.nowS);
+    played(player.playedS);
   });
   sound = await opening;
   await sound.context.resume();
@@ -184,32 +242,29 @@ async function switchMicrophone() {
   if (!$("microphone").checked) sound.stopListening();
 }
 
-function fill(select, names) {
-  const chosen = select.value;
-  select.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
-}
-
 function show(status = $("status").textContent) {
+  const focused = document.activeElement;
   $("status").textContent = status;
-  $("say").disabled = $("ask").disabled = !ready;
+  $("say").disabled = $("ask").disabled = !$("unlock").hidden;
   $("interrupt").disabled = !turn?.active;
   $("transport").disabled = Boolean(turn?.active);
+  if (focused.disabled) $($("unlock").hidden ? turn.kind : "key").focus(); // or it would be lost
 }
 
 function fail(error) {
-  $("error").textContent = error.message;
-  $("error").hidden = false;
+  report(PROBLEMS[error.name] ?? error.message);
 }
 
-// Over WebRTC the server sends in real time, and says when each chunk begins.
 setInterval(() => {
   if (!turn?.active || !turn.live) return;
   const { start_s, end_s, atMs } = turn.live;
   played(Math.min(end_s, start_s + (performance.now() - atMs) / 1000));
 }, 15);
 
-$("say").onclick = () => start("say").catch(fail);
-$("ask").onclick = () => start("ask").catch(fail);
+for (const kind of ["say", "ask"]) {
+  $(kind).onclick = ({ detail }) => detail > 1 || start(kind).catch(fail); // a double click is one
+}
+$("policy").onchange = showHelp;
 $("interrupt").onclick = interrupt;
 $("transport").onchange = hangUp;
 $("microphone").onchange = () =>
@@ -219,7 +274,7 @@ $("microphone").onchange = () =>
   });
 $("unlock").onsubmit = (event) => {
   event.preventDefault();
-  $("error").hidden = true;
+  report(null);
   link.key = $("key").value.trim();
   link.open();
 };

@@ -1,49 +1,61 @@
-// When text came, when audio came, and when it played.
+// When text came, when audio came, and when it played. Times are in seconds on the audio's clock,
+// which a busy page does not disturb.
 
-const ROWS = { text: "Text in", audio: "Audio in", played: "Playing" };
-const [LEFT, WIDTH, ROW] = [76, 700, 32];
-const JOIN_MS = 40; // playing that goes on within this is one bar
-const MAX_BARS = 1500;
+const ROWS = ["text", "audio", "played"];
+const ROW_PX = 26;
+const MAX_BARS = 400; // in a row; beyond it, bars with little between them are merged
+const MAX_TICKS = 5;
 
 export class Timeline {
-  bars = [];
-  startMs = performance.now();
+  bars = { text: [], audio: [], played: [], mark: [] };
 
-  constructor(svg) {
-    this.svg = svg;
+  constructor(svg, clock = () => 0) {
+    Object.assign(this, { svg, clock, originS: clock() });
+    Timeline.shown = this;
     this.draw();
   }
 
-  // `kind` is a row, or "mark" for a line across them all.
-  add(kind) {
-    const atMs = performance.now() - this.startMs;
-    const joins = kind === "played" && atMs - this.playing?.toMs < JOIN_MS;
-    if (joins) this.playing.toMs = atMs;
-    else if (this.bars.length < MAX_BARS) this.bars.push({ kind, fromMs: atMs, toMs: atMs });
-    if (kind === "played" && !joins) this.playing = this.bars.findLast((bar) => bar.kind === kind);
-    this.pending ??= setTimeout(() => this.draw(), 50);
+  // `kind` is a row, or "mark" for a line across them all. A bar that overlaps the last joins it.
+  add(kind, fromS = this.clock(), toS = fromS) {
+    const bar = { fromS: fromS - this.originS, toS: toS - this.originS };
+    const bars = this.bars[kind];
+    if (bars.length && bar.fromS <= bars.at(-1).toS) bars.at(-1).toS = Math.max(bars.at(-1).toS, bar.toS);
+    else bars.push(bar);
+    if (bars.length > MAX_BARS) this.bars[kind] = merged(bars, (2 * bar.toS) / MAX_BARS);
+    this.pending ??= setTimeout(() => this.draw(), 100);
   }
 
   draw() {
     this.pending = null;
-    const spanMs = Math.max(1000, ...this.bars.map((bar) => bar.toMs));
-    const x = (ms) => LEFT + (WIDTH * ms) / spanMs;
-    const power = 10 ** Math.floor(Math.log10(spanMs / 2));
-    const stepMs = spanMs / power > 10 ? 2 * power : power;
-    const rows = Object.keys(ROWS);
-    const across = { y: 0, height: ROW * rows.length };
-    const parts = rows.map((kind, row) => shape("text", { x: 0, y: ROW * row + 20 }, ROWS[kind]));
-    for (let ms = 0; ms <= spanMs; ms += stepMs) {
-      parts.push(shape("rect", { class: "grid", x: x(ms), width: 1, ...across }));
-      parts.push(shape("text", { x: x(ms), y: 116, "text-anchor": "middle" }, `${ms / 1000} s`));
+    if (Timeline.shown !== this) return;
+    const spanS = Math.max(1, ...Object.values(this.bars).map((bars) => bars.at(-1)?.toS ?? 0));
+    const percent = (seconds) => `${(100 * seconds) / spanS}%`;
+    const power = 10 ** Math.floor(Math.log10(spanS / MAX_TICKS));
+    const stepS = power * [1, 2, 5, 10].find((digit) => spanS / (digit * power) <= MAX_TICKS);
+    const across = { y: 0, height: ROW_PX * ROWS.length };
+    const parts = [];
+    for (let s = 0; s < 0.92 * spanS; s += stepS) {
+      parts.push(shape("rect", { class: "grid", x: percent(s), width: 1, ...across }));
+      parts.push(shape("text", { x: percent(s), y: across.height + 17 }, `${+s.toFixed(1)} s`));
     }
-    for (const { kind, fromMs, toMs } of this.bars) {
-      const place = kind in ROWS ? { y: ROW * rows.indexOf(kind) + 6, height: 20 } : across;
-      const width = Math.max(2, x(toMs) - x(fromMs));
-      parts.push(shape("rect", { class: kind, x: x(fromMs), width, ...place }));
+    for (const [kind, bars] of Object.entries(this.bars)) {
+      const place = kind === "mark" ? across : { y: ROW_PX * ROWS.indexOf(kind) + 4, height: 18 };
+      for (const { fromS, toS } of bars) {
+        const width = toS - fromS > spanS / 400 ? percent(toS - fromS) : 2;
+        parts.push(shape("rect", { class: kind, x: percent(fromS), width, ...place }));
+      }
     }
     this.svg.replaceChildren(...parts);
   }
+}
+
+function merged(bars, gapS) {
+  const kept = [bars[0]];
+  for (const bar of bars.slice(1)) {
+    if (bar.fromS - kept.at(-1).toS < gapS) kept.at(-1).toS = bar.toS;
+    else kept.push(bar);
+  }
+  return kept;
 }
 
 function shape(name, attributes, text = "") {

@@ -11,6 +11,7 @@ export class Words {
     this.element = element;
     this.tail = new Text();
     element.replaceChildren(this.tail);
+    element.scrollTop = 0;
   }
 
   get text() {
@@ -54,6 +55,14 @@ export class Words {
     this.now?.span.classList.remove("now");
     word?.span.classList.add("now");
     this.now = word;
+    if (word) this.follow(word.span);
+  }
+
+  // Only the box scrolls: the page stays where the visitor put it.
+  follow({ offsetTop, offsetHeight }) {
+    const box = this.element;
+    const above = offsetTop - box.scrollTop;
+    if (above < 0 || above + 2 * offsetHeight > box.clientHeight) box.scrollTop = offsetTop - offsetHeight;
   }
 
   // Forget the times of what has not been heard.

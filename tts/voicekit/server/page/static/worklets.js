@@ -7,7 +7,6 @@ const REPORT_EVERY = 4; // blocks of 128 samples
 // long. The pre-roll grows after an underrun, and shrinks again after a turn with none.
 class Player extends AudioWorkletProcessor {
   prerollMs = PREROLL_MS.least;
-  underruns = 0;
   last = 0;
   blocks = 0;
 
@@ -24,7 +23,7 @@ class Player extends AudioWorkletProcessor {
     if (this.played && this.smooth) {
       this.prerollMs = Math.max(PREROLL_MS.least, this.prerollMs - PREROLL_MS.down);
     }
-    Object.assign(this, { turn, queue: [], level: 0, played: 0, waited: 0 });
+    Object.assign(this, { turn, queue: [], level: 0, played: 0, waited: 0, underruns: 0 });
     Object.assign(this, { playing: false, starved: false, smooth: true });
   }
 
@@ -38,6 +37,7 @@ class Player extends AudioWorkletProcessor {
     if (!this.playing && this.level) {
       const enough = Math.max(this.level, this.waited) >= (this.prerollMs * sampleRate) / 1000;
       this.playing = enough || this.starved;
+      this.sinceS = currentTime;
       this.waited = this.playing ? 0 : this.waited + out.length;
     }
     const filled = this.playing ? this.fill(out) : 0;
@@ -46,8 +46,9 @@ class Player extends AudioWorkletProcessor {
     const dry = this.playing && filled < out.length;
     if (dry) this.runDry();
     if (dry || (filled && this.blocks++ % REPORT_EVERY === 0)) {
-      const { turn, prerollMs, underruns } = this;
-      this.port.postMessage({ turn, playedS: this.played / sampleRate, prerollMs, underruns });
+      const { turn, prerollMs, underruns, sinceS } = this;
+      const [playedS, nowS] = [this.played / sampleRate, currentTime + filled / sampleRate];
+      this.port.postMessage({ turn, playedS, prerollMs, underruns, sinceS, nowS });
     }
     return true;
   }
