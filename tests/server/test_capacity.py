@@ -3,6 +3,7 @@ import copy
 from serving import KEY, audio_of, in_process
 from voicekit.server import capacity
 from voicekit.server.service import Service
+from voicekit.server.voices import Served
 
 
 def test_a_call_costs_its_synthesis_and_a_part_of_a_core_besides():
@@ -26,7 +27,7 @@ def test_a_costly_voice_takes_several_places_and_no_mix_overloads_the_machine():
 def test_a_call_keeps_the_places_of_its_voice_and_is_refused_one_that_has_no_room(voice):
     costly, service = copy.copy(voice), Service(key=KEY)
     costly.name = "costly"
-    service.start([voice, costly], 5, {"costly": 3})
+    service.start([Served.of(voice), Served.of(costly)], 5, {"costly": 3})
     with in_process(service) as server, server.socket() as first, server.socket() as second:
         first.say("a", "Hello.", voice="costly")
         first.until(type="done")

@@ -1,3 +1,7 @@
+import base64
+import io
+import wave
+
 import numpy as np
 import pytest
 from cartesia import AuthenticationError, Cartesia
@@ -5,7 +9,7 @@ from cartesia.types.websocket_response import WebsocketResponse
 from pydantic import TypeAdapter
 
 from serving import CARTESIA, KEY, LONG, SHORT, TEXT, audio_of, decoded, says
-from support import until
+from support import VOICES, until
 
 
 def client(server, key=KEY):
@@ -94,3 +98,24 @@ def test_bytes(server, form):
     assert rate == form["sample_rate"] and says(SHORT, samples, rate)
     with pytest.raises(AuthenticationError, match="invalid_api_key"):
         client(server, "wrong").tts.generate(**request)
+
+
+def test_the_sdk_takes_server_sent_events(server):
+    events = list(
+        client(server).tts.generate_sse(**CARTESIA, transcript=SHORT, add_timestamps=True)
+    )
+    words = [w for e in events if e.type == "timestamps" for w in e.word_timestamps.words]
+    assert words == SHORT.split() and events[-1].type == "done"
+    assert says(SHORT, b"".join(base64.b64decode(e.data) for e in events if e.type == "chunk"))
+
+
+def test_the_sdk_lists_the_voices(server):
+    found = [(voice.id, voice.language) for voice in client(server).voices.list()]
+    assert found == [(name, "en") for name in VOICES[:2]]
+
+
+def test_a_wav_states_its_length(server):
+    form = CARTESIA["output_format"] | {"container": "wav"}
+    data = server.request("/tts/bytes", CARTESIA | {"output_format": form, "transcript": SHORT})[1]
+    with wave.open(io.BytesIO(data)) as file:
+        assert 44 + 2 * file.getnframes() == len(data) and says(SHORT, file.readframes(10**6))

@@ -1,5 +1,7 @@
 import base64
+import io
 import itertools
+import wave
 
 import pytest
 from elevenlabs import ElevenLabs
@@ -152,3 +154,30 @@ def test_the_key_may_be_in_the_first_message(server, field):
         assert socket.next()["error"] == "invalid_api_key"
         with pytest.raises(ConnectionClosed, match="1008"):
             socket.next()
+
+
+def test_the_sdk_takes_a_whole_file_with_timestamps(server):
+    speech, options = client(server).text_to_speech, {"text": TEXT, "output_format": "wav_16000"}
+    reply = speech.convert_with_timestamps("x", **options)
+    for data in (base64.b64decode(reply.audio_base_64), b"".join(speech.convert("x", **options))):
+        with wave.open(io.BytesIO(data)) as file:
+            assert 44 + 2 * file.getnframes() == len(data) and says(TEXT, file.readframes(10**6))
+    assert "".join(reply.alignment.characters).split() == TEXT.split()
+    seconds = len(base64.b64decode(reply.audio_base_64)) / 32000
+    assert reply.alignment.character_end_times_seconds[-1] == pytest.approx(seconds, abs=0.01)
+
+
+def test_the_sdk_lists_a_model(server):
+    [model] = client(server).models.list()
+    assert model.can_do_text_to_speech and model.languages[0].language_id == "en"
+
+
+def test_the_speed_may_come_after_a_blank(server):
+    def length(*opening):
+        with server.socket(MULTI) as socket:
+            for message in (*opening, {"text": SHORT, "flush": True}, {"close_context": True}):
+                socket.send(context_id="a", **message)
+            return len(audio_of(socket.until(isFinal=True)))
+
+    slow = {"text": " ", "voice_settings": {"speed": 0.7}}
+    assert length({"text": " "}, slow) == length(slow) > 1.2 * length()

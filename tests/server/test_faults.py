@@ -11,9 +11,21 @@ from contextlib import ExitStack
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from serving import CARTESIA, KEY, LONG, MULTI, SHORT, TEXT, audio_of, in_process, says, served
+from serving import (
+    CARTESIA,
+    KEY,
+    LONG,
+    MULTI,
+    SHORT,
+    TEXT,
+    audio_of,
+    in_process,
+    says,
+    served,
+)
 from support import BIN, run, until
 from voicekit.server import limits
+from voicekit.server.call import Call
 from voicekit.server.service import Service
 
 SPEECH = "/v1/audio/speech"
@@ -270,3 +282,30 @@ def test_what_it_will_not_start_with(server, flags, key, cause):
     flags = [flag.format(taken=server.port) for flag in flags]
     done = run(BIN / "voicekit", "serve", *flags, env={"VOICEKIT_API_KEY": key}, timeout=120)
     assert done.returncode == 1 and cause in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_a_body_that_cannot_be_read_is_the_clients_fault(small, caplog):
+    headers = {"Authorization": f"Bearer {KEY}", "Content-Encoding": "gzip"}
+    status, body = small.request(SPEECH, b"this is not gzip at all", headers)
+    assert status == 400 and b"Content-Encoding" in body
+    status, body = small.request(SPEECH, {"input": "Hi \ud83d"})
+    assert status == 400 and b"surrogate" in body
+    with small.socket() as client:
+        client.say("\ud83d", "Hi")
+        assert client.next()["status_code"] == 400
+    assert not caplog.records
+
+
+def test_a_context_with_nothing_left_to_make_holds_no_place(small, monkeypatch):
+    """Pipecat leaves one open for each step of a chain of tool calls."""
+    turns, start = [], Call.start
+    monkeypatch.setattr(Call, "start", lambda *args: turns.append(args[2]) or start(*args))
+    with small.socket(MULTI) as client:
+        for context in "abcde":
+            client.send(context_id=context, text="One moment.", flush=True)
+            assert "error" not in client.until(contextId=context)[-1]
+            until(lambda: not any(turn.working for turn in turns))
+        until(lambda: small.metric("open_calls") == 1)
+        for context in "abc":
+            client.send(context_id=context, text=LONG)
+        assert client.until(error="system_busy")[-1]["contextId"] == "c"

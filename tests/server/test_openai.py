@@ -1,10 +1,13 @@
 import base64
+import io
 import json
 
 import openai
 import pytest
+import soundfile
 
 from serving import KEY, SHORT, TEXT, decoded, says
+from support import VOICES
 
 
 def client(server, key=KEY):
@@ -62,3 +65,28 @@ def test_errors_are_the_sdks_own(server):
         client(server).create(model="x", voice="x", input="Hi", speed=9)
     with pytest.raises(openai.BadRequestError, match="response_format must be one of mp3"):
         client(server).create(model="x", voice="x", input="Hi", response_format="midi")
+
+
+def test_flac_states_its_length(server):
+    reply = client(server).create(model="x", voice="x", input=SHORT, response_format="flac")
+    samples, rate = soundfile.read(io.BytesIO(reply.content))
+    assert len(samples) == len(decoded(reply.content)[0]) and says(SHORT, samples, rate)
+
+
+@pytest.mark.parametrize("host", ["host.docker.internal", "host.containers.internal"])
+def test_what_open_webui_asks_for(server, host):
+    headers = {"Host": f"{host}:{server.port}", "Authorization": f"Bearer {KEY}"}
+    voices, models = (
+        json.loads(server.request(f"/v1/audio/{name}", headers=headers)[1])[name]
+        for name in ("voices", "models")
+    )
+    assert voices == [{"id": name, "name": name} for name in VOICES[:2]]
+    body = {"model": models[0]["id"], "voice": voices[0]["id"], "input": SHORT}
+    assert says(SHORT, *decoded(server.request("/v1/audio/speech", body, headers)[1], "mp3"))
+    assert server.request("/v1/audio/voices", headers={"Host": host})[0] == 401
+    assert server.request("/v1/models", headers=headers | {"Origin": "http://a.example"})[0] == 403
+
+
+def test_the_sdk_lists_a_model(server):
+    sdk = openai.OpenAI(base_url=f"{server.http}/v1", api_key=KEY)
+    assert [model.id for model in sdk.models.list()] == ["voicekit"]

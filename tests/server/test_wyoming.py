@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
+from wyoming.event import read_event
 from wyoming.info import Describe, Info
 from wyoming.tts import (
     Synthesize,
@@ -75,3 +76,12 @@ def test_a_malformed_event_gets_an_error_and_then_the_end(server, line, cause):
         client.sendall(line + b"\n")
         head, data = client.makefile("rb").read().split(b"\n", 1)
     assert json.loads(head)["type"] == "error" and cause in json.loads(data)["text"]
+
+
+def test_a_client_that_closes_its_own_half_still_gets_the_audio(server):
+    with socket.create_connection(("127.0.0.1", server.wyoming_port), 60) as client:
+        client.sendall(json.dumps({"type": "synthesize", "data": {"text": TEXT}}).encode() + b"\n")
+        client.shutdown(socket.SHUT_WR)
+        file = client.makefile("rb")
+        events = list(iter(lambda: read_event(file), None))
+    assert events[-1].type == "audio-stop" and says(TEXT, wyoming_pcm(events), 22050)

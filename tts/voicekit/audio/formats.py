@@ -54,6 +54,7 @@ class AudioEncoder:
         self._held = _COMPRESSED[form.codec][2] if self._muxer else 0
         self.holds_s = self._resampler.holds_s + self._held / form.sample_rate
         self._drained = True
+        self._start, self._samples = b"", 0
 
     @property
     def compresses(self) -> bool:
@@ -75,20 +76,38 @@ class AudioEncoder:
 
     def close(self) -> bytes:
         """The end of the stream."""
-        return self.drain() + (self._muxer.close() if self._muxer else self._header)
+        return self.drain() + self._noted(self._muxer.close() if self._muxer else self._header)
+
+    def file_start(self) -> bytes:
+        """After `close`: the first bytes again, with the length that a WAV or a FLAC states."""
+        if self._form.wav:
+            return _wav_header(self._form, self._samples)
+        if (
+            self._form.codec == "flac"
+        ):  # STREAMINFO has the count in its last 36 bits before the MD5
+            last = int.from_bytes(self._start[18:26]) >> 36 << 36 | self._samples
+            return self._start[:18] + last.to_bytes(8)
+        return b""
+
+    def _noted(self, data: bytes) -> bytes:
+        self._start += data[: 26 - len(self._start)]
+        return data
 
     def _encoded(self, samples: Samples) -> bytes:
         if not len(samples):
             return b""
         header, self._header = self._header, b""
-        return header + (self._muxer.push if self._muxer else PLAIN[self._form.codec])(samples)
+        self._samples += len(samples)
+        encode = self._muxer.push if self._muxer else PLAIN[self._form.codec]
+        return self._noted(header + encode(samples))
 
 
-def _wav_header(form: Format) -> bytes:
-    """The lengths are not known yet, so they are the largest there are."""
-    (tag, width), rate, unknown = _WAV[form.codec], form.sample_rate, b"\xff" * 4
+def _wav_header(form: Format, samples: int = 2**32) -> bytes:
+    """While the lengths are not known, they are the largest there are."""
+    (tag, width), rate = _WAV[form.codec], form.sample_rate
     fields = struct.pack("<IHHIIHH", 16, tag, 1, rate, rate * width, width, 8 * width)
-    return b"RIFF" + unknown + b"WAVEfmt " + fields + b"data" + unknown
+    whole, data = (struct.pack("<I", min(samples * width + more, 2**32 - 1)) for more in (36, 0))
+    return b"RIFF" + whole + b"WAVEfmt " + fields + b"data" + data
 
 
 class _Sink:

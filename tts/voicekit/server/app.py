@@ -18,20 +18,28 @@ from voicekit.server.service import SERVICE, Service
 
 # An orchestrator reaches these by any name. They tell nothing of a call, and change nothing.
 PROBES = ("/healthz", "/readyz", "/metrics")
+# The last two are how a container knows its host. No site can own a name under .internal.
+LOCAL_NAMES = ("localhost", "host.docker.internal", "host.containers.internal")
 
 
 def application(service: Service, names: Iterable[str] = ()) -> web.Application:
     """`names` are further host names by which clients know this server."""
-    known = {name.lower() for name in ("localhost", socket.gethostname(), *names)}
+    known = {name.lower() for name in (*LOCAL_NAMES, socket.gethostname(), *names)}
     app = web.Application(middlewares=[_guard(known)], client_max_size=limits.MESSAGE_BYTES)
     app[SERVICE] = service
     for protocol in (elevenlabs, cartesia, openai, page):
         app.add_routes(protocol.routes)
+    app.router.add_get("/v1/models", _models)
     app.router.add_get("/healthz", partial(_probe, ("ok", "full")))
     app.router.add_get("/readyz", partial(_probe, ("ok",)))
     app.on_response_prepare.append(_rebalance)
     app.router.add_get("/metrics", make_aiohttp_handler(service.metrics.registry))
     return app
+
+
+async def _models(request: web.Request) -> web.StreamResponse:
+    """Two protocols have this route. Only ElevenLabs' clients send this header."""
+    return await (elevenlabs.models if "xi-api-key" in request.headers else openai.models)(request)
 
 
 async def _probe(passing: tuple[str, ...], request: web.Request) -> web.Response:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import aclosing, suppress
+from functools import partial
 from typing import Any, Self
 
 from voicekit.errors import InputError
@@ -20,7 +21,7 @@ Sender = Callable[[AsyncIterator[Chunk]], Awaitable[None]]
 
 
 class Call:
-    """Once admitted it holds its costliest voice's places until it closes, and more for others."""
+    """Once admitted it holds the places of its costliest voice, or of all its turns with work."""
 
     def __init__(self, service: Service) -> None:
         self.service = service
@@ -65,13 +66,8 @@ class Call:
         if len(self.turns) >= limits.CONTEXTS:
             message = f"a socket may have {limits.CONTEXTS} open contexts: close one"
             raise Refusal(429, "too_many_contexts", message)
-        with self.service.places.locked():
-            if len(self.turns) >= OWN_CONTEXTS:
-                self.service.check_room(turn.weight)
-            elif turn.weight > self._weight:
-                self.service.check_room(turn.weight - self._weight)
-            self._weight = max(self._weight, turn.weight)
-            self._count()
+        self._make_room(turn)
+        turn.on_more_work = partial(self._make_room, turn)
 
         async def sending() -> None:
             try:
@@ -106,6 +102,7 @@ class Call:
         try:
             while not (await asyncio.wait([task], timeout=WATCH_S))[0]:
                 self._check_time(time.monotonic())
+                self._count()
             task.result()
         finally:
             task.cancel()
@@ -123,8 +120,19 @@ class Call:
                 self.touch()
                 yield chunk
 
-    def _count(self) -> None:
-        in_use = sum(turn.weight for turn in self.turns.values())
+    def _make_room(self, turn: Turn) -> None:
+        """For a turn that is about to have work, or refuse it."""
+        with self.service.places.locked():
+            self._count()
+            if sum(each.working for each in self.turns.values()) >= OWN_CONTEXTS:
+                self.service.check_room(turn.weight)
+            elif turn.weight > self._weight:
+                self.service.check_room(turn.weight - self._weight)
+            self._weight = max(self._weight, turn.weight)
+            self._count(turn.weight)
+
+    def _count(self, coming: int = 0) -> None:
+        in_use = coming + sum(turn.weight for turn in self.turns.values() if turn.working)
         places = max(self._weight, in_use) if self._admitted else 0
         self.service.take(places - self._places)
         self._places = places

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import median
 
+from voicekit.server.voices import Served
 from voicekit.speech.speech import speak
-from voicekit.text.rules import ENGLISH
 from voicekit.voices.voice import Voice
 
 WARM_UP = (
@@ -23,17 +23,19 @@ MAX_SHARE = 0.78  # of the audio that can be made, since a machine's speed drift
 ONE_CORE_SHARE = 0.7  # with no second core, urgent work waits behind every long window
 
 
-def warm(voices: Sequence[Voice]) -> None:
+def warm(served: Sequence[Served]) -> None:
     """Each core has its own copy of a compiled graph, so all are used at once."""
-    while ENGLISH.compile_one():
-        pass
-    for voice in voices:
+    for voice in {each.voice.name: each.voice for each in served}.values():
+        rules = voice.word_queue(None).rules
+        while rules.compile_one():
+            pass
         with ThreadPoolExecutor(voice.slots.count) as pool:
             list(pool.map(partial(_audio_s, voice), [WARM_UP] * voice.slots.count))
 
 
-def measure(voices: Sequence[Voice]) -> dict[str, float]:
+def measure(served: Sequence[Served]) -> dict[str, float]:
     """How many calls this process can hold, if all use one voice. Some voices share a model."""
+    voices = [each.voice for each in served]
     one_of_each = {id(voice.cost): voice for voice in voices}
     found = {key: calls(_audio_s_per_s(v), v.slots.count) for key, v in one_of_each.items()}
     return {voice.name: found[id(voice.cost)] for voice in voices}

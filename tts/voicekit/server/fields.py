@@ -1,6 +1,7 @@
 """Reading a client's JSON. Unknown fields are ignored, and null is the same as absent."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ from voicekit.errors import InputError, brief
 T = TypeVar("T")
 Json = dict[str, Any]
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _KINDS = {
     str: "a string",
     bool: "true or false",
@@ -45,6 +47,8 @@ class Fields:
             value = int(value) if whole else float(value)
         if type(value) is not kind:
             raise InputError(f"{name} must be {_KINDS[kind]}")
+        if isinstance(value, str) and _SURROGATE.search(value):
+            raise InputError(f"{name} has half of a surrogate pair: send whole characters")
         return value
 
     def get(self, name: str, default: T) -> T:

@@ -37,6 +37,11 @@ class Metrics:
         self.underruns = Counter(
             "voicekit_underruns", "Times that a listener would have run dry", registry=registry
         )
+        self.mismatches = Counter(
+            "voicekit_language_mismatches",
+            "Turns whose voice is not of the language that was asked for",
+            registry=registry,
+        )
         self.refusals = Counter(
             "voicekit_refusals", "Calls that were turned away", ["reason"], registry=registry
         )

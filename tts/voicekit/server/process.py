@@ -20,7 +20,7 @@ from voicekit.server.places import Places
 from voicekit.server.protocols import wyoming
 from voicekit.server.service import Service
 from voicekit.server.settings import Settings
-from voicekit.voices.voice import Voice
+from voicekit.server.voices import Served, VoiceFlag
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ class Process:
         reader = asyncio.StreamReader(limits.MESSAGE_BYTES)
         return asyncio.StreamReaderProtocol(reader, partial(wyoming.serve, self.service))
 
-    async def load(self) -> list[Voice]:
+    async def load(self) -> list[Served]:
         """The voices, warmed up."""
         return await on_the_side(self._load)
 
@@ -66,12 +66,13 @@ class Process:
         while self.service.connections and not at_once() and time.monotonic() < deadline_s:
             await asyncio.sleep(0.05)
 
-    def _load(self) -> list[Voice]:
+    def _load(self) -> list[Served]:
         given = self._settings
         options = partial(tts, threads=1, variation=given.variation, precision=given.precision)
-        voices = [options(name) for name in given.voices]
-        for voice in voices:
-            voice.check(self.service.lexicon)
+        flags = map(VoiceFlag.parse, given.voices)
+        voices = [Served.of(options(name), alias, speaker) for alias, name, speaker in flags]
+        for each in voices:
+            each.voice.check(self.service.lexicon)
         for module in ("av", "voicekit.server.page.peer", "voicekit.vad"):
             with suppress(VoicekitError):  # now, since an import in the loop would stall every call
                 importlib.import_module(module)

@@ -5,9 +5,11 @@ import asyncio
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 
 from voicekit.server import capacity, settings
+from voicekit.server.discovery import advertised
 from voicekit.server.listening import BACKLOG, Listeners
 from voicekit.server.places import Places
 from voicekit.server.process import Process, on_the_side
@@ -27,7 +29,10 @@ async def _serve(given: Settings, listeners: Listeners) -> None:
     loop, signals = asyncio.get_running_loop(), asyncio.Queue[None]()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, signals.put_nowait, None)
-    async with (_Alone if given.workers == 1 else Supervisor)(given, listeners) as server:
+    async with (
+        (_Alone if given.workers == 1 else Supervisor)(given, listeners) as server,
+        advertised(listeners.wyoming) if given.zeroconf else nullcontext(),
+    ):
         starting, signalled = (
             asyncio.create_task(server.start()),
             asyncio.create_task(signals.get()),
@@ -67,7 +72,7 @@ class _Alone:
             measured = await on_the_side(partial(capacity.measure, voices))
             most, weights = capacity.shared_out([measured])
         self._process.service.start(voices, most, weights)
-        self._listeners.announce(self._process.service.voices, most)
+        self._listeners.announce(self._process.service.voices.named, most)
 
     async def drain(self, at_once: Callable[[], bool]) -> None:
         for server in self._wyoming:

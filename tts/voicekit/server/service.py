@@ -10,6 +10,7 @@ from aiohttp import web
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
 from voicekit.server.places import DRAINING, READY, Places
+from voicekit.server.voices import Served, Voices
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.voice import Voice
 
@@ -17,7 +18,7 @@ YIELD_S = 0.25
 
 
 class Service:
-    """Used from the event loop alone. The first voice is the default.
+    """Used from the event loop alone.
 
     One that is made with no voice is starting, until `start` is called.
     """
@@ -31,7 +32,6 @@ class Service:
         stun: str | None = None,
         places: Places | None = None,
     ) -> None:
-        self.voices: dict[str, Voice] = {}
         self.lexicon = compiled(lexicon or {})  # once, not in each turn on the event loop
         self.stun = stun
         self.connections = 0  # with a place or not
@@ -39,17 +39,18 @@ class Service:
         self.started = asyncio.Event()
         self.draining = False
         self.metrics = Metrics()
+        self.voices = Voices((), self.metrics.mismatches.inc)
         self._key = key
         self._weights: Mapping[str, int] = {}
         if voices:
-            self.start(voices, max_calls)
+            self.start([Served.of(voice) for voice in voices], max_calls)
 
     def start(
-        self, voices: Sequence[Voice], max_calls: int, weights: Mapping[str, int] | None = None
+        self, voices: Sequence[Served], max_calls: int, weights: Mapping[str, int] | None = None
     ) -> None:
         """Begin to take calls. `weights` has the places that a call takes, by its voice."""
         self._weights = weights or {}
-        self.voices = {voice.name: voice for voice in voices}
+        self.voices = Voices(voices, self.metrics.mismatches.inc)
         self.places.most = max_calls
         self.metrics.max_calls.set(max_calls)
         self.places.set_state(READY)
@@ -82,10 +83,6 @@ class Service:
         if self.draining or not self.started.is_set():
             return "draining" if self.draining else "starting"
         return "full" if self.full else "ok"
-
-    def voice(self, name: str) -> Voice:
-        """A request only ever chooses among the voices that are loaded."""
-        return self.voices.get(name) or next(iter(self.voices.values()))
 
     def weight(self, voice: Voice) -> int:
         """How many places a stream of this voice takes."""

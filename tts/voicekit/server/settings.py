@@ -2,11 +2,13 @@
 
 import argparse
 import os
+from collections import Counter
 from dataclasses import dataclass
 
 from voicekit import decoding
 from voicekit.errors import InputError
 from voicekit.machine import cores, is_loopback
+from voicekit.server.voices import VoiceFlag
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.families import DEFAULT_VOICE, is_remote
 
@@ -27,6 +29,7 @@ class Settings:
     names: list[str]  # by which clients may know this server
     key: str
     stun: str | None
+    zeroconf: bool
 
 
 def checked(args: argparse.Namespace) -> Settings:
@@ -44,7 +47,13 @@ def checked(args: argparse.Namespace) -> Settings:
             raise InputError(f"{exposed}: set VOICEKIT_API_KEY, or add --allow-keyless")
         if args.wyoming_port is not None:
             raise InputError(f"Wyoming has no key, so {exposed}: add --allow-keyless")
-    for name in filter(is_remote, voices):
+    if args.zeroconf and (args.wyoming_port is None or is_loopback(args.host)):
+        raise InputError("--zeroconf announces Wyoming: add --wyoming-port, and --host 0.0.0.0")
+    flags = [VoiceFlag.parse(each) for each in dict.fromkeys(voices)]
+    for alias, count in Counter(flag.alias for flag in flags if flag.alias).items():
+        if count > 1:
+            raise InputError(f"--voice gives the alias {alias!r} to {count} voices")
+    for name in filter(is_remote, (flag.voice for flag in flags)):
         raise InputError(f"{name} is a remote voice: the server takes only local ones")
     lexicon = dict(compiled(decoding.read_lexicon(args.lexicon))) if args.lexicon else {}
     names = [args.host, *args.allow_host]
@@ -58,6 +67,7 @@ def checked(args: argparse.Namespace) -> Settings:
         names,
         key,
         args.stun,
+        args.zeroconf,
     )
 
 

@@ -14,8 +14,8 @@ from voicekit.audio.formats import AudioEncoder, Format
 from voicekit.errors import InputError
 from voicekit.server import limits
 from voicekit.server.service import Service
+from voicekit.server.voices import Served
 from voicekit.speech.pipeline import Pipeline
-from voicekit.voices.voice import Voice
 
 MAX_CHUNK_S = 0.4  # as a line of JSON, under the 64 KiB that clients read at once
 NOTHING_TO_SAY_S = 0.1  # clients take text that gives no audio, such as an emoji, for a failure
@@ -39,14 +39,15 @@ class Turn:
     def __init__(
         self,
         service: Service,
-        voice: Voice,
+        served: Served,
         form: Format,
         *,
-        sid: int = 0,
         speed: float = 1.0,
         policy: str = "live",
     ) -> None:
+        voice, sid = served.voice, served.sid
         self.form = form
+        self.on_more_work: Callable[[], None] = lambda: None  # it may refuse, by raising
         self.weight = service.weight(voice)
         self.chars = 0
         self.ended = False
@@ -61,6 +62,7 @@ class Turn:
         self._written_at_s: float | None = None
         self._unwritten = ""
         self._sent_s = 0.0
+        self._split_at = 0  # in the text
         self._last_word_at = -1  # in the text
         self._stop_at: int | None = None
 
@@ -68,6 +70,25 @@ class Turn:
     def pipeline(self) -> Pipeline:
         """The one that text goes to."""
         return self._parts[-1]
+
+    @property
+    def working(self) -> bool:
+        """Whether it has anything to make, or waits for its first text or a sentence's end."""
+        parts = self._parts[:-1] if self._split_at == self.chars else self._parts
+        made_all = self._written_at_s and all(part.idle for part in parts)
+        return not (self.cancelled or made_all)
+
+    @property
+    def file_start(self) -> bytes:
+        """Once all chunks have come: the first bytes again, with the true length in them."""
+        return self._encoder.file_start()
+
+    def set_speed(self, speed: float) -> None:
+        """It has no effect once there is text."""
+        if self._written_at_s is None and speed != self._new_part.keywords["speed"]:
+            self._new_part(speed=speed)  # it refuses a wrong one
+            self._new_part = partial(self._new_part, speed=speed)
+            self.split()
 
     def write(self, text: str) -> None:
         """Add text. A text that is refused leaves the turn as it was."""
@@ -77,6 +98,8 @@ class Turn:
             raise InputError(f"a turn may have {limits.TURN_CHARS:,} characters: start another")
         if self.ended:
             return
+        if text.strip() and not self.working:
+            self.on_more_work()
         self.chars += len(text)
         if self._written_at_s is None and text.strip():
             self._written_at_s = time.perf_counter()
@@ -99,6 +122,7 @@ class Turn:
         if not self.ended:
             self.pipeline.end()
             self._parts.append(self._new_part())
+            self._split_at = self.chars
 
     def end(self, at: int | None = None) -> None:
         """No more text will come. What has not been said from the offset `at` on is dropped."""

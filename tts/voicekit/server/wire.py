@@ -3,17 +3,23 @@
 import asyncio
 import base64
 import functools
+import json
+import tempfile
 from collections.abc import AsyncIterator, Callable
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from voicekit.errors import InputError
 from voicekit.server import limits
 from voicekit.server.call import Call
 from voicekit.server.fields import Fields, Json
 from voicekit.server.limits import Refusal
-from voicekit.server.service import SERVICE
+from voicekit.server.service import SERVICE, Service
 from voicekit.server.turn import Chunk, Turn
+
+IN_MEMORY_BYTES = 8 * 2**20
+BLOCK_BYTES = 3 * 2**16  # a multiple of 3, so that blocks can be put in base64 one by one
 
 
 def b64(data: bytes) -> str:
@@ -58,8 +64,35 @@ async def body(request: web.Request, key: str) -> Fields:
             return Fields.parse(await request.read())
     except web.HTTPRequestEntityTooLarge:
         raise Refusal(413, "too_large", f"a body may have {limits.MESSAGE_BYTES:,} bytes") from None
+    except web.RequestPayloadError:
+        request.content.feed_eof()  # or aiohttp would read on, and log the error
+        request.protocol.close()
+        raise InputError("the body cannot be decoded: check its Content-Encoding") from None
     except TimeoutError:
         raise Refusal(408, "timeout", "the body did not arrive") from None
+
+
+def authorized(request: web.Request, *headers: str) -> Service:
+    """The service, for a request that has its key in one of these headers."""
+    request.app[SERVICE].authorize(header_key(request, *headers))
+    return request.app[SERVICE]
+
+
+def event(fields: Json) -> bytes:
+    """A server-sent event."""
+    return f"data: {json.dumps(fields)}\n\n".encode()
+
+
+async def as_file(turn: Turn, chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
+    """The audio once all of it has been made, so that its header can give its length."""
+    with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
+        async for chunk in chunks:
+            file.write(chunk.data)
+        file.seek(0)
+        file.write(turn.file_start)
+        file.seek(0)
+        while block := file.read(BLOCK_BYTES):
+            yield block
 
 
 async def _plain(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:

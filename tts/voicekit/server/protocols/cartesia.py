@@ -1,5 +1,6 @@
-"""Cartesia: /tts/websocket and /tts/bytes."""
+"""Cartesia: /tts/websocket, /tts/bytes, /tts/sse and the voice list."""
 
+import re
 import time
 from collections.abc import AsyncIterator
 from functools import partial
@@ -15,6 +16,7 @@ from voicekit.server.limits import Refusal
 from voicekit.server.protocols.alignment import parts
 from voicekit.server.service import SERVICE, Service
 from voicekit.server.turn import Chunk, Turn
+from voicekit.server.voices import Served
 from voicekit.server.websocket import Socket
 
 KEY_HEADERS = ("X-API-Key", "Authorization")
@@ -35,7 +37,8 @@ def _turn(service: Service, message: Fields, containers: tuple[str, ...]) -> Tur
     rate, bits_per_s = wanted.need("sample_rate", int), wanted.get("bit_rate", 128000)
     form = Format(codec, rate, container == "wav", bits_per_s)
     speed = message.inner("generation_config").get("speed", 1.0)
-    return Turn(service, service.voice(message.identifier("voice")), form, speed=speed)
+    voice = service.voices.choose(message.identifier("voice"), message.identifier("language"))
+    return Turn(service, voice, form, speed=speed)
 
 
 @routes.post("/tts/bytes")
@@ -44,7 +47,44 @@ async def speech(request: web.Request) -> web.StreamResponse:
     """The audio of one transcript."""
     body = await wire.body(request, wire.header_key(request, *KEY_HEADERS))
     turn = _turn(request.app[SERVICE], body, ("raw", "wav", "mp3"))
+    if turn.form.wav:
+        whole = partial(wire.as_file, turn)
+        return await wire.respond(request, turn, body.need("transcript", str), whole)
     return await wire.respond(request, turn, body.need("transcript", str))
+
+
+@routes.post("/tts/sse")
+@wire.answering(_error)
+async def events(request: web.Request) -> web.StreamResponse:
+    """The socket's messages for one transcript, as server-sent events."""
+    body = await wire.body(request, wire.header_key(request, *KEY_HEADERS))
+    turn, text = _turn(request.app[SERVICE], body, ("raw",)), body.need("transcript", str)
+    context, timed = body.maybe("context_id", str), body.get("add_timestamps", False)
+
+    def wrap(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
+        return (wire.event(reply) async for reply in _replies(context, turn, timed, chunks))
+
+    return await wire.respond(request, turn, text, wrap, "text/event-stream")
+
+
+@routes.get("/voices")
+@routes.get("/voices/")
+@wire.answering(_error)
+async def voices(request: web.Request) -> web.Response:
+    """The voices that are served, on one page. The SDK asks for more until a page is empty."""
+    named = wire.authorized(request, *KEY_HEADERS).voices.named
+    names, after = list(named), request.query.get("starting_after")
+    found = [
+        _listed(named[name]) for name in names[names.index(after) + 1 if after in names else 0 :]
+    ]
+    return web.json_response({"data": found, "has_more": False, "next_page": None})
+
+
+def _listed(served: Served) -> Json:
+    names = dict.fromkeys(("id", "name", "description", "tagline"), served.name)
+    language = re.split("[-_]", served.voice.locale)[0]
+    about = {"is_owner": True, "access": "private", "visibility": "owner", "locales": []}
+    return {**names, **about, "language": language, "created_at": "1970-01-01T00:00:00Z"}
 
 
 @routes.get("/tts/websocket")
@@ -98,26 +138,33 @@ class _Socket(Socket):
     async def _send(
         self, context: str, turn: Turn, timed: bool, chunks: AsyncIterator[Chunk]
     ) -> None:
-        flush_id, last_s = 1, time.perf_counter()
+        async for reply in _replies(context, turn, timed, chunks):
+            await self.send(reply)
 
-        async def send(kind: str, **fields: object) -> None:
-            head = {"type": kind, "context_id": context, "done": kind == "done"}
-            await self.send({**head, "status_code": 200 if kind == "done" else 206, **fields})
 
-        async for chunk in chunks:
-            if timed and (words := [part for word in chunk.words for part in parts(word)]):
-                times = {
-                    "words": [word.text for word in words],
-                    "start": [word.start_ms / 1000 for word in words],
-                    "end": [word.end_ms / 1000 for word in words],
-                }
-                await send("timestamps", word_timestamps=times, flush_id=flush_id)
-            if chunk.data:
-                step_ms = round(1000 * (time.perf_counter() - last_s), 2)
-                await send("chunk", data=wire.b64(chunk.data), step_time=step_ms, flush_id=flush_id)
-            if chunk.ends_part:
-                await send("flush_done", flush_done=True, flush_id=flush_id)
-                flush_id += 1
-            last_s = time.perf_counter()
-        if not turn.cancelled:  # the SDK would take it for the end of the next context
-            await send("done")
+async def _replies(
+    context: str | None, turn: Turn, timed: bool, chunks: AsyncIterator[Chunk]
+) -> AsyncIterator[Json]:
+    flush_id, last_s = 1, time.perf_counter()
+
+    def reply(kind: str, **fields: object) -> Json:
+        head = {"type": kind, "context_id": context, "done": kind == "done"}
+        return {**head, "status_code": 200 if kind == "done" else 206, **fields}
+
+    async for chunk in chunks:
+        if timed and (words := [part for word in chunk.words for part in parts(word)]):
+            times = {
+                "words": [word.text for word in words],
+                "start": [word.start_ms / 1000 for word in words],
+                "end": [word.end_ms / 1000 for word in words],
+            }
+            yield reply("timestamps", word_timestamps=times, flush_id=flush_id)
+        if chunk.data:
+            step_ms = round(1000 * (time.perf_counter() - last_s), 2)
+            yield reply("chunk", data=wire.b64(chunk.data), step_time=step_ms, flush_id=flush_id)
+        if chunk.ends_part:
+            yield reply("flush_done", flush_done=True, flush_id=flush_id)
+            flush_id += 1
+        last_s = time.perf_counter()
+    if not turn.cancelled:  # the SDK would take it for the end of the next context
+        yield reply("done")

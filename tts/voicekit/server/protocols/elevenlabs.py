@@ -1,6 +1,7 @@
-"""ElevenLabs: stream-input, multi-stream-input, HTTP speech and the voice list."""
+"""ElevenLabs: stream-input, multi-stream-input, HTTP speech and the lists of voices and models."""
 
 import json
+import re
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
 
@@ -39,7 +40,9 @@ def _format(request: web.Request) -> Format:
 
 def _turn(request: web.Request, message: Fields) -> Turn:
     service, speed = request.app[SERVICE], message.inner("voice_settings").get("speed", 1.0)
-    return Turn(service, service.voice(request.match_info["voice"]), _format(request), speed=speed)
+    language = message.identifier("language_code") or request.query.get("language_code", "")
+    voice = service.voices.choose(request.match_info["voice"], language)
+    return Turn(service, voice, _format(request), speed=speed)
 
 
 @routes.get("/v1/voices")
@@ -47,13 +50,23 @@ def _turn(request: web.Request, message: Fields) -> Turn:
 @_answering
 async def voices(request: web.Request) -> web.Response:
     """The voices that are loaded."""
-    service = request.app[SERVICE]
-    service.authorize(wire.header_key(request, *KEY_HEADERS))
-    found = [{"voice_id": name, "name": name, "category": "premade"} for name in service.voices]
+    names = wire.authorized(request, *KEY_HEADERS).voices.named
+    found = [{"voice_id": name, "name": name, "category": "premade"} for name in names]
     return web.json_response({"voices": found, "has_more": False, "total_count": len(found)})
 
 
+@_answering
+async def models(request: web.Request) -> web.Response:
+    """One, as any name will do."""
+    served = wire.authorized(request, *KEY_HEADERS).voices.named.values()
+    codes = dict.fromkeys(re.split("[-_]", each.voice.locale)[0] for each in served)
+    languages = [{"language_id": code, "name": code} for code in codes]
+    model = {"model_id": "voicekit", "name": "voicekit", "can_do_text_to_speech": True}
+    return web.json_response([{**model, "languages": languages}])
+
+
 @routes.post(PREFIX)
+@routes.post(PREFIX + "/with-timestamps")
 @routes.post(PREFIX + "/stream")
 @routes.post(PREFIX + "/stream/with-timestamps")
 @_answering
@@ -61,20 +74,43 @@ async def speech(request: web.Request) -> web.StreamResponse:
     """Audio, or lines of JSON that have it."""
     body = await wire.body(request, wire.header_key(request, *KEY_HEADERS))
     turn, text = _turn(request, body), body.need("text", str)
-    if request.path.endswith("/stream/with-timestamps"):
+    route = request.path.removeprefix(PREFIX.format_map(request.match_info))
+    if route == "/stream/with-timestamps":
         return await wire.respond(request, turn, text, _lines, "application/x-ndjson")
+    if route == "/with-timestamps":
+        return await wire.respond(request, turn, text, partial(_object, turn), "application/json")
+    if turn.form.wav and not route:
+        return await wire.respond(request, turn, text, partial(wire.as_file, turn))
     return await wire.respond(request, turn, text)
 
 
 async def _lines(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
     async for chunk, chars in _aligned(chunks):
-        alignment = {
-            "characters": [char.text for char in chars],
-            "character_start_times_seconds": [char.start_ms / 1000 for char in chars],
-            "character_end_times_seconds": [char.end_ms / 1000 for char in chars],
-        }
-        both = dict.fromkeys(("alignment", "normalized_alignment"), alignment if chars else None)
-        yield json.dumps({"audio_base64": wire.b64(chunk.data), **both}).encode() + b"\n"
+        yield json.dumps({"audio_base64": wire.b64(chunk.data), **_times(chars)}).encode() + b"\n"
+
+
+async def _object(turn: Turn, chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
+    """One JSON object, written in parts, since its audio may be too long to hold in memory."""
+    timed: list[Timed] = []
+
+    async def noted() -> AsyncIterator[Chunk]:
+        async for chunk, chars in _aligned(chunks):
+            timed.extend(chars)
+            yield chunk
+
+    yield b'{"audio_base64": "'
+    async for block in wire.as_file(turn, noted()):
+        yield wire.b64(block).encode()
+    yield b'", ' + json.dumps(_times(timed)).removeprefix("{").encode()
+
+
+def _times(chars: Sequence[Timed]) -> Json:
+    alignment = {
+        "characters": [char.text for char in chars],
+        "character_start_times_seconds": [char.start_ms / 1000 for char in chars],
+        "character_end_times_seconds": [char.end_ms / 1000 for char in chars],
+    }
+    return dict.fromkeys(("alignment", "normalized_alignment"), alignment if chars else None)
 
 
 async def _aligned(chunks: AsyncIterator[Chunk]) -> AsyncIterator[tuple[Chunk, list[Timed]]]:
@@ -116,6 +152,8 @@ class _Socket(Socket):
     def _write(self, context: str, message: Fields) -> Turn:
         text, flush = message.get("text", ""), message.get("flush", False)
         turn = self.call.turns.get(context) or _turn(self.request, message)
+        if (speed := message.inner("voice_settings").maybe("speed", float)) is not None:
+            turn.set_speed(speed)  # a blank may have opened the context
         if self.request.query.get("auto_mode", "").lower() == "true":
             turn.write_sentence(text)
         else:

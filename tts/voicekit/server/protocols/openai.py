@@ -1,7 +1,7 @@
-"""OpenAI: POST /v1/audio/speech."""
+"""OpenAI: POST /v1/audio/speech, and the lists that its clients and Open WebUI ask for."""
 
-import json
 from collections.abc import AsyncIterator
+from functools import partial
 
 from aiohttp import web
 
@@ -36,16 +36,35 @@ async def speech(request: web.Request) -> web.StreamResponse:
     service = request.app[SERVICE]
     body = await wire.body(request, wire.header_key(request, "Authorization"))
     text, form = body.need("input", str), body.choice("response_format", FORMATS, "mp3")
-    voice = service.voice(body.identifier("voice"))
+    voice = service.voices.choose(body.identifier("voice"))
     turn = Turn(service, voice, form, speed=body.get("speed", 1.0))
     if body.choice("stream_format", {"audio": False, "sse": True}, "audio"):
         return await wire.respond(request, turn, text, _events, "text/event-stream")
+    if form.codec == "flac":  # libsndfile cannot read one that does not state its length
+        return await wire.respond(request, turn, text, partial(wire.as_file, turn))
     return await wire.respond(request, turn, text)
+
+
+@routes.get("/v1/audio/voices")
+@wire.answering(error)
+async def voices(request: web.Request) -> web.Response:
+    """The voices that are served."""
+    names = wire.authorized(request, "Authorization").voices.named
+    return web.json_response({"voices": [{"id": name, "name": name} for name in names]})
+
+
+@routes.get("/v1/audio/models")
+@wire.answering(error)
+async def models(request: web.Request) -> web.Response:
+    """One, as any name will do. Open WebUI reads `models`, and the SDK `data`."""
+    wire.authorized(request, "Authorization")
+    found = [{"id": "voicekit", "object": "model", "created": 0, "owned_by": "voicekit"}]
+    return web.json_response({"object": "list", "data": found, "models": found})
 
 
 async def _events(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
     def event(kind: str, **fields: object) -> bytes:
-        return f"data: {json.dumps({'type': f'speech.audio.{kind}', **fields})}\n\n".encode()
+        return wire.event({"type": f"speech.audio.{kind}", **fields})
 
     async for chunk in chunks:
         if chunk.data:

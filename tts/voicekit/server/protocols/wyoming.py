@@ -21,38 +21,33 @@ from voicekit.server.fields import Fields
 from voicekit.server.limits import CLOSE_S, Refusal
 from voicekit.server.service import Service
 from voicekit.server.turn import Chunk, Turn
-from voicekit.voices.voice import Voice
+from voicekit.server.voices import Served
 
 
 def _info(service: Service) -> Info:
     voices = [
         TtsVoice(
             name,
-            Attribution(*voice.publisher),
+            Attribution(*served.voice.publisher),
             installed=True,
             description=name,
             version=None,
-            languages=[voice.locale],
-            speakers=[TtsVoiceSpeaker(str(sid)) for sid in range(voice.speakers)]
-            if voice.speakers > 1
-            else None,
+            languages=[served.voice.locale],
+            speakers=_speakers(served),
         )
-        for name, voice in service.voices.items()
+        for name, served in service.voices.named.items()
     ]
     credit = voices[0].attribution
     program = TtsProgram("voicekit", credit, True, "voicekit", version("voicekit"), voices, True)
     return Info(tts=[program])
 
 
-def _voice(service: Service, wanted: Fields) -> tuple[Voice, int]:
-    """By name, else by locale, else by language; and its speaker."""
-    locale = wanted.get("language", "").replace("-", "_").lower()
-    names = [wanted.get("name", "")]
-    for prefix in filter(None, (locale, locale.split("_")[0])):
-        names += [n for n, v in service.voices.items() if v.locale.lower().startswith(prefix)]
-    voice = service.voice(next((name for name in names if name in service.voices), ""))
-    speakers = {str(sid): sid for sid in range(voice.speakers)}
-    return voice, speakers.get(wanted.get("speaker", ""), 0)
+def _speakers(served: Served) -> list[TtsVoiceSpeaker] | None:
+    """The one that is used by default comes first."""
+    voice = served.voice
+    names = list(voice.speaker_names or map(str, range(voice.speakers)))
+    names.insert(0, names.pop(served.sid))
+    return [TtsVoiceSpeaker(name) for name in names] if len(names) > 1 else None
 
 
 async def serve(
@@ -64,7 +59,7 @@ async def serve(
         connection = _Connection(call, reader, writer)
         try:
             await call.run(connection.read())
-        except (ConnectionError, asyncio.IncompleteReadError):
+        except ConnectionError:
             pass
         except Exception as error:
             await connection.fail(limits.refusal(error))
@@ -82,7 +77,12 @@ class _Connection:
 
     async def read(self) -> None:
         while True:
-            kind, data = await self._event()
+            try:
+                kind, data = await self._event()
+            except asyncio.IncompleteReadError:
+                if not self._streaming:  # it may have closed only its own half, and be listening
+                    await self._call.finish("")
+                return
             self._call.touch()
             if kind == "describe":
                 await self._send(_info(self._call.service))
@@ -127,10 +127,12 @@ class _Connection:
         call = self._call
         await call.finish("")
         call.admit()
-        voice, sid = _voice(call.service, data.inner("voice"))
-        turn = Turn(call.service, voice, Format("s16le", voice.sample_rate), sid=sid)
+        wanted = (data.inner("voice").get(key, "") for key in ("name", "language", "speaker"))
+        served = call.service.voices.choose(*wanted)
+        rate = served.voice.sample_rate
+        turn = Turn(call.service, served, Format("s16le", rate))
         turn.write(text)
-        call.start("", turn, partial(self._speak, voice.sample_rate, streamed), self.fail)
+        call.start("", turn, partial(self._speak, rate, streamed), self.fail)
         return turn
 
     async def _speak(self, rate: int, streamed: bool, chunks: AsyncIterator[Chunk]) -> None:

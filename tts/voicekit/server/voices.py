@@ -1,0 +1,107 @@
+"""The voices that are served, and which of them a request gets."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from voicekit.errors import InputError
+from voicekit.voices.voice import Voice
+
+MAX_LOGGED = 100  # mismatches of different kinds
+
+_log = logging.getLogger("voicekit.server")
+
+
+class VoiceFlag(NamedTuple):
+    """[ALIAS=]VOICE[#SPEAKER]."""
+
+    alias: str
+    voice: str
+    speaker: str
+
+    @classmethod
+    def parse(cls, given: str) -> "VoiceFlag":
+        """A file's name may have either sign in it."""
+        alias, speaker = "", ""
+        if (named := re.match(r"([^/\\=]+)=", given)) and not _is_file(given):
+            alias, given = named[1], given[named.end() :]
+        if "#" in given and not given.lower().endswith((".onnx", ".bin")):
+            given, _, speaker = given.rpartition("#")
+        return cls(alias, given, speaker)
+
+
+class Served(NamedTuple):
+    """One speaker of one voice, under the name by which clients know it."""
+
+    name: str
+    voice: Voice
+    sid: int
+
+    @classmethod
+    def of(cls, voice: Voice, alias: str = "", speaker: str = "") -> "Served":
+        """With no speaker, the voice's default one."""
+        sid = _sid(voice, speaker) if speaker else voice.default_sid
+        if sid is None:
+            raise InputError(
+                f"{voice.name} has no speaker {speaker!r}: give a name from its configuration, "
+                f"or a number under {voice.speakers}"
+            )
+        return cls(alias or voice.name + f"#{speaker}" * bool(speaker), voice, sid)
+
+
+class Voices:
+    """A request only ever chooses among these. The first is the default."""
+
+    def __init__(self, served: Sequence[Served], on_mismatch: Callable[[], None]) -> None:
+        self.named = {each.name: each for each in served}
+        self._unlisted = {each.voice.name: Served.of(each.voice) for each in served}
+        self._on_mismatch = on_mismatch
+        self._logged: set[tuple[str, str]] = set()
+
+    def choose(self, name: str, language: str = "", speaker: str = "") -> Served:
+        """By name, else by locale, else by language."""
+        wanted = _parts(language)
+        chosen = self.named.get(name) or self._unlisted.get(name)
+        chosen = chosen or max(self.named.values(), key=lambda each: _likeness(each.voice, wanted))
+        if wanted and not _likeness(chosen.voice, wanted):
+            self._mismatch(chosen, wanted[0])
+        sid = _sid(chosen.voice, speaker)
+        return chosen if sid is None else chosen._replace(sid=sid)
+
+    def _mismatch(self, chosen: Served, language: str) -> None:
+        self._on_mismatch()
+        if (chosen.name, language) not in self._logged and len(self._logged) < MAX_LOGGED:
+            self._logged.add((chosen.name, language))
+            _log.warning(
+                "a request for the language %s got %s, which speaks %s: serve a voice of that "
+                "language, and have the client name that voice or none",
+                *(language, chosen.name, chosen.voice.locale),
+            )
+
+
+def _is_file(name: str) -> bool:
+    try:
+        return Path(name).is_file()
+    except OSError:  # such as a name that is too long
+        return False
+
+
+def _sid(voice: Voice, speaker: str) -> int | None:
+    """Names come first, since they may be numbers too."""
+    for names in (voice.speaker_names, [str(sid) for sid in range(voice.speakers)]):
+        if speaker in names:
+            return names.index(speaker)
+    return None
+
+
+def _parts(language: str) -> list[str]:
+    """Empty for anything but a language's code, such as "auto"."""
+    parts = re.split("[-_]", language.lower())
+    return parts if re.fullmatch("[a-z]{2,3}", parts[0]) else []
+
+
+def _likeness(voice: Voice, wanted: list[str]) -> int:
+    own = _parts(voice.locale)
+    return (own[:1] == wanted[:1] != []) * (1 + (own == wanted))
