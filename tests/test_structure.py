@@ -38,6 +38,7 @@ ALLOWED = {
     "activity": {"audio"},
     "vad": {"activity", "audio", "speech"},
     "phone": {"activity", "audio", "speech"},
+    "integrations": {"models", "text.lexicon", "voices.voice"},
     "webrtc": {"audio", "speech"},
     "server": {"audio", "llm", "speech", "text", "vad", "webrtc", *DOOR, *INTERFACE},
     "cli": {"activity", "audio", "chat", "llm", "phone", "server", "speech", "vad", *DOOR},
@@ -65,6 +66,7 @@ def test_imports_go_one_way():
         families = [f"voicekit.voices.{name}" for name in FAMILIES] * (part == "voices")
         for name in imported(path):
             ours = name.split(".")[0] in ("voicekit", "lab", "bench")
+            ours &= (part, name) != ("integrations", "voicekit")  # the public API
             may = any(within(name, other) for other in allowed)
             if ours and (not may or any(within(name, family) for family in families)):
                 wrong.append(f"{module} imports {name}")

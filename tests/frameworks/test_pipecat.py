@@ -10,11 +10,12 @@ from pipecat.pipeline.worker import PipelineWorker
 from pipecat.processors.frame_processor import FrameProcessor
 from pipecat.services.cartesia.tts import CartesiaTTSService
 from pipecat.services.elevenlabs.tts import ElevenLabsHttpTTSService, ElevenLabsTTSService
+from pipecat.services.openai.tts import OpenAITTSService
 from pipecat.services.tts_service import TextAggregationMode
 from pipecat.workers.runner import WorkerRunner
 
-from serving import KEY, LONG, TEXT, says
-from support import examples
+from serving import KEY, LONG, SHORT, TEXT, says, served
+from support import VOICES, examples
 
 SERVICES = {
     "elevenlabs": lambda server, **more: ElevenLabsTTSService(
@@ -49,12 +50,12 @@ class Speaker(FrameProcessor):
             await asyncio.sleep(0.01)
 
 
-def tokens(text):
-    pieces = [frames.LLMTextFrame(text[at : at + 4]) for at in range(0, len(text), 4)]
+def tokens(text, size=4):
+    pieces = [frames.LLMTextFrame(text[at : at + size]) for at in range(0, len(text), size)]
     return [frames.LLMFullResponseStartFrame(), *pieces]
 
 
-async def converse(service, server=None):
+async def converse(service, server=None, text=TEXT, size=4):
     """A whole turn; with `server`, after one that is interrupted."""
     speaker, runner, errors = Speaker(), WorkerRunner(handle_sigint=False), []
     worker = PipelineWorker(Pipeline([service, speaker]), enable_rtvi=False)
@@ -71,7 +72,7 @@ async def converse(service, server=None):
             while server.metric("open_streams"):
                 await asyncio.sleep(0.01)
             speaker.got.clear()
-        await worker.queue_frames([*tokens(TEXT), frames.LLMFullResponseEndFrame()])
+        await worker.queue_frames([*tokens(text, size), frames.LLMFullResponseEndFrame()])
         await speaker.until(frames.TTSStoppedFrame)
         await worker.cancel()
         await running
@@ -110,3 +111,30 @@ def test_elevenlabs_over_http(server):
 def test_the_docs_example(server, name):
     [code] = (code for code in examples("server.md") if "pipecat" in code)
     check(asyncio.run(converse(server.example(code)[name])))
+
+
+def test_word_times_do_not_drift_over_a_long_reply(server):
+    """Cartesia's times count from the context's start, so they are the truth."""
+    text = " ".join(["Unfortunately, the international transfer needs 2 more days, Mr. Lee."] * 20)
+
+    async def times_s(vendor):
+        service = SERVICES[vendor](server, text_aggregation_mode=TextAggregationMode.TOKEN)
+        words = (await converse(service, text=text, size=len(text))).all(frames.TTSTextFrame)
+        assert [word.text.strip() for word in words] == text.split()
+        return [(word.pts - words[0].pts) / 1e9 for word in words]
+
+    ours, truth = (asyncio.run(times_s(vendor)) for vendor in SERVICES)
+    assert len(ours) == 200 and ours == pytest.approx(truth, abs=0.15)
+
+
+def test_the_openai_service_reaches_a_voice_by_its_alias():
+    with served(f"--voice={VOICES[0]}", f"--voice=onyx={VOICES[1]}", "--max-calls=2") as server:
+
+        async def pcm():
+            options = {"api_key": KEY, "settings": OpenAITTSService.Settings(voice="onyx")}
+            service = OpenAITTSService(base_url=f"{server.http}/v1", **options)
+            speaker = await converse(service, text=SHORT)
+            return b"".join(frame.audio for frame in speaker.all(frames.TTSAudioRawFrame))
+
+        body = {"input": SHORT, "voice": VOICES[1], "response_format": "pcm"}
+        assert asyncio.run(pcm()) == server.request("/v1/audio/speech", body)[1]

@@ -1,0 +1,147 @@
+"""Our Pipecat service, before a real output transport and the aggregator of the LLM's context."""
+
+import asyncio
+import threading
+import time
+from contextlib import asynccontextmanager
+
+import pytest
+from pipecat.frames import frames
+from pipecat.pipeline.pipeline import Pipeline
+from pipecat.pipeline.worker import PipelineWorker
+from pipecat.processors.aggregators.llm_context import LLMContext
+from pipecat.processors.aggregators.llm_response_universal import LLMAssistantAggregator
+from pipecat.services.tts_service import TextAggregationMode
+from pipecat.transports.base_output import BaseOutputTransport
+from pipecat.transports.base_transport import TransportParams
+from pipecat.workers.runner import WorkerRunner
+
+from bench.replies import tokens
+from serving import LONG, SHORT, says
+from support import examples
+from voicekit.integrations import reply
+from voicekit.integrations.pipecat import VoicekitTTSService
+
+RATE = 24000
+
+
+class Loudspeaker(BaseOutputTransport):
+    """It plays in real time."""
+
+    def __init__(self):
+        super().__init__(TransportParams(audio_out_enabled=True, audio_out_end_silence_secs=0))
+        self.pcm, self.ready, self._dry_at_s = b"", False, 0
+
+    async def start(self, frame):
+        await super().start(frame)
+        await self.set_transport_ready(frame)
+        self.ready = True
+
+    async def write_audio_frame(self, frame):
+        now_s = time.monotonic()
+        self.pcm += frame.audio
+        start_s = self._dry_at_s if now_s < self._dry_at_s + 0.2 else now_s
+        self._dry_at_s = start_s + len(frame.audio) / 2 / RATE
+        await asyncio.sleep(self._dry_at_s - now_s)
+        return True
+
+
+class Call:
+    def __init__(self, service):
+        self.speaker, self.context, self.errors = Loudspeaker(), LLMContext(), []
+        parts = [service, self.speaker, LLMAssistantAggregator(self.context)]
+        self.worker = PipelineWorker(Pipeline(parts), enable_rtvi=False)
+        self.worker.add_event_handler("on_pipeline_error", lambda _, f: self.errors.append(f.error))
+
+    async def write(self, text, start=True, end=True):
+        opening, ending = frames.LLMFullResponseStartFrame(), frames.LLMFullResponseEndFrame()
+        pieces = map(frames.LLMTextFrame, tokens(text))
+        await self.worker.queue_frames([*[opening] * start, *pieces, *[ending] * end])
+
+    async def said(self, count):
+        await wait(lambda: len(self.context.messages) >= count)
+        return self.context.messages[count - 1]["content"]
+
+
+async def wait(condition):
+    while not condition():
+        await asyncio.sleep(0.01)
+
+
+@asynccontextmanager
+async def calling(service):
+    call, runner = Call(service), WorkerRunner(handle_sigint=False)
+    await runner.add_workers(call.worker)
+    running = asyncio.create_task(runner.run())
+    try:
+        async with asyncio.timeout(120):
+            await wait(lambda: call.speaker.ready)
+            yield call
+    finally:
+        await call.worker.cancel()
+        await running
+    assert not call.errors
+
+
+def test_after_an_interruption_the_context_has_only_the_words_heard(voice):
+    async def run():
+        async with calling(VoicekitTTSService(voice=voice)) as call:
+            await call.write(LONG[:2000])
+            await wait(lambda: len(call.speaker.pcm) > 4.2 * 2 * RATE)
+            await call.worker.queue_frame(frames.InterruptionFrame())
+            heard = await call.said(1)
+            await wait(lambda: "voicekit-speech" not in {t.name for t in threading.enumerate()})
+            played, call.speaker.pcm = call.speaker.pcm, b""
+            await call.write(SHORT)
+            assert await call.said(2) == SHORT
+            await asyncio.sleep(1)
+            return heard, played, call.speaker.pcm
+
+    heard, played, then = asyncio.run(run())
+    assert LONG.startswith(heard) and len(heard.split()) > 10
+    assert says(heard, played, RATE) and says(SHORT, then, RATE)
+
+
+def test_it_speaks_before_the_sentence_has_ended(voice):
+    async def run():
+        async with calling(VoicekitTTSService(voice=voice)) as call:
+            await call.write("Unfortunately international transfers", end=False)
+            await wait(lambda: call.speaker.pcm)
+            await call.write(" take days.", start=False)
+            assert await call.said(1) == "Unfortunately international transfers take days."
+
+    asyncio.run(run())
+
+
+@pytest.mark.parametrize("mode", [TextAggregationMode.TOKEN, TextAggregationMode.SENTENCE])
+def test_the_options_and_the_text_rules(voice, mode):
+    text = "The fee is **$12**. See [Qx](http://a.example) on March 5."
+    options = {"speed": 1.1, "lexicon": {"Qx": "Peter"}, "text_aggregation_mode": mode}
+
+    async def run():
+        async with calling(VoicekitTTSService(voice=voice, **options)) as call:
+            await call.write(text)
+            assert await call.said(1) == text
+            await asyncio.sleep(1)
+            return call.speaker.pcm
+
+    assert says("The fee is twelve dollars. See Peter on March fifth.", asyncio.run(run()), RATE)
+
+
+def test_the_docs_example_loads_off_the_loop_and_takes_a_greeting_and_an_emoji(monkeypatch):
+    threads, tts = [], reply.tts
+    monkeypatch.setattr(reply, "tts", lambda *a: threads.append(threading.get_ident()) or tts(*a))
+    [code] = (code for code in examples("plugins.md") if "pipecat" in code)
+
+    async def run():
+        exec(code, names := {})
+        async with calling(names["tts"]) as call:
+            await call.worker.queue_frame(frames.TTSSpeakFrame("Good morning."))
+            assert await call.said(1) == "Good morning."
+            await asyncio.sleep(1)
+            await call.write("🎉")
+            assert await call.said(2) == "🎉"
+            return call.speaker.pcm
+
+    assert says("Good morning.", asyncio.run(run()), RATE)
+    assert threads and threading.get_ident() not in threads
