@@ -1,16 +1,19 @@
 import codecs
+import io
 import os
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 
+import av
 import numpy as np
 import pytest
 import soundfile
 
 from support import BIN, hear, run, until, wer
-from voicekit import VoicekitError
+from voicekit import VoicekitError, speak
 from voicekit.decoding import decoded
 
 VOICEKIT = BIN / "voicekit"
@@ -107,14 +110,74 @@ def test_ctrl_c_while_it_starts(voice, imports):
         assert say.wait(60) == 130
 
 
-def test_ctrl_c_leaves_no_part_of_a_file(tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_no_part_of_a_file(tmp_path, number):
     with started("say", "-o", tmp_path / "a.wav") as say:
         say.stdin.write(b"On and on it goes. ")
         say.stdin.flush()
         until(lambda: any(path.stat().st_size > 10_000 for path in tmp_path.iterdir()))
-        say.send_signal(signal.SIGINT)
-        assert (say.wait(60), say.stderr.read()) == (130, b"")
+        say.send_signal(number)
+        assert (say.wait(60), say.stderr.read()) == (128 + number, b"")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_link_stays_a_link_and_a_file_keeps_its_mode(voice, tmp_path):
+    target, link = tmp_path / "target", tmp_path / "link.wav"
+    target.touch()
+    target.chmod(0o640)
+    link.symlink_to(target)
+    speak("Hello.", voice=voice).save(link)
+    assert link.is_symlink() and target.stat().st_mode & 0o777 == 0o640
+    assert soundfile.info(link).frames > 5000
+
+
+def test_a_fifo_is_written_to(voice, tmp_path):
+    os.mkfifo(fifo := tmp_path / "pipe.wav")
+    with ThreadPoolExecutor() as pool:
+        data = pool.submit(fifo.read_bytes)
+        speak("Hello.", voice=voice).save(fifo)
+        assert soundfile.info(io.BytesIO(data.result())).frames > 5000
+    assert fifo.is_fifo()
+
+
+@pytest.mark.parametrize("name", ["語" * 83, os.fsdecode(b"caf\xe9")], ids=["long", "not UTF-8"])
+def test_any_legal_name(tmp_path, name):
+    (folder := tmp_path / name).mkdir()
+    done = run(VOICEKIT, "say", "Hi", "-o", f"{name}.wav", "--captions", f"{name}.srt", cwd=folder)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert {path.name for path in folder.iterdir()} == {f"{name}.wav", f"{name}.srt"}
+
+
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [
+        ("say -o a.wav <&-", "voicekit: standard input is closed: give a text, or -f FILE\n"),
+        ("say Hi -o - >&-", "voicekit: standard output is closed: give -o a file\n"),
+        ("say Hi -o a.wav --stats <&- >&- 2>&-", ""),
+    ],
+)
+def test_closed_streams(tmp_path, line, error):
+    done = run("sh", "-c", f'"$0" {line}', VOICEKIT, cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (bool(error), error)
+    assert (tmp_path / "a.wav").exists() == (not error)
+
+
+def test_captions_and_a_sample_rate(tmp_path):
+    text = "Dr. Lee says **3 < 5** & so on. Then x --> y."
+    options = "--captions", "a.vtt", "--sample-rate=8000", "-o", "a.wav"
+    assert run(VOICEKIT, "say", text, *options, cwd=tmp_path).returncode == 0
+    options = "--captions", "a.srt", "--sample-rate=16000", "-o", "-"
+    raw = run(VOICEKIT, "say", text, *options, cwd=tmp_path, text=False).stdout
+    assert soundfile.info(tmp_path / "a.wav").samplerate == 8000
+    assert "less than five" in hear(np.frombuffer(raw, "<i2") / 32768, 16000)
+    for name in ("a.vtt", "a.srt"):
+        with av.open(str(tmp_path / name)) as file:
+            cues = [packet for packet in file.demux() if packet.size]
+            texts = [bytes(cue).decode() for cue in cues]
+            end_s = float((cues[-1].pts + cues[-1].duration) * cues[-1].time_base)
+        assert texts[0] == "Dr. Lee says 3 &lt; 5 &amp; so on." and len(texts) == 2
+        assert "-->" not in texts[1]
+    assert end_s == pytest.approx(len(raw) / 32000, abs=0.5)
 
 
 def test_ask(tmp_path):
@@ -134,6 +197,10 @@ def test_voices(voice):
         (["Hi"], "-o FILE"),
         (["Hi", "-o", "a.txt"], "must end in"),
         (["Hi", "-o", "no/a.wav"], "no folder"),
+        (["Hi", "-o", "a" * 300 + ".wav"], "name too long"),
+        (["Hi", "-o", "a.opus", "--sample-rate=22050"], "must be one of"),
+        (["Hi", "--sample-rate=8000"], "add -o"),
+        (["Hi", "-o", "a.wav", "--captions=a.txt"], "must end in .vtt, .srt"),
         (["Hi", "-f", "bad.json"], "not both"),
         (["-f", "missing.txt"], "cannot read missing.txt"),
         (["Hi", "--lexicon", "bad.json"], "bad.json, line 2"),

@@ -12,6 +12,10 @@ from contextlib import contextmanager
 STATUS = 130
 
 
+class _Stopped(BaseException):
+    """By the signal with this number."""
+
+
 def _exit(*_: object) -> None:
     os._exit(STATUS)
 
@@ -24,14 +28,19 @@ def exit_at_once() -> None:
 
 @contextmanager
 def unwinding() -> Iterator[None]:
-    """In this block Ctrl-C raises KeyboardInterrupt, so that clean-up runs."""
-    if signal.getsignal(signal.SIGINT) is not _exit:
-        yield
-        return
+    """In this block Ctrl-C, SIGTERM and a hang-up raise, so that clean-up runs before the exit."""
+
+    def stop(number: int, _: object) -> None:
+        raise _Stopped(number)
+
+    ending = [getattr(signal, name, signal.SIGTERM) for name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    before = {n: old for n in ending if (old := signal.getsignal(n)) in (_exit, signal.SIG_DFL)}
     try:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for number in before:
+            signal.signal(number, stop)
         yield
-    except KeyboardInterrupt:
-        os._exit(STATUS)
+    except _Stopped as stopped:
+        os._exit(128 + stopped.args[0])
     finally:
-        signal.signal(signal.SIGINT, _exit)
+        for number, old in before.items():
+            signal.signal(number, old)

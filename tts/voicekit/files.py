@@ -1,21 +1,54 @@
 """Files that appear whole or not at all."""
 
 import os
+import shutil
+import tempfile
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from voicekit.errors import InputError
+
+
+def check(path: Path, suffixes: Iterable[str]) -> None:
+    """Refuse a path that cannot be written, before any work is done for it."""
+    try:
+        target = Path(os.path.realpath(path))
+        if path.suffix.lower() not in suffixes:
+            problem = f"the name must end in {', '.join(suffixes)}"
+        elif target.is_dir() or not target.parent.is_dir():
+            problem = "it is a folder" if target.is_dir() else f"there is no folder {target.parent}"
+        else:
+            return
+    except OSError as error:  # such as a name that is too long
+        problem = str(error.strerror).lower()
+    raise InputError(f"cannot write {path}: {problem}")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Give a scratch path that takes the place of `path` if the block ends without an error."""
-    scratch = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:8]}.part")
+    """Give a scratch path whose content becomes that of `path` if the block ends with no error.
+
+    A link stays a link, a file keeps its mode, and a pipe or a device is written to.
+    """
+    if path.exists() and not path.is_file():
+        with tempfile.TemporaryDirectory() as folder:
+            yield (scratch := Path(folder, "part"))
+            with scratch.open("rb") as source, path.open("wb") as sink:
+                shutil.copyfileobj(source, sink)
+        return
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".voicekit-{uuid.uuid4().hex[:12]}.part")
     try:
+        # Private from the start if it replaces a file, which may be so.
+        scratch.touch(0o600 if target.exists() else 0o666)
         yield scratch
         with scratch.open("r+b") as file:
             os.fsync(file.fileno())
-        scratch.replace(path)
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
 

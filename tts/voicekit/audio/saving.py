@@ -1,5 +1,6 @@
 """Audio files, written as the audio comes."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -27,35 +28,39 @@ ANY_RATE = range(8000, 192001)
 MIN_SAMPLES = 2048  # with fewer, the compressed formats write no file that a reader opens
 
 
-def check(path: Path) -> None:
-    """Refuse a path that cannot be written, before any work is done for it."""
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(f"cannot write {path}: the name must end in {', '.join(FORMATS)}")
-    if path.is_dir() or not path.parent.is_dir():
-        problem = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-        raise InputError(f"cannot write {path}: {problem}")
+def check(path: Path, sample_rate: int | None = None) -> None:
+    """Refuse what cannot be written, before any work is done for it."""
+    files.check(path, FORMATS)
+    check_rate(path.suffix, sample_rate)
+
+
+def check_rate(suffix: str, rate: int | None) -> None:
+    """Refuse one that this kind of file cannot have."""
+    codec = FORMATS[suffix.lower()][1]
+    if rate is not None and not (isinstance(rate, int) and rate in RATES.get(codec, ANY_RATE)):
+        choice = f"one of {RATES[codec]} for {suffix}" if codec in RATES else "from 8000 to 192000"
+        raise InputError(f"sample_rate must be {choice}, not {rate!r}")
 
 
 def save(path: Path, audios: Iterable[Audio], sr_in: int, sr_out: int | None = None) -> None:
     """If anything fails, a file that was there before is left as it was."""
-    check(path)
+    check(path, sr_out)
     container, codec = FORMATS[path.suffix.lower()]
     rate = (OPUS_RATE if codec == "OPUS" else sr_in) if sr_out is None else sr_out
-    if sr_out is not None and not (isinstance(rate, int) and rate in RATES.get(codec, ANY_RATE)):
-        choice = f"one of {RATES[codec]}" if codec in RATES else "from 8000 to 192000"
-        raise InputError(f"for {path.suffix}, sample_rate must be {choice}, not {sr_out!r}")
     resampler = Resampler(sr_in, rate, "HQ")
     try:
         with (
             files.replacing(path) as scratch,
-            soundfile.SoundFile(scratch, "w", rate, 1, codec, format=container) as file,
+            soundfile.SoundFile(
+                os.fsencode(scratch), "w", rate, 1, codec, format=container
+            ) as file,
         ):
             for audio in audios:
                 file.write(np.clip(resampler.push(audio.array), -1, 1))
             file.write(np.clip(resampler.drain(), -1, 1))
             if container != "WAV":
                 file.write(np.zeros(max(0, MIN_SAMPLES - file.frames), np.float32))
-    except soundfile.SoundFileError as error:
+    except (soundfile.SoundFileError, PermissionError) as error:
         raise VoicekitError(
             f"cannot write {path} ({brief(error)}): check its folder's permissions and free space"
         ) from error

@@ -1,0 +1,60 @@
+"""Timed words as WebVTT or SubRip captions."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from voicekit import files
+from voicekit.audio.clip import Word
+
+SUFFIXES = (".vtt", ".srt")
+MAX_CUE_CHARS = 74  # two lines on a narrow player
+MAX_PAUSE_S = 1.0  # within a cue
+_ENDS_SENTENCE = re.compile(r"[.!?…。！？][\"'”’»)]*$")
+
+
+def check(path: Path) -> None:
+    """Refuse a path that cannot be written, before any work is done for it."""
+    files.check(path, SUFFIXES)
+
+
+def save(path: Path, words: Sequence[Word]) -> None:
+    """A cue for each sentence, or each part of a long one."""
+    is_vtt = path.suffix.lower() == ".vtt"
+    blocks = ["WEBVTT\n"] * is_vtt
+    for number, cue in enumerate(_cues(words), 1):
+        times = f"{_stamp(cue[0].start_s)} --> {_stamp(max(cue[-1].end_s, cue[0].start_s + 0.001))}"
+        # Some players take {…} for a style, as all take <…>.
+        text = html.escape(_text(cue), quote=False).replace("{", "&#123;")
+        blocks.append(f"{number}\n{times if is_vtt else times.replace('.', ',')}\n{text}\n")
+    files.write_bytes(path, "\n".join(blocks).encode(errors="replace"))
+
+
+def _cues(words: Sequence[Word]) -> Iterator[list[Word]]:
+    cue: list[Word] = []
+    for word in words:
+        if cue and (
+            (
+                _ENDS_SENTENCE.search(cue[-1].text) and word.start_s > cue[-1].end_s + 0.1
+            )  # not "Dr."
+            or word.start_s - cue[-1].end_s > MAX_PAUSE_S
+            or len(_text([*cue, word])) > MAX_CUE_CHARS
+        ):
+            yield cue
+            cue = []
+        cue.append(word)
+    if cue:
+        yield cue
+
+
+def _text(cue: Sequence[Word]) -> str:
+    """On one line, with spaces where the source had anything between two words."""
+    later = (" " * (word.span[0] > last.span[1]) + word.text for last, word in pairwise(cue))
+    return " ".join("".join([cue[0].text, *later]).split())
+
+
+def _stamp(seconds: float) -> str:
+    minutes, ms = divmod(round(1000 * seconds), 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{ms / 1000:06.3f}"
