@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shutil
 import sys
 from statistics import fmean
@@ -11,7 +12,18 @@ import psutil
 import pytest
 import soundfile
 
-from support import ROOT, by_path, hear, make, run, snr_db, wer
+from support import (
+    ROOT,
+    by_path,
+    contrast,
+    hear,
+    make,
+    run,
+    scrolls_sideways,
+    smallest_text_px,
+    snr_db,
+    wer,
+)
 from voicekit.text import spoken
 
 
@@ -161,3 +173,33 @@ def test_the_report_in_a_browser(lab_run, out, page):
     assert page.locator("img, script").count() == 0
     assert page.locator(".pieces li").first.inner_text() == markup
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("width", [320, 390, 1280])
+def test_the_report_is_legible_and_playable(lab_run, browse, width):
+    size = {"width": width, "height": 700}
+    page = browse().context.browser.new_page(viewport=size, has_touch=True)
+    page.goto((lab_run / "report.html").as_uri())
+    assert not scrolls_sideways(page) and smallest_text_px(page) >= 12
+    for picture in page.locator("svg, audio").all():
+        box = picture.bounding_box()
+        assert box["width"] >= 240 and box["height"] >= 40 and box["x"] + box["width"] <= width
+    for value in page.locator(".bars span").all():
+        assert value.evaluate("e => e.scrollWidth <= e.clientWidth")
+    for player in (page.locator(f"{where} audio").first for where in (".policy", "table")):
+        page.wait_for_function("a => a.duration", arg=player.element_handle())
+        player.tap(position={"x": 25, "y": 20})
+        page.wait_for_function("a => a.played.length", arg=player.element_handle())
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert min(map(contrast, page.locator(".good, .bad, .lead, dd").all())) >= 4.5
+
+
+def test_the_report_gives_each_figure_of_the_json(lab_run):
+    report = json.loads((lab_run / "report.json").read_text())
+    html = (lab_run / "report.html").read_text()
+    shown = dict(re.findall(r"<code>(\w+)</code> <b>([\d.]+)</b>", html))
+    assert {key: float(value) for key, value in shown.items()} == pytest.approx(report, abs=0.51)
+    for key in ("llm_first_token_ms", "first_audio_ms", "llm_done_ms"):
+        assert f"<b>{report[key]:.0f} ms</b>" in html

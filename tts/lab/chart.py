@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from html import escape
+from itertools import count
 
-WIDTH = 840
-LABELS = 96
-LANE = 34
+LANE = 48  # pixels: its name, and its bars under that
+NARROWEST = 240  # pixels; the widths are percentages, so that text keeps its size on any screen
+MAX_TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -36,27 +37,29 @@ def svg(title: str, lanes: dict[str, list[Bar]], mark_ms: float, end_ms: float) 
     bottom = LANE * len(lanes) + 4
 
     def x(ms: float) -> float:
-        return round(LABELS + (WIDTH - LABELS - 16) * min(ms, end_ms) / end_ms, 1)
+        return round(100 * min(ms, end_ms) / end_ms, 2)
 
-    parts = []
-    tick_ms = next((t for t in (250, 500, 1000, 2000, 5000) if end_ms / t <= 12), int(end_ms / 10))
-    for ms in range(0, int(end_ms) + 1, tick_ms):
-        parts.append(f'<path class="grid" d="M{x(ms)} 0V{bottom}"/>')
-        parts.append(f'<text class="tick" x="{x(ms)}" y="{bottom + 16}">{ms / 1000:g} s</text>')
+    def line(kind: str, ms: float) -> str:
+        return f'<line class="{kind}" x1="{x(ms)}%" x2="{x(ms)}%" y2="{bottom}"/>'
+
+    parts, names = [], []
+    steps = (digit * 10**power for power in count(1) for digit in (1, 2, 5))
+    tick_ms = next(step for step in steps if end_ms / step <= MAX_TICKS)
+    for ms in range(0, int(0.95 * end_ms) + 1, tick_ms):
+        parts.append(line("grid", ms))
+        parts.append(f'<text class="tick" x="{x(ms)}%" y="{bottom + 16}">{ms / 1000:g} s</text>')
     for row, (name, bars) in enumerate(lanes.items()):
-        top = row * LANE + 6
-        parts.append(f'<text x="0" y="{top + 17}">{escape(name)}</text>')
+        top = row * LANE + 22
+        names.append(f'<text class="lane" x="4" y="{top - 6}">{escape(name)}</text>')
         for bar in (bar for bar in bars if bar.start_ms < end_ms):
-            left, width = x(bar.start_ms), max(1.5, x(bar.end_ms) - x(bar.start_ms))
+            left, width = x(bar.start_ms), max(0.3, x(bar.end_ms) - x(bar.start_ms))
             parts.append(
-                f'<rect class="{bar.kind}" x="{left}" y="{top}" width="{width:.1f}" height="24" '
+                f'<rect class="{bar.kind}" x="{left}%" y="{top}" width="{width:.2f}%" height="24" '
                 f'rx="3"><title>{escape(bar.hint)}</title></rect>'
             )
-            if width > 8 * len(bar.label) > 0:
-                middle = f"{left + width / 2:.1f}"
-                parts.append(
-                    f'<text class="on" x="{middle}" y="{top + 17}">{escape(bar.label)}</text>'
-                )
-    parts.append(f'<path class="mark" d="M{x(mark_ms)} 0V{bottom}"/>')
-    box = f"0 0 {WIDTH} {bottom + 22}"
-    return f'<svg viewBox="{box}" role="img" aria-label="{escape(title)}">{"".join(parts)}</svg>'
+            if width / 100 * NARROWEST > 8 * len(bar.label) > 0:
+                place = f'x="{left + width / 2:.2f}%" y="{top + 17}"'
+                parts.append(f'<text class="on" {place}>{escape(bar.label)}</text>')
+    parts += [line("mark", mark_ms), *names]
+    about = f'role="img" aria-label="{escape(title)}"'
+    return f'<svg height="{bottom + 22}" {about}>{"".join(parts)}</svg>'

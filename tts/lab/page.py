@@ -17,6 +17,18 @@ POLICIES = {
     "sentence": "waits for a sentence",
     "whole": "waits for the reply",
 }
+MEANINGS = {
+    "rtf": "Real-time factor: the seconds of work for each second of speech",
+    "min_first_fraction": "The least share of a text that can go first, with no gap after it",
+    "whole_ms": "The wait for the first sound, if all of a text is made first",
+    "chunked_ms": "The same, if its first sentence is",
+    "windowed_ms": "The same, if its first window is",
+    "llm_first_token_ms": "From the request to the LLM's first token",
+    "first_audio_ms": "From the request to the first audio",
+    "llm_done_ms": "From the request to the LLM's last token",
+    "wer_raw": "The mean word error rate, for text as it was written",
+    "wer_norm": "The same, for normalized text",
+}
 
 
 def whole(report: dict[str, float], sections: list[str]) -> str:
@@ -24,10 +36,10 @@ def whole(report: dict[str, float], sections: list[str]) -> str:
     wait_ms = report["first_audio_ms"] - report["llm_first_token_ms"]
     lead = report["whole_ms"] / report["windowed_ms"]
     figures = {
-        f"{wait_ms:.0f} ms": "first token to first audio",
-        f"{lead:.0f}× sooner": "a window, against the whole",
+        f"{wait_ms:.0f} ms": "from the first token to the first audio, piece by piece",
+        f"{lead:.0f}× sooner": "a first window, against a whole text",
         f"{report['wer_raw']:.0%} → {report['wer_norm']:.0%}": "word errors, raw and normalized",
-        f"{report['rtf']:.3f}": "real-time factor",
+        f"{report['rtf']:.3f}": "real-time factor (RTF): seconds of work for a second of speech",
     }
     cards = "".join(f"<div><b>{figure}</b>{name}</div>" for figure, name in figures.items())
     return f"""<!doctype html>
@@ -37,8 +49,17 @@ def whole(report: dict[str, float], sections: list[str]) -> str:
 <main><h1>From first token to first sound</h1>
 <p class="lead">What the voicekit lab measured on this machine.</p>
 <div class="cards">{cards}</div>
-{"".join(sections)}</main></html>
+{"".join(sections)}{_key(report)}</main></html>
 """
+
+
+def _key(report: dict[str, float]) -> str:
+    rows = "".join(
+        f"<dt><code>{key}</code> <b>{value:.{0 if key.endswith('_ms') else 3}f}</b></dt>"
+        f"<dd>{MEANINGS[key]}</dd>"
+        for key, value in report.items()
+    )
+    return _section("The figures in report.json", f"<dl>{rows}</dl>", {})
 
 
 def timeline(stream: Json) -> str:
@@ -63,17 +84,23 @@ def timeline(stream: Json) -> str:
         ],
         "Playback": playback,
     }
-    lead_s = (done_ms - clips[0]["t_ms"]) / 1000
+    audio_ms = clips[0]["t_ms"]
+    times = (
+        f"Time starts at the request. The first token came at <b>{first_ms:.0f} ms</b>, the first "
+        f"audio (the dashed line) at <b>{audio_ms:.0f} ms</b>, and the last token at "
+        f"<b>{done_ms:.0f} ms</b>. The {audio_ms - first_ms:.0f} ms at the top of this page is the "
+        "time between the first two."
+    )
     verdict = (
-        f"The first sound (the dashed line) came {lead_s:.1f} s before the LLM had finished."
-        if lead_s > 0
-        else "The LLM finished before the first sound (the dashed line), so nothing overlapped."
+        f"The voice began {(done_ms - audio_ms) / 1000:.1f} s before the LLM had finished."
+        if done_ms > audio_ms
+        else "The LLM finished before the voice began, so nothing overlapped."
     )
     gaps = sum(bar.kind == "gap" for bar in playback)
     flow = f"Playback ran dry {gaps} time(s), shown in red." if gaps else "Playback never ran dry."
-    picture = chart.svg("LLM, synthesis and playback", lanes, clips[0]["t_ms"], playback[-1].end_ms)
+    picture = chart.svg("LLM, synthesis and playback", lanes, audio_ms, playback[-1].end_ms)
     pieces = "".join(f"<li>{escape(text)}</li>" for text in texts)
-    body = f'<p>{verdict} {flow}</p>{picture}<ol class="pieces">{pieces}</ol>'
+    body = f'<p>{times}</p><p>{verdict} {flow}</p>{picture}<ol class="pieces">{pieces}</ol>'
     return _section("Speaking while the LLM writes", body + _player("stream_out.wav"), stream)
 
 
@@ -93,7 +120,9 @@ def policies(replays: Json) -> str:
         )
     words = (
         "<p>The same tokens, at the same times, through each policy of <code>voicekit.speak</code>."
-        " Time starts at the first token, in the recordings too: the silence is the wait.</p>"
+        " Here time starts at the first token, in the recordings too: the silence is the wait. The"
+        " run above waits for a whole piece, much as <code>clause</code> does, so <code>live</code>"
+        " shows what starting sooner saves. These are replays, with no LLM on the cores.</p>"
     )
     return _section("Four ways to start", words + "".join(rows), {})
 
@@ -106,7 +135,7 @@ def first_sound(first: Json) -> str:
         "The first window": first["windowed_ms"],
     }
     bars = "".join(
-        f'<span>{name}</span><span><i style="width:{80 * ms / max(waits.values()):.1f}%"></i>'
+        f'<span>{name}</span><span><i style="width:{70 * ms / max(waits.values()):.1f}%"></i>'
         f"{ms:.0f} ms</span>"
         for name, ms in waits.items()
     )
@@ -120,8 +149,9 @@ def round_trip(rows: list[Json]) -> str:
     """Step 6."""
     body = "".join(
         f'<tr class="{escape(row["kind"])}"><td>{escape(row["kind"])}</td>'
-        f"<td>{escape(row['tts_input'])}</td><td>{escape(row['heard'])}</td>"
-        f'<td class="{"bad" if row["wer"] else "good"}">{row["wer"]:.0%}</td>'
+        f'<td data-name="Given">{escape(row["tts_input"])}</td>'
+        f'<td data-name="Heard">{escape(row["heard"])}</td>'
+        f'<td data-name="WER" class="{"bad" if row["wer"] else "good"}">{row["wer"]:.0%}</td>'
         f"<td>{_player('rt{id}_{kind}.wav'.format_map(row))}</td></tr>"
         for row in rows
     )
@@ -130,7 +160,7 @@ def round_trip(rows: list[Json]) -> str:
         "<p>Each sentence was spoken raw and normalized, and a recognizer wrote down what it heard."
         " The word error rate (WER) compares that with the normalized text.</p>"
     )
-    table = f'<div class="wide"><table><tr>{head}</tr>{body}</table></div>'
+    table = f"<table><thead><tr>{head}</tr></thead>{body}</table>"
     return _section("What a listener hears", words + table, {})
 
 
@@ -138,8 +168,9 @@ def speed(synth: Json) -> str:
     """Step 1."""
     rtf = synth["rtf"]
     words = (
-        f"<p>The voice made {synth['audio_s']:.2f} s of speech in {synth['synth_ms']:.0f} ms. "
-        f"At that speed, a text cut in two plays with no gap if its first part is at least "
+        f"<p>The voice made {synth['audio_s']:.2f} s of speech in {synth['synth_ms']:.0f} ms, a "
+        f"real-time factor (RTF) of {rtf:.3f}. So a text cut in two "
+        "plays with no gap if its first part is at least "
         f"<b>{rtf / (1 + rtf):.1%}</b> of it: RTF / (1 + RTF).</p>"
         f'<p class="lead">{escape(synth["voice"])} on {escape(synth["backend"])}</p>'
     )
@@ -148,9 +179,7 @@ def speed(synth: Json) -> str:
 
 def _section(title: str, body: str, artifact: Json) -> str:
     warnings = artifact.get("machine", {}).get("warnings", [])
-    notes = "".join(
-        f'<p class="warning">When this was measured, {escape(w)}.</p>' for w in warnings
-    )
+    notes = "".join(f'<p class="warning">This step warned that {escape(w)}.</p>' for w in warnings)
     return f"<section><h2>{title}</h2>{notes}{body}</section>\n"
 
 
