@@ -25,6 +25,23 @@ def test_an_example_runs(code, server, tmp_path, monkeypatch):
         assert len(server.example(code)) > 1
 
 
+def test_the_table_of_other_languages():
+    rows = re.findall(
+        r"\| (\w\w) \| `([^`]*)` \| (.*) \|", (ROOT / "docs/languages.md").read_text()
+    )
+    assert len(rows) > 10
+    assert [(code, text, spoken(text, language=code)) for code, text, _ in rows] == rows
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"`[^`]*`", "", page.read_text())
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        headings = re.findall(r"^#+ (.*)", (page.parent / file if file else page).read_text(), re.M)
+        anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+        assert anchor in ("", *anchors), file
+
+
 def test_the_table_of_readings():
     readings = (ROOT / "docs/text.md").read_text().partition("## Tags")[0]
     rows = re.findall(r"\| `([^`]*)` \| (.*) \|", readings)
