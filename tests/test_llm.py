@@ -152,6 +152,16 @@ def test_a_reasoning_model_gets_tokens_to_think_with(fake_llm, thought):
     assert list(chat_stream(ASK, max_tokens=3)) == ["Yes."] * 3
 
 
+def test_thinking_gets_no_more_than_the_servers_context_has_room_for(fake_llm):
+    def respond(self, body):
+        self.script = [event(reasoning="Hm"), token("Yes."), event("stop")]
+        if body["max_tokens"] > 4096:
+            self.status, self.script = 400, ['{"message": "The maximum context length is 4096"}']
+
+    fake_llm.answer = respond
+    assert list(chat_stream(ASK)) == ["Yes."]
+
+
 def test_a_model_that_wants_other_parameters(fake_llm):
     def respond(self, body):
         requests.append(body)

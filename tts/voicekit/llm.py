@@ -24,6 +24,7 @@ DEFAULT_TIMEOUT_S = 60.0
 ASSISTANT = "You are a voice assistant. Answer briefly, in plain spoken sentences."
 ANSWER_TOKENS = 400
 THINKING_TOKENS = 8000  # on top of the reply's own, for a model that is seen to think
+MIN_THINKING_TOKENS = 500
 _CURES = {
     **dict.fromkeys((401, 403), "check VOICE_LLM_API_KEY"),
     **dict.fromkeys((404, 405), "check VOICE_LLM_URL and VOICE_LLM_MODEL"),
@@ -43,8 +44,8 @@ class _Habits:
     limit_field: str = "max_tokens"
     takes_temperature: bool = True
 
-    def request(self, max_tokens: int) -> dict[str, Any]:
-        limit = {self.limit_field: max_tokens + THINKING_TOKENS * self.thinks}
+    def request(self, max_tokens: int, thinking_tokens: int) -> dict[str, Any]:
+        limit = {self.limit_field: max_tokens + thinking_tokens * self.thinks}
         return limit | ({"temperature": 0} if self.takes_temperature else {}) | {"stream": True}
 
     def learn_from(self, refusal: "_Refusal") -> bool:
@@ -123,16 +124,18 @@ def _reply(
         ) as client,
     ):
         model = os.environ.get("VOICE_LLM_MODEL") or _first_model(client)
-        habits, ending = _habits[str(url), model], None
+        habits, ending, spare = _habits[str(url), model], None, THINKING_TOKENS
         while ending is None:
-            request = {"messages": messages, "model": model, **habits.request(max_tokens)}
+            request = {"messages": messages, "model": model, **habits.request(max_tokens, spare)}
             with client.stream("POST", "chat/completions", json=request) as response:
                 try:
                     _check(response)
                 except _Refusal as refusal:
-                    if habits.learn_from(refusal):
-                        continue
-                    raise
+                    if refusal.too_long and habits.thinks and spare > MIN_THINKING_TOKENS:
+                        spare //= 2  # some servers want all of it to fit in their context
+                    elif not habits.learn_from(refusal):
+                        raise
+                    continue
                 ending = yield from _content(_choices(response, timeout_s), habits, max_tokens)
     said, cut = ending
     if whole and not said:
@@ -227,6 +230,7 @@ class _Refusal(Exception):
     def __init__(self, reason: str, status: int = 0) -> None:
         super().__init__(f"HTTP {status}: {reason}" if status else reason)
         self.status = status
+        self.too_long = bool(re.search("too long|too large|context (length|size|window)", reason))
 
 
 @contextmanager
@@ -243,8 +247,7 @@ def _explained(url: httpx2.URL, timeout_s: float) -> Iterator[None]:
             f"cannot reach {server} ({brief(error)}): start it, or correct VOICE_LLM_URL"
         ) from error
     except _Refusal as error:
-        too_long = re.search("too long|context (length|size|window)", str(error))
-        cure = _CURES.get(error.status, "shorten the question" if too_long else "try again")
+        cure = _CURES.get(error.status, "shorten the question" if error.too_long else "try again")
         raise VoicekitError(f"{server} refused ({brief(error)}): {cure}") from error
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise VoicekitError(
