@@ -200,6 +200,7 @@ def test_voices(voice):
         (["Hi", "-o", "a" * 300 + ".wav"], "name too long"),
         (["Hi", "-o", "a.opus", "--sample-rate=22050"], "must be one of"),
         (["Hi", "--sample-rate=8000"], "add -o"),
+        (["Hi", "-o", "/proc/a.wav"], "cannot write /proc/a.wav ("),
         (["Hi", "-o", "a.wav", "--captions=a.txt"], "must end in .vtt, .srt"),
         (["Hi", "-f", "bad.json"], "not both"),
         (["-f", "missing.txt"], "cannot read missing.txt"),

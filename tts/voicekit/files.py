@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from voicekit.errors import InputError
+from voicekit.errors import InputError, VoicekitError
 
 
 def check(path: Path, suffixes: Iterable[str]) -> None:
@@ -41,8 +41,12 @@ def replacing(path: Path) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".voicekit-{uuid.uuid4().hex[:12]}.part")
     try:
-        # Private from the start if it replaces a file, which may be so.
-        scratch.touch(0o600 if target.exists() else 0o666)
+        scratch.touch(0o600 if target.exists() else 0o666)  # the old file may be private
+    except OSError as error:
+        raise VoicekitError(
+            f"cannot write {path} ({error.strerror}): check its folder's permissions and free space"
+        ) from error
+    try:
         yield scratch
         with scratch.open("r+b") as file:
             os.fsync(file.fileno())

@@ -60,7 +60,7 @@ def save(path: Path, audios: Iterable[Audio], sr_in: int, sr_out: int | None = N
             file.write(np.clip(resampler.drain(), -1, 1))
             if container != "WAV":
                 file.write(np.zeros(max(0, MIN_SAMPLES - file.frames), np.float32))
-    except (soundfile.SoundFileError, PermissionError) as error:
+    except soundfile.SoundFileError as error:
         raise VoicekitError(
             f"cannot write {path} ({brief(error)}): check its folder's permissions and free space"
         ) from error
