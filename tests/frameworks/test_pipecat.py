@@ -136,5 +136,6 @@ def test_the_openai_service_reaches_a_voice_by_its_alias():
             speaker = await converse(service, text=SHORT)
             return b"".join(frame.audio for frame in speaker.all(frames.TTSAudioRawFrame))
 
-        body = {"input": SHORT, "voice": VOICES[1], "response_format": "pcm"}
-        assert asyncio.run(pcm()) == server.request("/v1/audio/speech", body)[1]
+        bodies = ({"input": SHORT, "voice": name, "response_format": "pcm"} for name in VOICES[:2])
+        default, aliased = (len(server.request("/v1/audio/speech", body)[1]) for body in bodies)
+        assert len(asyncio.run(pcm())) == pytest.approx(aliased, abs=100) != default

@@ -4,12 +4,16 @@ import copy
 import json
 import sys
 
+import numpy as np
 import pytest
+import soxr
 from wyoming.info import Describe, Info
 from wyoming.tts import Synthesize, SynthesizeVoice
 
-from serving import CARTESIA, KEY, in_process, served, wyoming_events, wyoming_pcm
-from support import BIN, VOICES, run
+from serving import CARTESIA, KEY, in_process, samples_of, served, wyoming_events, wyoming_pcm
+from support import BIN, VOICES, run, snr_db
+from voicekit import speak
+from voicekit.models import tts
 from voicekit.server.service import Service
 from voicekit.server.voices import VoiceFlag
 
@@ -46,6 +50,14 @@ def test_wrong_flags(flags, message):
 
 
 def test_any_protocol_reaches_any_speaker(two_speakers):
+    voice = tts(two_speakers, variation=0)
+    takes = [speak("Hello.", voice=voice, sid=sid).audio().array for sid in (0, 1)]
+
+    def speaker(pcm, rate):
+        """The nearer one, since samples differ a little with the windows' timing."""
+        samples = soxr.resample(samples_of(pcm), rate, 22050)[:6000]
+        return np.argmax([snr_db(take[:6000], samples) for take in takes])
+
     flags = [f"--voice={two_speakers}", f"--voice=alloy={two_speakers}#0"]
     with served(*flags, f"--voice=echo={two_speakers}#p239", "--max-calls=4") as server:
 
@@ -57,9 +69,13 @@ def test_any_protocol_reaches_any_speaker(two_speakers):
             sent = [Synthesize("Hello.", SynthesizeVoice(name, speaker=speaker))]
             return wyoming_pcm(wyoming_events(server.wyoming_port, sent, "audio-stop"))
 
-        assert openai("mine") == openai("unknown") == openai("echo") != openai("alloy")
-        assert wyoming("mine") == wyoming("alloy", "p239") == wyoming("mine", "1")
-        assert wyoming("mine", "0") == wyoming("alloy") == wyoming("alloy", "x") != wyoming("mine")
+        names = ("alloy", "echo", "mine", "unknown")
+        assert [speaker(openai(name), 24000) for name in names] == [0, 1, 1, 1]
+        for name, wanted, sid in [
+            *(("mine", None, 1), ("mine", "0", 0), ("alloy", None, 0)),
+            *(("alloy", "p239", 1), ("alloy", "1", 1), ("alloy", "unknown", 0)),
+        ]:
+            assert speaker(wyoming(name, wanted), 22050) == sid
         [program] = Info.from_event(*wyoming_events(server.wyoming_port, [Describe()], "info")).tts
     listed = {voice.name: [each.name for each in voice.speakers] for voice in program.voices}
     assert listed == {"mine": ["p239", "0"], "alloy": ["0", "p239"], "echo": ["p239", "0"]}
