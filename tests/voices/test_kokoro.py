@@ -233,9 +233,9 @@ def test_a_last_consonant_is_released(load, reply):
 def test_speak_takes_the_language_from_the_voice(load, name, text, said):
     voice = load(name)
     assert " ".join(word.spoken for word in voice.pronounce(text)) + "." == said
-    audio = voicekit.speak(slowly(text), voice=voice).audio()
-    assert " ".join(word.text for word in audio.words) == text
-    assert len(audio.array) == pytest.approx(len(voice.generate(said).array), rel=0.15)
+    live, whole = (voicekit.speak(source, voice=voice).audio() for source in (slowly(text), text))
+    assert " ".join(word.text for word in live.words) == text
+    assert len(whole.array) == pytest.approx(len(voice.generate(said).array), rel=0.05)
 
 
 def test_a_voice_may_be_given_a_region(load):
