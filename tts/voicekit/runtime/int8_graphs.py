@@ -7,11 +7,12 @@ import numpy as np
 import onnx
 from onnx import NodeProto, helper
 
+from voicekit.runtime.builder import MICROSOFT
 from voicekit.runtime.graph import Graph, StructureError, attribute, floats
 from voicekit.runtime.int8 import Layer
 from voicekit.runtime.runner import Tensor
 
-_OPENVINO, _MICROSOFT = "org.openvinotoolkit", "com.microsoft"
+_OPENVINO = "org.openvinotoolkit"
 # In a narrower layer, rounding and gathering its input take longer than int8 saves.
 MIN_CHANNELS = 64
 _END = np.iinfo(np.int32).max
@@ -106,7 +107,7 @@ def for_onnx_runtime(model: onnx.ModelProto, layers: Mapping[str, Layer]) -> onn
                 if (value := net.graph.value(name)).ndim > 2:
                     net.constants[name] = value.reshape(1, -1)
             net.nodes.append(node)
-    return net.model([floats(name, [None, None]) for name in ("x", "speaker")], _MICROSOFT)
+    return net.model([floats(name, [None, None]) for name in ("x", "speaker")], MICROSOFT)
 
 
 def _rounded(net: _Rewriter, x: str, layer: Layer, stride: int) -> str:
@@ -129,7 +130,7 @@ def _product(net: _Rewriter, levels: str, layer: Layer) -> str:
     rows = net("Flatten", net("Gather", padded, places))
     flat = weights.reshape(-1, weights.shape[2])
     inputs = rows, flat, np.float32(1), layer.scales, zero, "", bias
-    y = net("MatMulIntegerToFloat", *inputs, domain=_MICROSOFT)
+    y = net("MatMulIntegerToFloat", *inputs, domain=MICROSOFT)
     if stride > 1:
         y = net("Slice", net("Reshape", y, [-1, len(bias) // stride]), [crop], [-crop], [0])
     return y

@@ -7,10 +7,9 @@ window's margin shrinks from layer to layer, and costs half of what it would wit
 import numpy as np
 
 from voicekit.runtime.builder import MICROSOFT, Builder
+from voicekit.runtime.int8 import WEIGHT_LEVELS
 from voicekit.runtime.runner import Tensor
 from voicekit.runtime.winograd import Transforms
-
-WEIGHT_LEVELS = 63  # to either side of zero; with 8 bits the sums of AVX2 can saturate
 
 
 def rounded(weights: Tensor, axis: int) -> tuple[Tensor, Tensor]:
