@@ -131,6 +131,14 @@ def says(text, audio, rate=16000):
     return True
 
 
+def words_heard(text, pcm, rate):
+    """How many words of the text are in audio that was cut off, give or take the last."""
+    heard, words = hear(samples_of(pcm), rate), plain(text).split()
+    errors = [jiwer.cer(heard, " ".join(words[:count])) for count in range(len(words))]
+    assert min(errors) <= 0.15, heard
+    return int(np.argmin(errors))
+
+
 @contextmanager
 def served(*flags, env=None, stderr=None):
     """`voicekit serve`, in a process of its own."""

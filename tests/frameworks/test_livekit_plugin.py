@@ -11,7 +11,7 @@ from livekit.agents.voice import io
 from livekit.agents.voice.transcription import TranscriptSynchronizer
 
 from bench.replies import tokens
-from serving import LONG, SHORT, TEXT, says
+from serving import LONG, SHORT, TEXT, says, words_heard
 from support import examples
 from voicekit.integrations import reply
 from voicekit.integrations.livekit import TTS
@@ -72,18 +72,20 @@ class Loudspeaker(io.AudioOutput):
 
 
 def test_after_an_interruption_the_context_has_only_the_words_heard(voice):
+    """The speech is slow, so that without our times LiveKit's guess runs several words ahead."""
+
     async def run():
         speaker, agent = Loudspeaker(), Agent(instructions="")
         options = {"use_tts_aligned_transcript": True, "vad": None}
         options["turn_handling"] = {"turn_detection": "manual"}
-        session = AgentSession(llm=Parrot(), tts=TTS(voice=voice), **options)
+        session = AgentSession(llm=Parrot(), tts=TTS(voice=voice, speed=0.7), **options)
         synchronizer = TranscriptSynchronizer(next_in_chain_audio=speaker, next_in_chain_text=None)
         session.output.audio = synchronizer.audio_output  # as a room sets it up
         session.output.transcription = synchronizer.text_output
         async with session, asyncio.timeout(120):
             await session.start(agent, record=False)
             session.generate_reply(user_input=LONG[:5000])
-            while speaker.position_s < 4.2:
+            while speaker.position_s < 12:
                 await asyncio.sleep(0.01)
             await session.interrupt()
             while "voicekit-speech" in {thread.name for thread in threading.enumerate()}:
@@ -97,7 +99,9 @@ def test_after_an_interruption_the_context_has_only_the_words_heard(voice):
 
     (heard, whole), (played, then) = asyncio.run(run())
     assert LONG.startswith(heard) and len(heard.split()) > 10 and whole == SHORT
-    assert says(heard, played, RATE) and says(SHORT, then, RATE)
+    # LiveKit steps through the text by syllables, and so trails our times by up to three words.
+    assert -4 <= len(heard.split()) - words_heard(LONG[:500], played, RATE) <= 2
+    assert says(SHORT, then, RATE)
 
 
 def test_it_speaks_before_the_sentence_has_ended_with_all_of_the_text_timed(voice):

@@ -17,7 +17,7 @@ from pipecat.transports.base_transport import TransportParams
 from pipecat.workers.runner import WorkerRunner
 
 from bench.replies import tokens
-from serving import LONG, SHORT, says
+from serving import LONG, SHORT, says, words_heard
 from support import examples
 from voicekit.integrations import reply
 from voicekit.integrations.pipecat import VoicekitTTSService
@@ -99,7 +99,9 @@ def test_after_an_interruption_the_context_has_only_the_words_heard(voice):
 
     heard, played, then = asyncio.run(run())
     assert LONG.startswith(heard) and len(heard.split()) > 10
-    assert says(heard, played, RATE) and says(SHORT, then, RATE)
+    # Pipecat counts a word from its start, when none of it can be made out yet.
+    assert -1 <= len(heard.split()) - words_heard(LONG[:500], played, RATE) <= 2
+    assert says(SHORT, then, RATE)
 
 
 def test_it_speaks_before_the_sentence_has_ended(voice):
