@@ -116,6 +116,12 @@ def samples_of(pcm):
     return np.frombuffer(pcm, "<i2") / 32768
 
 
+def pitch_hz(pcm, rate):
+    """Roughly: a twentieth of the power lies below it."""
+    power = abs(np.fft.rfft(samples_of(pcm))) ** 2
+    return np.searchsorted(power.cumsum(), power.sum() / 20) * rate / (2 * len(power))
+
+
 def decoded(data, container=None, **options):
     """The samples and the rate of a file."""
     with av.open(io.BytesIO(data), format=container, options=options) as file:

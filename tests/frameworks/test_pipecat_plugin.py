@@ -11,14 +11,15 @@ from pipecat.pipeline.pipeline import Pipeline
 from pipecat.pipeline.worker import PipelineWorker
 from pipecat.processors.aggregators.llm_context import LLMContext
 from pipecat.processors.aggregators.llm_response_universal import LLMAssistantAggregator
+from pipecat.services.settings import TTSSettings
 from pipecat.services.tts_service import TextAggregationMode
 from pipecat.transports.base_output import BaseOutputTransport
 from pipecat.transports.base_transport import TransportParams
 from pipecat.workers.runner import WorkerRunner
 
 from bench.replies import tokens
-from serving import LONG, SHORT, says, words_heard
-from support import examples
+from serving import LONG, SHORT, TEXT, pitch_hz, says, words_heard
+from support import VOICES, examples
 from voicekit.integrations import reply
 from voicekit.integrations.pipecat import VoicekitTTSService
 
@@ -128,6 +129,23 @@ def test_the_options_and_the_text_rules(voice, mode):
             return call.speaker.pcm
 
     assert says("The fee is twelve dollars. See Peter on March fifth.", asyncio.run(run()), RATE)
+
+
+def test_a_settings_frame_changes_the_voice(voice):
+    async def run():
+        async with calling(VoicekitTTSService(voice=voice)) as call:
+            change = frames.TTSUpdateSettingsFrame(delta=TTSSettings(voice=VOICES[1]))
+            await call.write(TEXT)
+            await call.said(1)
+            await asyncio.sleep(1)
+            before, call.speaker.pcm = call.speaker.pcm, b""
+            await call.worker.queue_frame(change)
+            await call.write(TEXT)
+            await call.said(2)
+            return before, call.speaker.pcm
+
+    before, after = asyncio.run(run())
+    assert pitch_hz(after, RATE) < 150 < pitch_hz(before, RATE)
 
 
 def test_the_docs_example_loads_off_the_loop_and_takes_a_greeting_and_an_emoji(monkeypatch):

@@ -2,7 +2,6 @@ import json
 import socket
 from contextlib import ExitStack
 
-import numpy as np
 import pytest
 from wyoming.event import read_event
 from wyoming.info import Describe, Info
@@ -14,7 +13,7 @@ from wyoming.tts import (
     SynthesizeVoice,
 )
 
-from serving import LONG, TEXT, samples_of, says, wyoming_events, wyoming_pcm
+from serving import LONG, TEXT, pitch_hz, says, wyoming_events, wyoming_pcm
 from support import VOICES
 
 
@@ -36,14 +35,13 @@ def test_streaming_as_home_assistant_does_it(server):
 
 
 def test_a_whole_text_in_the_voice_that_is_named(server):
-    def pitch_hz(name):
+    def pitch_of(name):
         sent = [Synthesize(TEXT, SynthesizeVoice(name))]
         data = wyoming_pcm(wyoming_events(server.wyoming_port, sent, "audio-stop"))
         assert says(TEXT, data, 22050)
-        power = abs(np.fft.rfft(samples_of(data))) ** 2
-        return np.searchsorted(power.cumsum(), power.sum() / 20) * 22050 / (2 * len(power))
+        return pitch_hz(data, 22050)
 
-    assert pitch_hz(VOICES[1]) < 150 < pitch_hz("/etc/voice.onnx")
+    assert pitch_of(VOICES[1]) < 150 < pitch_of("/etc/voice.onnx")
 
 
 def test_a_full_server_refuses_speech_but_still_describes_itself(server):
