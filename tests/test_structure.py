@@ -16,7 +16,7 @@ from voicekit.voices.stream import StreamState
 from voicekit.voices.voice import Voice
 
 PACKAGE = ROOT / "tts/voicekit"
-SHARED = {"ctrl_c", "decoding", "errors", "files", "host", "machine", "reading"}
+SHARED = {"ctrl_c", "decoding", "errors", "files", "host", "locales", "machine", "reading"}
 INTERFACE = {"voices.cost", "voices.stream", "voices.voice", "runtime.slots"}
 LOCAL = {"audio", "runtime", "voices.engine", "voices.local", "voices.phonemizer", *INTERFACE}
 FAMILIES = ("kokoro", "piper", "remote")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from voicekit import locales
 from voicekit.errors import InputError
 from voicekit.voices.voice import Voice
 
@@ -98,7 +99,7 @@ def _sid(voice: Voice, speaker: str) -> int | None:
 
 def _parts(language: str) -> list[str]:
     """Empty for anything but a language's code, such as "auto"."""
-    parts = re.split("[-_]", language.lower())
+    parts = locales.parts(language)
     return parts if re.fullmatch("[a-z]{2,3}", parts[0]) else []
 
 

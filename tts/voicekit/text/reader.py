@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import regex
 
+from voicekit import locales
 from voicekit.reading import Sound
 from voicekit.text import boundaries, languages, lists
 from voicekit.text.context import Context
@@ -30,7 +31,7 @@ class Reader:
 
     def __init__(self, language: str, lexicon: Lexicon) -> None:
         self._language, pack = language, languages.load(language)
-        self._context = Context(languages.base(language), pack)
+        self._context = Context(locales.base(language), pack)
         english = self._context.language == "en"
         self.rules = pack.rules if pack else ENGLISH if english else OTHER_LANGUAGES
         self._lexicon = lexicon

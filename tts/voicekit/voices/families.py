@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from voicekit import host
+from voicekit import host, locales
 from voicekit.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,16 +43,12 @@ def load(
             make = partial(PiperVoice, name, threads, variation, fast)
     voice = make()
     if language:
-        if _base(language) != _base(voice.language):
+        if locales.base(language) != locales.base(voice.language):
             raise InputError(
                 f"{voice.name} speaks {voice.language}, not {language}: choose another"
             )
         voice.language = voice.text_language = language.lower().replace("_", "-")
     return voice
-
-
-def _base(language: str) -> str:
-    return re.split("[-_]", language.lower())[0]
 
 
 def is_remote(name: str) -> bool:

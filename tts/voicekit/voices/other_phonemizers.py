@@ -6,6 +6,8 @@ import re
 
 from piper import PiperConfig
 
+from voicekit import locales
+
 MAX_RUN_CHARS = 120  # with no mark in it; it bounds the encoder's work
 MAX_DIGITS = 15
 _UNSPACED = ("pinyin", "japanese")  # to these a space is a pause
@@ -26,7 +28,7 @@ def prepared(config: PiperConfig, text: str) -> str:
     if config.phoneme_type in _UNSPACED:
         text = re.sub(r"(?<![A-Za-z\d]) | (?![A-Za-z\d])", "", text)
     if config.phoneme_type in _DIGITLESS:
-        language = re.split("[-_]", config.espeak_voice)[0]
+        language = locales.base(config.espeak_voice)
         text = re.sub(r"\d+(?:[.,]\d+)*", lambda match: _number(match[0], language), text)
     if config.phoneme_type == "text":
         known = config.phoneme_id_map

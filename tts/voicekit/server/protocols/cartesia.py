@@ -1,6 +1,5 @@
 """Cartesia: /tts/websocket, /tts/bytes, /tts/sse and the voice list."""
 
-import re
 import time
 from collections.abc import AsyncIterator
 from functools import partial
@@ -8,6 +7,7 @@ from http import HTTPStatus
 
 from aiohttp import web
 
+from voicekit import locales
 from voicekit.audio.formats import Format
 from voicekit.errors import InputError
 from voicekit.server import wire
@@ -82,7 +82,7 @@ async def voices(request: web.Request) -> web.Response:
 
 def _listed(served: Served) -> Json:
     names = dict.fromkeys(("id", "name", "description", "tagline"), served.name)
-    language = re.split("[-_]", served.voice.locale)[0]
+    language = locales.base(served.voice.locale)
     about = {"is_owner": True, "access": "private", "visibility": "owner", "locales": []}
     return {**names, **about, "language": language, "created_at": "1970-01-01T00:00:00Z"}
 

@@ -1,12 +1,12 @@
 """ElevenLabs: stream-input, multi-stream-input, HTTP speech and the lists of voices and models."""
 
 import json
-import re
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
 
 from aiohttp import web
 
+from voicekit import locales
 from voicekit.audio.formats import Format
 from voicekit.server import wire
 from voicekit.server.fields import Fields, Json
@@ -59,7 +59,7 @@ async def voices(request: web.Request) -> web.Response:
 async def models(request: web.Request) -> web.Response:
     """One, as any name will do."""
     served = wire.authorized(request, *KEY_HEADERS).voices.named.values()
-    codes = dict.fromkeys(re.split("[-_]", each.voice.locale)[0] for each in served)
+    codes = dict.fromkeys(locales.base(each.voice.locale) for each in served)
     languages = [{"language_id": code, "name": code} for code in codes]
     model = {"model_id": "voicekit", "name": "voicekit", "can_do_text_to_speech": True}
     return web.json_response([{**model, "languages": languages}])

@@ -6,20 +6,17 @@ import functools
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from voicekit import locales
+
 if TYPE_CHECKING:
     from voicekit.text.languages.pack import Pack
 
 PACKS = {"es": "spanish", "de": "german", "fr": "french"}  # each module has a class `Language`
 
 
-def base(code: str) -> str:
-    """The language without its region."""
-    return code.lower().replace("_", "-").split("-")[0]
-
-
 def load(code: str) -> Pack | None:
     """The pack for a code such as de_CH, if there is one. Only it is imported."""
-    language, *others = code.lower().replace("_", "-").split("-")
+    language, *others = locales.parts(code)
     region = next((part.upper() for part in others if len(part) == 2 or part.isdigit()), "")
     return _load(language, region) if language in PACKS else None
 

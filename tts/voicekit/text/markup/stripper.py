@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import regex
 
+from voicekit import locales
 from voicekit.text import languages
 from voicekit.text.cursor import Cursor, Match, Pattern, Undecided
 from voicekit.text.directives import PLACEHOLDER, Directive, Prosody
@@ -50,7 +51,7 @@ class Stripper:
 
     def __init__(self, language: str) -> None:
         self.ended = False  # whether the text has, so that no tag can be completed any more
-        self._state = State(languages.base(language) == "en", languages.load(language))
+        self._state = State(locales.base(language) == "en", languages.load(language))
         self._directives: list[tuple[int, Directive]] = []
 
     def copy(self) -> Stripper:

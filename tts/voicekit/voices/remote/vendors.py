@@ -2,12 +2,12 @@
 
 import base64
 import os
-import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
+from voicekit import locales
 from voicekit.errors import InputError, VoicekitError
 
 SAMPLE_RATE = 22050  # both vendors have it, and it is the default local voice's
@@ -50,7 +50,7 @@ class Vendor(ABC):
 
     def __init__(self, voice_id: str, language: str = "") -> None:
         self.voice_id = voice_id
-        self.language = re.split("[-_]", language.lower())[0]  # empty leaves it to the service
+        self.language = locales.base(language)  # empty leaves it to the service
         self.prefix = self.name.upper()
         self.key = self._setting("API_KEY", "")
         self.model = self._setting("MODEL", self.default_model)
