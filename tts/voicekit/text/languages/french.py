@@ -8,10 +8,11 @@ _FEMININE_ENDINGS = ("ion", "té", "ette", "ule", "ence", "ance", "ure", "ée", 
 _FEMININE = words(
     "minute seconde foi nuit personne dose goutte carte lampe fenêtre porte pièce place livre "
     "tasse boîte chambre cuillère alarme tranche prise visite facture commande demande erreur page "
-    "ligne lumière caméra once tonne taxe analyse étape chose nouvelle"
+    "ligne lumière caméra once tonne taxe analyse étape chose nouvelle milliseconde couronne"
 )
 _MASCULINE = words(
-    "million billion avion camion côté comité été véhicule module musée lycée incendie"
+    "million billion avion camion côté comité été véhicule module musée lycée incendie "
+    "joule kilojoule kilowatt-heure"
 )
 _MILLIONS = ("million", "millions", "milliard", "milliards")
 

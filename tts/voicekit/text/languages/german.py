@@ -8,11 +8,13 @@ from voicekit.text.vocabulary import table, words
 _FEMININE_ENDINGS = (
     *("e", "ung", "heit", "keit", "ion", "tät", "schaft", "ik"),
     *("nacht", "zeit", "person", "kapsel", "dosis", "nummer", "tür", "zahl", "nachricht", "bank"),
+    *("sekunde", "urkunde", "spende", "blende", "legende"),
 )
-_NOT_FEMININE = ("ende", "name", "kunde", "auge", "gebäude", "byte", "ampere", "promille")
+_NOT_FEMININE = ("ende", "name", "kunde", "auge", "gebäude", "byte", "ampere", "promille", "joule")
 _MASCULINE_ENDINGS = (
     *("tag", "monat", "euro", "cent", "dollar", "franken", "termin", "meter", "liter", "tropfen"),
     *("löffel", "beutel", "stock", "platz", "versuch", "sensor", "schritt", "raum", "anruf"),
+    *("fuß", "zoll", "punkt", "becher", "apfel"),
 )
 _DATIVE = words("in an auf mit nach vor seit von bei zu ab aus unter über")
 _ACCUSATIVE = words("für um ohne gegen durch")
@@ -64,7 +66,8 @@ class Language(Pack):
     )
     money = table(
         "EUR=Euro|Euro|Cent|Cent, USD=Dollar|Dollar|Cent|Cent, GBP=Pfund|Pfund|Penny|Pence, "
-        "CHF=Franken|Franken|Rappen|Rappen, JPY=Yen|Yen|Sen|Sen"
+        "CHF=Franken|Franken|Rappen|Rappen, JPY=Yen|Yen|Sen|Sen, "
+        "INR=Rupie|Rupien|Paisa|Paise"
     )
     scales = table(
         "k=tausend|tausend, m=Million|Millionen, tsd=tausend|tausend, mio=Million|Millionen, "
@@ -118,8 +121,9 @@ class Language(Pack):
         )
 
     def is_feminine(self, noun: str) -> bool:
-        noun = noun.lower().split()[0]
-        return noun.endswith(_FEMININE_ENDINGS) and not noun.endswith(_NOT_FEMININE)
+        """The longest ending decides: "Sekunde" is no kind of "Kunde"."""
+        fitting = filter(noun.lower().split()[0].endswith, _FEMININE_ENDINGS + _NOT_FEMININE)
+        return max(fitting, key=len, default="") in _FEMININE_ENDINGS
 
     def counting(self, number: int, noun: str, context: Context) -> str:
         if number != 1 or noun == "Uhr":
