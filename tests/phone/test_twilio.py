@@ -30,6 +30,12 @@ pytestmark = pytest.mark.system
 
 TEXT = "Good morning. The small hotel stands behind the old church, and we open on Friday."
 EXAMPLE = ROOT / "examples/phone_agent.py"
+# A voice varies from run to run, and at 8 kHz the recognizer mishears some of its takes.
+EXAMPLE_WITHOUT_VARIATION = f"""
+import functools, runpy, voicekit
+voicekit.speak = functools.partial(voicekit.speak, voice=voicekit.models.tts(variation=0))
+runpy.run_path({str(EXAMPLE)!r}, run_name="__main__")
+"""
 
 
 @asynccontextmanager
@@ -173,7 +179,7 @@ def test_the_example(fake_llm):
     url, sign = f"http://127.0.0.1:{port}/", RequestValidator("secret").compute_signature
     env = {**os.environ, "PUBLIC_URL": url, "TWILIO_AUTH_TOKEN": "secret", "PORT": str(port)}
     with subprocess.Popen(
-        [sys.executable, "-u", EXAMPLE], env=env, stdout=subprocess.PIPE
+        [sys.executable, "-u", "-c", EXAMPLE_WITHOUT_VARIATION], env=env, stdout=subprocess.PIPE
     ) as agent:
         try:
             assert b"Running" in agent.stdout.readline()
