@@ -117,15 +117,15 @@ def test_every_unit_and_currency_has_a_name(language):
 @pytest.mark.parametrize(
     ("language", "one", "feminine"),
     [
-        ("es", "una", "oz lb h mph kcal ppm £ ₹ GBP INR SEK NOK DKK CZK TRY"),
+        ("es", "una", "oz lb h mph kcal ppm £ ₹ GBP gbp INR SEK NOK DKK CZK TRY"),
         ("de", "eine", "oz ms s min h mph kWh kwh kcal ₹ INR SEK NOK DKK CZK TRY"),
-        ("fr", "une", "oz lb ms s min h kcal ppm £ ₹ GBP INR SEK NOK DKK CZK TRY"),
+        ("fr", "une", "oz lb ms s min h kcal ppm £ ₹ GBP gbp INR SEK NOK DKK CZK TRY"),
     ],
 )
 def test_every_unit_and_currency_has_its_gender(language, one, feminine):
     every = {*quantities.UNITS, *quantities.SIGNS, *quantities.CODES}
     found = {unit for unit in every if spoken(f"1 {unit}", language=language).split()[0] == one}
-    assert found - {"gbp"} == set(feminine.split())
+    assert found == set(feminine.split())
 
 
 @pytest.mark.parametrize("language", ["es", "de", "fr", "it", "pt-br", "ru", "tr", "cmn", "hi"])
