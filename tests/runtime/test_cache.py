@@ -2,6 +2,7 @@ import itertools
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +25,39 @@ def build(folder):
 def test_a_damaged_entry_is_rebuilt(root, victim):
     (cache.prepared("entry", build) / victim).write_text("evil")
     assert (cache.prepared("entry", build) / "model").read_text() == "good"
+
+
+def test_files_that_are_not_used_are_not_checked(root):
+    (cache.prepared("entry", build) / "model").write_text("evil")
+    assert (cache.prepared("entry", build, unused=["mod*"]) / "model").read_text() == "evil"
+
+
+def test_entries_of_earlier_formats_are_removed_and_nothing_else(root, monkeypatch):
+    key = cache.key("any")
+    earlier = [f"{kind}-{key}" for kind in ("voice", "int8", "backend", "kokoro")]
+    earlier.append(cache.entry("piper", "any"))
+    others = [cache.entry("kokoro", "any"), f"piper-v99-{key}", f"sherpa-{key}", "voice-notes"]
+    for name in (*earlier, *others):
+        (root / name).mkdir()
+        (root / name / cache.CHECKSUMS).write_text("{}")
+        (root / f"{name}.lock").touch()
+    (root / (mine := f"voice-{cache.key('mine')}")).mkdir()
+    monkeypatch.setitem(cache.FORMATS, "piper", cache.FORMATS["piper"] + 1)
+    cache.prepared(new := cache.entry("piper", "any"), build)
+    left = {path.name.removesuffix(".lock") for path in root.iterdir()}
+    assert left == {*others, mine, new}
+
+
+def test_a_pinned_file_comes_from_its_commit_though_another_is_here(stand_in_hub):
+    def fetched(revision):
+        code = f"from voicekit.runtime import hub; print(hub.fetch('a/b', 'model', {revision!r}))"
+        return Path(python(code, env=stand_in_hub.env).stdout.strip())
+
+    stand_in_hub.files["model"] = b"renamed nodes"
+    assert fetched(None).read_bytes() == b"renamed nodes"
+    stand_in_hub.files["model"], stand_in_hub.commit = b"known nodes", "2" * 40
+    assert fetched("2" * 40).read_bytes() == b"known nodes"
+    assert stand_in_hub.asked == "2" * 40
 
 
 def test_a_failed_build_leaves_nothing(root):

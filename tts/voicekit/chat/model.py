@@ -20,8 +20,6 @@ from voicekit.errors import InputError, brief
 from voicekit.machine import default_threads
 from voicekit.runtime import cache, hub
 
-PREPARATION = "1"  # change it when `_convert` would write something else
-
 
 class ChatModel:
     """Loads, after a one-off conversion, and writes replies."""
@@ -45,7 +43,7 @@ class ChatModel:
         self._context_tokens = int(config["max_position_embeddings"])
         tokens = [self._tokenizer.id_to_token(i) or f"<{i}>" for i in range(config["vocab_size"])]
         folder = cache.prepared(
-            f"chat-{cache.key(PREPARATION, weights, vocabulary)}",
+            cache.entry("chat", weights, vocabulary),
             functools.partial(_convert, weights, config, tokens),
         )
         self._generator = ctranslate2.Generator(str(folder), intra_threads=default_threads())

@@ -23,7 +23,7 @@ from voicekit.runtime.once import LoadedOnce
 from voicekit.runtime.onnx_runtime import Session
 
 REPO = "facebook/wav2vec2-base-960h"
-PREPARATION = "1"  # change it when `wav2vec2.build` would write something else
+REVISION = "22aad52d435eb6dbaf354bdad9b0da84ce7d6156"  # `wav2vec2.build` knows its weights by name
 RATE = 16000
 HOP_SAMPLES = 320
 WINDOW_FRAMES = 15 * RATE // HOP_SAMPLES
@@ -36,10 +36,12 @@ class Recognizer:
     """Made by `voicekit.models.asr`."""
 
     def __init__(self) -> None:
-        vocabulary, weights = hub.fetch(REPO, "vocab.json"), hub.fetch(REPO, "model.safetensors")
+        vocabulary, weights = (
+            hub.fetch(REPO, name, REVISION) for name in ("vocab.json", "model.safetensors")
+        )
         with hub.reading(vocabulary):
             self._letters = {i: s for s, i in json.loads(vocabulary.read_bytes()).items()}
-        name = f"recognizer-{cache.key(PREPARATION, weights)}"
+        name = cache.entry("recognizer", weights)
         folder = cache.prepared(name, functools.partial(_prepare, weights))
         self._graph = Session(folder / "model.onnx", cores())
 

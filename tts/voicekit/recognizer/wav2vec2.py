@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 
 from voicekit.runtime.builder import Builder
-from voicekit.runtime.runner import Tensor
+from voicekit.types import Tensor
 
 STRIDES = (5, 2, 2, 2, 2, 2, 2)
 LAYERS = 12

@@ -7,7 +7,9 @@ import os
 import re
 import shutil
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,6 +17,11 @@ from filelock import FileLock
 from voicekit.errors import VoicekitError, brief
 
 CHECKSUMS = "checksums.json"
+# Each kind of entry, and its format. Count a format up when something else would be written.
+FORMATS = {"chat": 1, "kernel": 1, "kokoro": 1, "kokoro_voice": 1, "piper": 1, "recognizer": 1}
+# An entry of these kinds that has no format in its name is older than format 1.
+UNNUMBERED = ("backend", "chat", "int8", "kokoro", "recognizer", "voice")
+_ENTRY = re.compile(r"(?P<kind>\w+)(?:-v(?P<format>\d+))?-[0-9a-f]{24}")
 
 
 class NotWritable(VoicekitError):
@@ -34,17 +41,26 @@ def key(*parts: Path | str) -> str:
     return hashlib.sha256("\n".join(digests).encode()).hexdigest()[:24]
 
 
-def prepared(name: str, build: Callable[[Path], None]) -> Path:
-    """A folder that `build` has filled. It is built once, by one process, and again if damaged."""
+def entry(kind: str, *parts: Path | str) -> str:
+    """The name for an entry that is made from these parts."""
+    return f"{kind}-v{FORMATS[kind]}-{key(*parts)}"
+
+
+def prepared(name: str, build: Callable[[Path], None], unused: Sequence[str] = ()) -> Path:
+    """A folder that `build` has filled. It is built once, by one process, and again if damaged.
+
+    Files that match a pattern in `unused` are not checked, so the caller must not read them.
+    """
     folder = root() / name
-    if _intact(folder):
+    if _intact(folder, unused):
         return folder
     scratch = root() / f"{name}.part"
     try:
         root().mkdir(parents=True, exist_ok=True)
         with FileLock(root() / f"{name}.lock"):
-            if _intact(folder):
+            if _intact(folder, unused):
                 return folder
+            _remove_outdated()
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
             try:
@@ -61,6 +77,17 @@ def prepared(name: str, build: Callable[[Path], None]) -> Path:
             "free some space, or set VOICEKIT_CACHE to another folder"
         ) from error
     return folder
+
+
+def _remove_outdated() -> None:
+    """Entries in an earlier format. The folder may hold other things, which are left alone."""
+    for folder in [sums.parent for sums in root().glob(f"*/{CHECKSUMS}")]:
+        if found := _ENTRY.fullmatch(folder.name):
+            kind, number = found.groups()
+            if int(number) < FORMATS.get(kind, 0) if number else kind in UNNUMBERED:
+                shutil.rmtree(folder, ignore_errors=True)
+                with suppress(OSError):
+                    (root() / f"{folder.name}.lock").unlink()
 
 
 def _digest(path: Path) -> str:
@@ -86,9 +113,12 @@ def _checksum(path: Path) -> int:
     return checksum
 
 
-def _intact(folder: Path) -> bool:
+def _intact(folder: Path, unused: Sequence[str]) -> bool:
     try:
         sums = json.loads((folder / CHECKSUMS).read_bytes())
-        return all(_checksum(folder / name) == value for name, value in sums.items())
+        return all(
+            any(fnmatch(name, pattern) for pattern in unused) or _checksum(folder / name) == value
+            for name, value in sums.items()
+        )
     except (OSError, ValueError, AttributeError):
         return False

@@ -11,29 +11,35 @@ from voicekit.errors import VoicekitError, brief
 REFRESH_S = 3  # after which the copy that is here will do
 
 
-def downloaded(repo: str, name: str) -> Path | None:
-    """The file, if it is here already. The hub's own look-up takes 0.1 s to import.
+def downloaded(repo: str, name: str, revision: str | None = None) -> Path | None:
+    """The file, if it is here already: of that commit, or else the newest of any.
 
-    That also sees only the latest commit, which any download from the repository may move on.
+    The hub's own look-up takes 0.1 s to import. It also sees only the latest commit, which any
+    download from the repository may move on.
     """
     folder = Path(constants.HF_HUB_CACHE) / "--".join(["models", *repo.split("/")])
     with suppress(OSError):
-        found = [s / name for s in (folder / "snapshots").iterdir() if (s / name).is_file()]
+        snapshots = (folder / "snapshots").glob(revision or "*")
+        found = [snapshot / name for snapshot in snapshots if (snapshot / name).is_file()]
         return max(found, key=lambda file: file.lstat().st_mtime, default=None)
     return None
 
 
-def fetch(repo: str, name: str, refresh: bool = False) -> Path:
-    """The file, downloaded with a progress bar if need be. `refresh` looks for a newer one."""
-    found = downloaded(repo, name)
+def fetch(repo: str, name: str, revision: str | None = None, refresh: bool = False) -> Path:
+    """The file, downloaded with a progress bar if need be. `refresh` looks for a newer one.
+
+    `revision` is a commit. Give one where the code depends on the names inside the file.
+    """
+    found = downloaded(repo, name, revision)
     if found and not refresh:
         return found
     try:
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
         # With no network this fails at once, where the download would retry for half a minute.
-        get_hf_file_metadata(hf_hub_url(repo, name), timeout=REFRESH_S if found else 60)
-        return Path(hf_hub_download(repo, name))
+        url = hf_hub_url(repo, name, revision=revision)
+        get_hf_file_metadata(url, timeout=REFRESH_S if found else 60)
+        return Path(hf_hub_download(repo, name, revision=revision))
     except Exception as error:  # the hub's errors share no base with its HTTP client's
         if found:
             return found
