@@ -1,0 +1,156 @@
+"""Each form of the kernel against numpy, and how one is chosen and cached."""
+
+import platform
+import sys
+
+import numpy as np
+import pytest
+
+from layers import closeness_db, stored
+from support import ROOT, python, run
+from voicekit import InputError
+from voicekit.nn.cpu import compiler, forms, packing, storage
+from voicekit.nn.cpu.program import CpuProgram, CpuState
+from voicekit.nn.network import Network, Weights
+from voicekit.nn.statistics import Statistics
+from voicekit.nn.stream import Stream
+
+ARM = "aarch64-linux-gnu"
+# It reads the kernel's six arrays, each after its size, and writes the state back.
+DRIVER = r"""
+#include <stdio.h>
+#include <stdlib.h>
+void run(void *, void *, void *, void *, void *, void *, long, long);
+int main(int count, char **words) {
+    void *a[6];
+    long sizes[6];
+    for (int i = 0; i < 6; i++) {
+        fread(sizes + i, 8, 1, stdin);
+        fread(a[i] = malloc(sizes[i]), 1, sizes[i], stdin);
+    }
+    run(a[0], a[1], a[2], a[3], a[4], a[5], atol(words[1]), atol(words[2]));
+    fwrite(a[4], 1, sizes[4], stdout);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return stored(tmp_path_factory.mktemp("network"))
+
+
+def check(form, path):
+    """All kinds of layer are near to numpy, and whole numbers at the limits come out exactly."""
+    least_db = {0: 100, 127: 30, 63: 24}[form.weight_levels]  # a bit is 6 dB
+    for frames in (1, 2, 40):
+        assert closeness_db(storage.load(path, form, 1), frames) > least_db
+    random, net = np.random.default_rng(0), Network(7)
+    values = random.choice(np.float32([-1, 1]), (3, 64, 112))
+    values[:, :, :2] = -1, 1
+    x = np.float32(random.integers(-127, 128, (20, 64)))
+    x[:, 0], x[5:8], x[10:13] = 127, 127, -127
+    net.convolution(net.input(64), Weights(values))
+    even = [Statistics(np.zeros(64), np.ones(64))]
+    weights = np.frombuffer(b"".join(packing.packed(net, form.weight_levels, even)), np.uint8)
+    stream = Stream(CpuProgram(net.layout, weights, form, 1))
+    stream.cut([0], 20)
+    right = sum(np.pad(x, [(1, 1), (0, 0)])[tap:][:20] @ values[tap] for tap in range(3))
+    assert np.array_equal(np.rint(stream.read(0, 20, [lambda a, b: x[a:b]])), right)
+
+
+@pytest.mark.parametrize("form", forms.available(), ids=lambda form: form.name)
+def test_each_form_that_this_processor_can_run(form, path):
+    check(form, path)
+
+
+@pytest.mark.parametrize("features", [{"avx", "avx2", "fma"}, set()], ids=["AVX2", "plain"])
+def test_float32_on_narrower_vectors(features, path, monkeypatch):
+    usable = forms.host_features() & features
+    monkeypatch.setattr(forms, "host_features", lambda: usable)
+    check(forms.float32(), path)
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("name", ["arm-dot", "float32"])
+def test_arm_under_emulation(name, path, tmp_path, monkeypatch):
+    monkeypatch.setattr(forms, "host_features", lambda: frozenset({"neon", "dotprod"}))
+    [form] = (form for form in forms.available() if form.name == name)
+    (tmp_path / "kernel.o").write_bytes(compiler.compiled(form, ARM))
+    (tmp_path / "driver.c").write_text(DRIVER)
+    built = run(f"{ARM}-gcc", "-static", "driver.c", "kernel.o", cwd=tmp_path)
+    assert built.returncode == 0, built.stderr
+    # The first has the dot product and nothing newer. The second lacks it.
+    processor = "cortex-a76" if form.dot else "cortex-a53"
+
+    def emulated(self, shared, frames):
+        arrays = *shared, np.zeros(self._program.scratch_bytes, np.uint8)
+        given = b"".join(np.int64(each.nbytes).tobytes() + each.tobytes() for each in arrays)
+        command = "qemu-aarch64", "-cpu", processor, tmp_path / "a.out", len(shared[0]), frames
+        self.memory[:] = np.frombuffer(run(*command, input=given, text=False).stdout, np.uint8)
+
+    monkeypatch.setattr(compiler, "loaded", lambda form: None)
+    monkeypatch.setattr(CpuState, "_run", emulated)
+    check(form, path)
+
+
+REPORT = """
+import pathlib, layers
+from voicekit.nn.cpu import forms, storage
+for form in map(forms.chosen, (True, False)):
+    print(form.name, layers.closeness_db(storage.load(pathlib.Path({!r}), form, 2)) > 24)
+"""
+
+
+@pytest.mark.system
+def test_a_cache_that_moves_to_an_older_processor_gets_a_kernel_for_that_one(path, tmp_path):
+    """The emulator ends a process at the first instruction that its processor lacks."""
+    options = {"env": {"VOICEKIT_CACHE": tmp_path}, "cwd": ROOT / "tests"}
+    code = REPORT.format(str(path))
+    assert python(code, **options).stdout.count("True") == 2
+    older = {"x86_64": ("Haswell", "avx2"), "aarch64": ("cortex-a53", "float32")}
+    processor, name = older[platform.machine()]
+    done = run(
+        f"qemu-{platform.machine()}", "-cpu", processor, sys.executable, "-c", code, **options
+    )
+    assert done.stdout == f"{name} True\nfloat32 True\n", done.stderr
+
+
+def test_a_damaged_kernel_is_rebuilt(path, tmp_path):
+    options = {"env": {"VOICEKIT_CACHE": tmp_path}, "cwd": ROOT / "tests"}
+    first = python(code := REPORT.format(str(path)), **options)
+    good = {file: file.read_bytes() for file in tmp_path.glob(f"kernel-*/{compiler.OBJECT}")}
+    for file, content in good.items():
+        file.write_bytes(content[:1000].ljust(len(content), b"\0"))
+    assert python(code, **options).stdout == first.stdout and first.stdout.count("True") == 2
+    assert good and good == {file: file.read_bytes() for file in good}
+
+
+@pytest.mark.parametrize(
+    ("features", "name"),
+    [
+        ({*forms.VNNI.features, "avx2", "fma"}, "avx512-vnni"),
+        ({*forms.VNNI.features, "avx2", "fma"} - {"avx512vnni"}, "avx2"),
+        ({"avx2"}, "float32"),
+        ({"neon", "dotprod"}, "arm-dot"),
+        ({"neon"}, "float32"),
+    ],
+)
+def test_the_fastest_form_is_chosen(features, name, monkeypatch):
+    monkeypatch.setattr(forms, "host_features", lambda: frozenset(features))
+    assert (forms.chosen(fast=True).name, forms.chosen(fast=False).name) == (name, "float32")
+    assert all(features.issuperset(form.features) for form in forms.available())
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("openvino-int8", "one of avx512-vnni, avx2, arm-dot, float32, not 'openvino-int8'"),
+        ("onnxruntime-f32", "one of avx512-vnni, avx2, arm-dot, float32, not 'onnxruntime-f32'"),
+        ("avx512-vnni", "lacks the instructions .* choose avx2 or float32"),
+    ],
+)
+def test_a_back_end_that_cannot_be_had(name, message, monkeypatch):
+    monkeypatch.setattr(forms, "host_features", lambda: frozenset({"avx2", "fma"}))
+    monkeypatch.setenv("VOICEKIT_BACKEND", name)
+    with pytest.raises(InputError, match=message):
+        forms.chosen(fast=True)

@@ -1,0 +1,5 @@
+"""Convolutional networks that run a window at a time. Nothing here knows of speech.
+
+A model is written as a `Network` of layers, and stored by `cpu.store`. `cpu.load` makes it a
+`Program`, which any number of `Stream`s share. Each stream holds the state of one input.
+"""

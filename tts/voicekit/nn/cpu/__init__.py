@@ -1,0 +1,1 @@
+"""Networks on the processor, through one kernel that llvmlite compiles."""

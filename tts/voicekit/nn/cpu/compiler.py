@@ -1,0 +1,71 @@
+"""Compile the kernel once for each kind of processor, keep it in the cache, and load it."""
+
+import ctypes
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+import llvmlite
+import llvmlite.binding as llvm
+
+from voicekit import host
+from voicekit.nn.cpu import kernel
+from voicekit.nn.cpu.forms import Form
+from voicekit.runtime import cache
+from voicekit.runtime.once import LoadedOnce
+
+OBJECT = "kernel.o"
+# The layers, the work, the weights, the speaker, the state, the scratch; then two counts.
+_SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6, ctypes.c_int64, ctypes.c_int64)
+
+Kernel = Callable[..., None]
+
+_log = logging.getLogger("voicekit")
+_loaded: LoadedOnce[tuple[Kernel, object]] = LoadedOnce()  # with the engine that owns its memory
+
+
+def loaded(form: Form) -> Kernel:
+    """The kernel's entry, for a form that this processor can run."""
+    return _loaded.get(form, lambda: _load(form))[0]
+
+
+def compiled(form: Form, triple: str) -> bytes:
+    """An object file. Beyond what all processors of its kind have, it uses the form's features."""
+    with host.native_call():
+        machine = _machine(form, triple)
+        module = llvm.parse_assembly(kernel.source(form))
+        module.triple, module.data_layout = triple, str(machine.target_data)
+        tuning = llvm.create_pipeline_tuning_options(speed_level=1)
+        tuning.loop_unrolling = tuning.loop_vectorization = False
+        passes = llvm.create_pass_builder(machine, tuning)
+        passes.getModulePassManager().run(module, passes)
+        return bytes(machine.emit_object(module))
+
+
+def _machine(form: Form, triple: str) -> llvm.TargetMachine:
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    features = ",".join(f"+{name}" for name in form.features)
+    target = llvm.Target.from_triple(triple)
+    # The large model, since the loader may put the code and its constants any distance apart.
+    return target.create_target_machine(features=features, reloc="static", codemodel="large")
+
+
+def _load(form: Form) -> tuple[Kernel, object]:
+    triple = llvm.get_process_triple()
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    name = cache.entry("kernel", triple, form.name, *form.features, llvmlite.__version__, *sources)
+
+    def build(folder: Path) -> None:
+        (folder / OBJECT).write_bytes(compiled(form, triple))
+
+    try:
+        code = (cache.prepared(name, build) / OBJECT).read_bytes()
+    except cache.NotWritable:
+        _log.warning("%s is read-only, so the kernel is compiled at each start", cache.root())
+        code = compiled(form, triple)
+    with host.native_call():
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(form, triple))
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        engine.finalize_object()
+        return _SIGNATURE(engine.get_function_address(kernel.ENTRY)), engine

@@ -1,0 +1,165 @@
+"""A network on the processor: its table for the kernel, and each stream's memory."""
+
+import weakref
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import numpy as np
+
+from voicekit import host
+from voicekit.nn.cpu import compiler, packing
+from voicekit.nn.cpu.forms import Form
+from voicekit.nn.cpu.functions import FUNCTIONS
+from voicekit.nn.cpu.tables import LAYER, RINGS, VECTOR_BYTES, WORK
+from voicekit.nn.layout import Layer, Layout, Signal
+from voicekit.nn.network import LANES, LayerError, filled
+from voicekit.types import Tensor
+
+TASK_BYTES = 32 << 10  # of a task's input, so that it stays in the nearest cache
+SPARE_STATES = 4  # of ended streams, whose memory is kept for the next
+MIN_TASK_ROWS = 96  # a wide layer would else read its weights again too often
+
+
+def aligned(size: int) -> Tensor:
+    """Bytes that start where a line of the cache does."""
+    memory = np.empty(size + VECTOR_BYTES, np.uint8)
+    start = -memory.ctypes.data % VECTOR_BYTES
+    return memory[start : start + size]
+
+
+class CpuProgram:
+    """`weights` are packed for the form."""
+
+    def __init__(self, layout: Layout, weights: Tensor, form: Form, threads: int) -> None:
+        self.layout, self.weights, self.threads = layout, weights, threads
+        self.kernel = compiler.loaded(form)
+        self.spare_memory: deque[Tensor] = deque(maxlen=SPARE_STATES)
+        self._form = form
+        sizes = [
+            4 * int(rows) * signal.spread * filled(signal.channels)
+            for signal, rows in zip(layout.signals, layout.capacities, strict=True)
+        ]
+        self.ring_places: list[int] = np.cumsum([0, *sizes]).tolist()
+        # A stream's copy of the speaker ends in neutral values, for the layers that take none.
+        widest = max(signal.channels for signal in layout.signals)
+        self.speaker_row = filled(layout.speaker_size) + filled(widest)
+        self.table, self.scratch_bytes = np.zeros(len(layout.layers), LAYER), 0
+        place, shapes = 0, packing.shapes(layout, form.weight_levels)
+        for record, layer, target, shape in zip(
+            self.table, layout.layers, layout.outputs, shapes, strict=True
+        ):
+            for name, size in shape.sizes.items():
+                record[f"{name}_at"], place = place, place + size
+            self._describe(record, layer, target, shape)
+            self._share_out(record, layer, target, shape)
+        if place != len(weights):
+            raise LayerError(f"the model's layers take {place} bytes, but it has {len(weights)}")
+
+    def state(self, speaker: Tensor) -> "CpuState":
+        return CpuState(self, speaker)
+
+    def _describe(
+        self, record: np.void, layer: Layer, target: Signal, shape: packing.Shape
+    ) -> None:
+        source = self.layout.signals[layer.source]
+        scales = filled(self.layout.speaker_size) if layer.speaker_at is None else layer.speaker_at
+        fields = {name: getattr(layer, name) for name in ("slope", "taps", "dilation", "stride")}
+        fields |= {name: getattr(shape, name) for name in ("rounded", "channels", "outputs")}
+        fields |= {
+            "activation": list(FUNCTIONS).index(layer.activation),
+            "first": layer.first,
+            "residuals": len(layer.residuals),
+            "source_rate": source.rate,
+            "source_bytes": 4 * shape.width,
+            "speaker_scales_at": 4 * scales,
+            "speaker_shifts_at": 4 * (scales + self.speaker_row),
+        }
+        # The source is read in steps, and the rest in the target's rows.
+        indexes = [source.index, target.index, *layer.residuals, *[target.index] * len(RINGS)]
+        for name, index in zip(RINGS, indexes, strict=False):
+            signal = self.layout.signals[index]
+            unit, crop = (1, 0) if name == "source" else (target.spread, target.crop)
+            fields[f"{name}_at"] = self.ring_places[index]
+            fields[f"{name}_size"] = self.layout.capacities[index] * signal.spread // unit
+            fields[f"{name}_crop"] = signal.crop - crop
+        for name, value in fields.items():
+            record[name] = value
+
+    def _share_out(
+        self, record: np.void, layer: Layer, target: Signal, shape: packing.Shape
+    ) -> None:
+        """Threads share a layer by its outputs if its weights outweigh its rows, else by rows."""
+        step_bytes = shape.channels * (1 if shape.rounded else 4)
+        rows = max(MIN_TASK_ROWS, TASK_BYTES // (step_bytes * layer.stride))
+        record["task_rows"] = rows = rows + -rows % self._form.rows
+        tile_rows = self.layout.tile_frames * target.rate // target.spread
+        width = self._form.vectors[0] * LANES
+        by_outputs = shape.outputs >= max(width * self.threads, tile_rows)
+        shares = self.threads if by_outputs else 1
+        record["task_outputs"] = -(-shape.outputs // (width * shares)) * width
+        record["row_shares"] = self.threads // shares
+        steps = rows * layer.stride + layer.span
+        record["inputs_at"] = start = 4 * (shape.channels + filled(steps))
+        self.scratch_bytes = max(self.scratch_bytes, start + steps * step_bytes)
+
+
+class CpuState:
+    """All rings of a stream lie in one block of memory."""
+
+    def __init__(self, program: CpuProgram, speaker: Tensor) -> None:
+        self._program = program
+        self._memory: Tensor | None = None  # many streams are replaced before they are read
+        self.speaker = aligned(8 * program.speaker_row).view(np.float32).reshape(2, -1)
+        self.speaker[:] = [[1], [0]]
+        self.speaker[:, : speaker.shape[1]] = speaker
+
+    @property
+    def memory(self) -> Tensor:
+        """An ended stream's, if there is one: in a virtual machine, new pages can take 0.1 s."""
+        if self._memory is None:
+            spare = self._program.spare_memory
+            try:
+                self._memory = spare.pop()
+            except IndexError:
+                self._memory = aligned(self._program.ring_places[-1])
+            weakref.finalize(self, spare.append, self._memory)
+        return self._memory
+
+    def write(self, signal: Signal, start: int, steps: Tensor) -> None:
+        ring = self._ring(signal)
+        rows = np.arange(start, start + len(steps)) % len(ring)
+        ring[rows, : signal.channels], ring[rows, signal.channels :] = steps, 0
+
+    def read(self, signal: Signal, start: int, end: int) -> Tensor:
+        steps = np.arange(start + signal.crop, end + signal.crop)
+        return self._ring(signal).take(steps % len(self._ring(signal)), 0)[:, : signal.channels]
+
+    def compute(self, starts: Tensor, ends: Tensor, frames: int) -> None:
+        # A helper that comes late finds all tasks of its own `work` claimed, and does nothing.
+        work = np.zeros(len(starts), WORK)
+        work["start"], work["end"] = starts, ends
+        arrays = self._program.table, work, self._program.weights, self.speaker, self.memory
+        with suppress(RuntimeError):  # no thread can be started once Python is exiting
+            for _ in range(self._program.threads - 1):
+                _helpers.submit(self._run, arrays, frames)
+        self._run(arrays, frames)
+
+    def _run(self, shared: Sequence[Tensor], frames: int) -> None:
+        arrays = *shared, aligned(self._program.scratch_bytes)
+        with host.native_call():
+            self._program.kernel(*(each.ctypes.data for each in arrays), len(shared[0]), frames)
+
+    def _ring(self, signal: Signal) -> Tensor:
+        start, end = self._program.ring_places[signal.index : signal.index + 2]
+        return self.memory[start:end].view(np.float32).reshape(-1, filled(signal.channels))
+
+
+_helpers = ThreadPoolExecutor(thread_name_prefix="kernel")
+
+
+@host.after_fork
+def _replace_helpers() -> None:
+    global _helpers
+    _helpers = ThreadPoolExecutor(thread_name_prefix="kernel")

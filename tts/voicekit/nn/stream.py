@@ -1,0 +1,112 @@
+"""One input on its way through a network, a window at a time.
+
+Each signal keeps its latest rows in a ring. A window needs a margin of each signal to either
+side, but a layer computes only the rows that its ring does not have yet:
+
+    the window before     · · [ margin |  window  | margin ]
+    this window                   [ kept          | kept   | new rows ]
+
+No row depends on where a window starts, so windows give the same values as the whole.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from voicekit.nn.layout import Layout, Signal
+from voicekit.nn.network import LayerError
+from voicekit.types import Tensor
+
+Source = Callable[[int, int], Tensor]  # from a range of frames to its [steps, channels]
+NO_SPEAKER = np.zeros((2, 0), np.float32)
+
+
+class State(Protocol):
+    """The rings of one stream, on the device that computes them."""
+
+    def write(self, signal: Signal, start: int, steps: Tensor) -> None:
+        """Put an input's steps in its ring, from step `start` on."""
+
+    def compute(self, starts: Tensor, ends: Tensor, frames: int) -> None:
+        """These rows of each layer, for inputs that are `frames` long."""
+
+    def read(self, signal: Signal, start: int, end: int) -> Tensor:
+        """A copy of steps that the ring holds."""
+
+
+class Program(Protocol):
+    """A network that is ready to run. Several threads may use one at once."""
+
+    layout: Layout
+
+    def state(self, speaker: Tensor) -> State:
+        """Empty rings, for this speaker."""
+
+
+class Stream:
+    """Its inputs are empty until `cut` gives them a length. One thread uses it at a time.
+
+    `speaker` is [2, n]: the scales and the shifts that the activations refer to.
+    """
+
+    def __init__(self, program: Program, speaker: Tensor = NO_SPEAKER) -> None:
+        if speaker.shape != (wanted := (2, program.layout.speaker_size)):
+            raise LayerError(f"the model takes a speaker of shape {wanted}, not {speaker.shape}")
+        self.frames = 0
+        self.state = program.state(speaker)
+        self._layout = program.layout
+        # The rows that each ring holds.
+        self._starts, self._ends = np.zeros((2, len(self._layout.signals)), np.int64)
+
+    def read(self, start: int, end: int, sources: Sequence[Source]) -> Tensor:
+        """These frames of the output. Each input's source is asked once, for what is new."""
+        if not 0 <= start < end <= self.frames:
+            raise ValueError(f"frames {start} to {end} are not within 0 to {self.frames}")
+        layout, output = self._layout, self._layout.signals[-1]
+        self._seek(start)
+        firsts, lasts = self._ends.tolist(), self._needed(end).tolist()
+        fetched = [
+            (signal, first, source(first // signal.rate, last // signal.rate))
+            for signal, source in zip(layout.inputs, sources, strict=True)
+            if (first := firsts[signal.index]) < (last := lasts[signal.index])
+        ]
+        tiles, frames = [], end - start
+        count = -(-frames // layout.tile_frames)
+        for tile in range(count):
+            a, b = (start + frames * at // count for at in (tile, tile + 1))
+            starts, ends, inputs = self._ends, self._needed(b), len(layout.inputs)
+            for signal, first, steps in fetched:
+                old, new = starts[signal.index], ends[signal.index]
+                self.state.write(signal, old, steps[old - first : new - first])
+            self.state.compute(starts[inputs:], ends[inputs:], self.frames)
+            self._starts, self._ends = np.maximum(self._starts, ends - layout.capacities), ends
+            tiles.append(self.state.read(output, a * output.rate, b * output.rate))
+        return np.concatenate(tiles)
+
+    def cut(self, changed: Sequence[int], frames: int) -> int:
+        """Each input is different from its frame in `changed` on, and all are now `frames` long.
+
+        Only the rows that depend on those frames are forgotten. Returns the first frame of the
+        output that is different.
+        """
+        layout = self._layout
+        same = np.minimum(changed, min(self.frames, frames))
+        rows = (np.outer(same, layout.rows_per_frame) + layout.first_changes).min(axis=0)
+        self.frames, self._ends = frames, np.minimum(self._ends, rows)
+        output = layout.signals[-1]
+        return max(0, int(rows[-1] * output.spread - output.crop) // output.rate)
+
+    def _seek(self, frame: int) -> None:
+        """A ring that does not reach the first row that this frame needs starts again there."""
+        first = np.maximum(0, frame * self._layout.rows_per_frame - self._layout.before)
+        lost = (first < self._starts) | (first > self._ends)
+        self._starts[lost] = self._ends[lost] = first[lost]
+
+    def _needed(self, frame: int) -> Tensor:
+        """Where each ring must end for the output to reach this frame."""
+        layout = self._layout
+        wanted = frame * layout.rows_per_frame + layout.after
+        last = self.frames * layout.rows_per_frame + layout.last_rows
+        ends: Tensor = np.maximum(self._ends, np.minimum(wanted, last))
+        return ends
