@@ -1,25 +1,27 @@
 """Kokoro on its real weights and voices."""
 
 import json
-import time
 
 import numpy as np
 import pytest
 
 import voicekit
-from bench.replies import tokens
 from serving import CARTESIA, SHORT, audio_of, says, served
+from simulation import simulate, steady
 from support import BIN, hear, longest_silence, plain, python, run, snr_db
 from voicekit.audio import spectrum
 from voicekit.models import tts
+from voicekit.nn.cpu import forms
 from voicekit.reading import Reading
 from voicekit.runtime import hub
 from voicekit.speech.scheduler import POLICIES
-from voicekit.voices.kokoro import alphabet, catalog, front
+from voicekit.voices.engine import Join
+from voicekit.voices.kokoro import alphabet, catalog, prepare
+from voicekit.voices.kokoro.engine import Frozen, Renderer
 from voicekit.voices.kokoro.prepare import Published
 from voicekit.voices.kokoro.source import FEATURES
 
-pytestmark = pytest.mark.system
+pytestmark = [pytest.mark.system, pytest.mark.usefixtures("unhurried")]
 
 RATE = 24000
 TEXT = "The small hotel stands behind the old church, and the key is under the blue door."
@@ -40,12 +42,6 @@ def each(load, request):
     return load(request.param)
 
 
-def slowly(text, per_s=20):
-    for token in tokens(text):
-        yield token
-        time.sleep(1 / per_s)
-
-
 def ids_of(voice, text):
     return voice.phonemizer.ids(voice.phonemizer.utterance([*map(Reading, text.split())]).symbols)
 
@@ -63,33 +59,47 @@ def test_windows_are_the_whole(each):
     whole, windows = each.generate(TEXT), list(each.stream(TEXT))
     assert (each.sample_rate, each.language, each.locale) == (RATE, "en-us", "en_US")
     assert len(windows) > 3 and len(windows[0].array) < 0.4 * RATE
-    assert snr_db(whole.array, np.concatenate([window.array for window in windows])) > 50
+    assert np.array_equal(whole.array, np.concatenate([window.array for window in windows]))
     assert [word.text for word in whole.words] == TEXT.split()
     assert says(TEXT, whole.array, RATE)
     assert 0.05 < np.sqrt(np.mean(whole.array**2)) < 0.15
 
 
-def test_with_its_own_statistics_it_sounds_as_published_and_int8_nearly_so(load, heart):
+def rendered(voice, values, frozen):
+    return Renderer(voice.engine.model, frozen, values)(0, len(values))
+
+
+def test_with_its_own_statistics_it_sounds_as_published_and_int8_nearly_so(
+    load, heart, monkeypatch
+):
     exact, ids = load("af_heart", precision="exact"), ids_of(heart, TEXT)
     style = heart.engine._styles[len(ids) - 3]
-    published = Published(hub.fetch(catalog.REPO, catalog.MODEL))
-    samples, speaker, features = published.whole(ids, style, front.FEATURES)
-    values = exact.engine.network.front(ids, style, np.ones(len(ids), "f")).values
+    samples, speaker, features = Published(catalog.model()).whole(ids, style, prepare._FEATURES)
+    values = exact.engine.model.front(ids, style, np.ones(len(ids), "f")).values
     assert snr_db(features[0].T.ravel(), values[:, :FEATURES].ravel()) > 60
-    edge = exact.engine.network.margin_frames
-    sound, fast = (
-        voice.engine.network.renderer(values, speaker).render(edge, len(values) - edge)
-        for voice in (exact, heart)
-    )
+    sound = rendered(exact, values, Frozen(speaker, 1))
     # Our source has no rounding noise in its phase, so the two do not agree sample by sample.
-    assert spectrum.distance_db(samples[600 * edge : -600 * edge], sound, RATE) < 1
-    assert spectrum.distance_db(sound, fast, RATE) < 0.7
-    assert (exact.backend, heart.backend) == ("onnxruntime-f32", "onnxruntime-int8")
+    assert spectrum.distance_db(samples, sound, RATE) < 1
+    assert (exact.backend, heart.backend) == ("float32", forms.available()[0].name)
+    for form in forms.available()[:-1]:
+        monkeypatch.setenv("VOICEKIT_BACKEND", form.name)
+        fast = rendered(load("af_heart"), values, Frozen(speaker, 1))
+        assert 0 < spectrum.distance_db(sound, fast, RATE) < 0.7
+
+
+def test_after_a_join_the_kept_state_gives_what_a_new_one_would(heart):
+    engine, style = heart.engine, heart.style(0, 1)
+    first = engine.encode(ids_of(heart, "The small hotel is something,"), style, goes_on=True)
+    first.render(0, 20)
+    joined = engine.encode(ids_of(heart, TEXT), style, Join(first, 20, 10))
+    kept, frames = joined.render, joined.edges[-1]
+    fresh = rendered(heart, kept._values, engine._usual)[600 * kept._skipped :]
+    assert np.array_equal(kept(19, frames), fresh[600 * 19 : 600 * frames])
 
 
 def test_voices_share_one_copy_of_the_weights(load, heart):
     other = load("am_michael")
-    assert other.engine.network is heart.engine.network and other.cost is heart.cost
+    assert other.engine.model is heart.engine.model and other.cost is heart.cost
 
 
 @pytest.mark.parametrize("reply", ["Yes.", "Eight.", "Thank you."])
@@ -101,18 +111,17 @@ def test_a_short_reply(each, reply):
 
 @pytest.mark.parametrize("policy", POLICIES)
 def test_each_policy(heart, policy):
-    audio = voicekit.speak(slowly(TEXT), voice=heart, policy=policy).audio()
+    audio = simulate(steady(TEXT, 20), policy=policy, voice=heart).audio
     assert [word.text for word in audio.words] == TEXT.split()
     assert says(TEXT, audio.array, RATE)
 
 
 def test_it_speaks_before_the_sentence_has_ended_and_joins_with_no_click(each):
-    with voicekit.speak(voice=each) as speech:
-        speech.write("Unfortunately international transfers take ")
-        audios = [next(coming := iter(speech))]
-        speech.write("three days.")
-        speech.end()
-        samples = np.concatenate([audio.array for audio in (*audios, *coming)])
+    run = simulate(
+        [(0, "Unfortunately international transfers take "), (0.5, "three days.")], voice=each
+    )
+    assert run.first_s < 0.5 and len(run.encodings) > 1
+    samples = run.audio.array
     text = "Unfortunately international transfers take three days."
     assert says(text, samples, RATE)
     assert np.abs(np.diff(samples)).max() < 1.5 * np.abs(np.diff(each.generate(text).array)).max()
@@ -172,9 +181,10 @@ def test_a_british_voice(load):
 
 def test_download_by_name_and_then_offline(heart, kokoro_files, stand_in_hub, tmp_path):
     """The model is there from an earlier commit, and stays usable when the hub has moved on."""
-    earlier = stand_in_hub.cache / f"models--{catalog.REPO.replace('/', '--')}/snapshots/{'0' * 40}"
+    earlier = stand_in_hub.cache / f"models--{catalog.REPO.replace('/', '--')}/snapshots"
+    earlier /= catalog.REVISION
     (earlier / "onnx").mkdir(parents=True)
-    (earlier / catalog.MODEL).symlink_to(hub.fetch(catalog.REPO, catalog.MODEL).resolve())
+    (earlier / catalog.MODEL).symlink_to(catalog.model().resolve())
     stand_in_hub.files["voices/af_heart.bin"] = (kokoro_files / "af_heart.bin").read_bytes()
     stand_in_hub.files["voices.json"] = b"{}"
     say = BIN / "voicekit", "say", "--voice=kokoro:af_heart", SHORT, "-o", "-"
@@ -233,7 +243,8 @@ def test_a_last_consonant_is_released(load, reply):
 def test_speak_takes_the_language_from_the_voice(load, name, text, said):
     voice = load(name)
     assert " ".join(word.spoken for word in voice.pronounce(text)) + "." == said
-    live, whole = (voicekit.speak(source, voice=voice).audio() for source in (slowly(text), text))
+    live = simulate(steady(text, 20), voice=voice).audio
+    whole = voicekit.speak(text, voice=voice).audio()
     assert " ".join(word.text for word in live.words) == text
     assert len(whole.array) == pytest.approx(len(voice.generate(said).array), rel=0.05)
 

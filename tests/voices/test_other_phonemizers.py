@@ -5,8 +5,8 @@ import json
 import pytest
 from piper import PiperConfig, phonemize_chinese
 
+from simulation import simulate
 from support import VOICES, hear, variant
-from voicekit import speak
 from voicekit.models import tts
 from voicekit.reading import Reading
 from voicekit.voices import other_phonemizers
@@ -54,7 +54,7 @@ def test_thousands_are_no_decimals():
 
 def test_digits_that_cannot_be_read_are_warned_of_and_do_not_stop_the_probe(caplog):
     unknown = config("text", "xq", "abc")
-    assert len(probe.ids(unknown)) > 30
+    assert len(probe.ids(unknown, probe.PROOF)) > 30
     assert read(unknown, "ab 12 c 3").split() == ["ab", "c"]
     [warning] = caplog.messages
     assert "reads no digits" in warning
@@ -63,7 +63,7 @@ def test_digits_that_cannot_be_read_are_warned_of_and_do_not_stop_the_probe(capl
 def test_hebrew_reads_digits():
     hebrew = config("hebrew", "he")
     assert read(hebrew, "3") == read(hebrew, "שלוש") != ""
-    assert len(probe.ids(hebrew)) > 30
+    assert len(probe.ids(hebrew, probe.PROOF)) > 30
 
 
 def test_pinyin_gets_no_space_that_it_would_pause_at(monkeypatch):
@@ -94,7 +94,7 @@ def test_a_voice_of_letters_at_16_khz_speaks(tmp_path):
     """Its letters are the IPA that the model knows, so it can be understood."""
     path = variant(tmp_path, lambda _: None, **settings("text", "uk"), audio={"sample_rate": 16000})
     voice = tts(path, variation=0)
-    audio = speak(iter(["ðə kˈiː ", "ɪz ˌʌndə ", "ðə dˈɔː."]), voice=voice).audio()
+    audio = simulate([(0, "ðə kˈiː "), (0.01, "ɪz ˌʌndə "), (0.02, "ðə dˈɔː.")], voice=voice).audio
     assert voice.can_join and audio.sample_rate == 16000
     assert hear(audio.array, 22050) == "the key is under the door"
     assert audio.words[-1].end_s == pytest.approx(len(audio.array) / 16000, abs=0.4)

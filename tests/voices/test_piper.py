@@ -1,11 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 import pytest
 from piper import PiperVoice, SynthesisConfig
 
-from support import EACH_VOICE, VOICES, hear, python, snr_db
+from support import EACH_VOICE, VOICES, hear, python, snr_db, variant
 from voicekit import VoicekitError
 from voicekit.models import tts
 from voicekit.voices.piper import catalog
@@ -26,8 +26,8 @@ def test_it_sounds_as_piper_does(name):
     voice, reference = tts(name, variation=0), piper(catalog.locate(name)[0], TEXT)
     whole, windows = voice.generate(TEXT), list(voice.stream(TEXT))
     assert isinstance(voice.engine, CutEngine)
-    assert snr_db(reference, whole.array) >= 35
-    assert snr_db(reference, np.concatenate([window.array for window in windows])) >= 35
+    assert snr_db(reference, whole.array) >= 60
+    assert np.array_equal(whole.array, np.concatenate([window.array for window in windows]))
     assert len(windows[0].array) < len(windows[2].array)
     assert tuple(word for window in windows for word in window.words) == whole.words
     assert 0.05 < whole.array.std() < 0.15
@@ -54,7 +54,9 @@ def test_words_are_where_they_are_heard(voice):
     assert heard(-2, -1) == "morning came"
 
 
-def test_variation_and_speed(voice):
+def test_variation_and_speed(voice, monkeypatch):
+    seeds = count()
+    monkeypatch.setattr(np.random.bit_generator, "randbits", lambda _: next(seeds))
     lively = tts()
     assert lively.generate("Hello.").samples != lively.generate("Hello.").samples
     assert voice.generate("Hello.").samples == voice.generate("Hello.").samples
@@ -75,7 +77,7 @@ def test_threads_share_a_voice(voice):
     texts = ["One red fox.", "Two blue birds.", "Three old dogs."] * 2
     with ThreadPoolExecutor(3) as pool:
         for text, audio in zip(texts, list(pool.map(voice.generate, texts)), strict=True):
-            assert snr_db(voice.generate(text).array, audio.array) > 60
+            assert np.array_equal(voice.generate(text).array, audio.array)
 
 
 def test_a_voice_with_other_names_and_two_speakers(two_speakers):
@@ -83,10 +85,20 @@ def test_a_voice_with_other_names_and_two_speakers(two_speakers):
     voice = tts(path, variation=0)
     second = voice.generate("Hello there.", sid=1).array
     assert isinstance(voice.engine, CutEngine)
-    assert snr_db(piper(path, "Hello there.", speaker_id=1), second) >= 35
+    assert snr_db(piper(path, "Hello there.", speaker_id=1), second) >= 60
     assert voice.speaker_names == ("0", "p239")
     assert np.array_equal(voice.generate("Hello there.", sid="p239").array, second)
     assert snr_db(voice.generate("Hello there.", sid=0).array, second) < 30
+
+
+@pytest.mark.system
+def test_a_voice_that_only_looks_like_vits_fails_its_proof_and_runs_whole(tmp_path, caplog):
+    def change(graph):
+        next(node for node in graph.node if node.name == "/dec/Tanh").op_type = "Softsign"
+
+    voice = tts(path := variant(tmp_path, change), variation=0)
+    assert isinstance(voice.engine, WholeEngine) and "do not sound like the whole" in caplog.text
+    assert snr_db(piper(path, "Hello there."), voice.generate("Hello there.").array) >= 35
 
 
 def test_a_voice_that_cannot_be_cut_runs_whole(uncut_voice, voice):

@@ -4,7 +4,6 @@ import ipaddress
 import math
 import os
 import platform
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -53,12 +52,6 @@ def is_loopback(host: str) -> bool:
 def processor() -> str:
     """The processor's name."""
     return _cpu_info("model name") or platform.processor() or platform.machine()
-
-
-def features() -> list[str]:
-    """The instructions that decide which back end is fastest. Clouds give many chips one name."""
-    flags = (_cpu_info("flags") or _cpu_info("Features")).split()
-    return sorted(flag for flag in flags if re.search("avx2|avx512f|vnni|bf16|amx|dp$|i8mm", flag))
 
 
 def _cpu_info(field: str) -> str:

@@ -1,1 +1,1 @@
-"""Running models: sessions, windowed stages, graph building, the cache and downloads."""
+"""What models stand on: ONNX graphs and their runtime, the cache, downloads and core slots."""

@@ -9,11 +9,18 @@ from numpy.typing import DTypeLike
 from onnx import helper, numpy_helper
 
 from voicekit.runtime.graph import Shape, floats
-from voicekit.runtime.runner import Tensor
+from voicekit.types import Tensor
 
 OPSET = 20
 IR_VERSION = 9
 MICROSOFT = "com.microsoft"  # the domain of ONNX Runtime's own operators
+WEIGHT_LEVELS = 63  # with more, the sums of AVX2 could saturate
+
+
+def rounded(weights: Tensor) -> tuple[Tensor, Tensor]:
+    """[..., inputs, outputs] in int8, and each output's scale."""
+    scales = np.maximum(np.abs(weights).max(-2), 1e-12) / np.float32(WEIGHT_LEVELS)
+    return np.rint(weights / scales[..., None, :]).astype(np.int8), scales
 
 
 class Builder:
@@ -28,6 +35,12 @@ class Builder:
         output = f"{op_type}{len(self._nodes)}"
         self._nodes.append(helper.make_node(op_type, names, [output], **attributes))
         return output
+
+    def product(self, x: str, weights: Tensor, bias: Tensor, int8: bool) -> str:
+        """x @ weights + bias. In int8, x is rounded by its own range at each call."""
+        if int8:
+            return self("DynamicQuantizeMatMul", x, *rounded(weights), "", bias, domain=MICROSOFT)
+        return self("Add", self("MatMul", x, weights), bias)
 
     def model(
         self, inputs: Mapping[str, tuple[DTypeLike, Shape]], outputs: Sequence[str]

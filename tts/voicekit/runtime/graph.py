@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,21 @@ class Graph:
             raise StructureError(f"{name} is not a constant")
         return np.asarray(numpy_helper.to_array(self.constants[name]))
 
+    def convolution(self, node: NodeProto) -> tuple[NDArray[Any], NDArray[Any], int]:
+        """A 1-D convolution's weights as [taps, channels, outputs], its bias and its dilation."""
+        order = (2, 0, 1) if node.op_type == "ConvTranspose" else (2, 1, 0)
+        values = self.value(node.input[1]).transpose(order)
+        bias = self.value(node.input[2]) if node.input[2:] else np.zeros(values.shape[2], "f")
+        return values, bias, attribute(node, "dilations", [1])[0]
+
+    def downstream(self, name: str) -> set[str]:
+        """A tensor, and all that are computed from it."""
+        found = {name}
+        for node in self.nodes:
+            if found.intersection(node.input):
+                found.update(node.output)
+        return found
+
     def before(self, name: str, op_type: str) -> NodeProto:
         """The nearest node of a type on the way to a tensor."""
         return _nearest(
@@ -80,18 +95,12 @@ class Graph:
         nodes: Sequence[NodeProto],
         inputs: Sequence[onnx.ValueInfoProto],
         outputs: Sequence[onnx.ValueInfoProto],
-        new_constants: Mapping[str, NDArray[Any]] | None = None,
     ) -> onnx.ModelProto:
         """A model of these nodes, with just the constants and inputs that they read."""
         read = {name for node in nodes for name in node.input}
         weights = [
-            numpy_helper.from_array(
-                new_constants[name]
-                if new_constants and name in new_constants
-                else self.value(name),
-                name,
-            )
-            for name in sorted(read & {*self.constants, *(new_constants or ())})
+            numpy_helper.from_array(self.value(name), name)
+            for name in sorted(read & self.constants.keys())
         ]
         used = [value for value in inputs if value.name in read]
         return helper.make_model(

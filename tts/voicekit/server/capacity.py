@@ -24,7 +24,7 @@ ONE_CORE_SHARE = 0.7  # with no second core, urgent work waits behind every long
 
 
 def warm(served: Sequence[Served]) -> None:
-    """Each core has its own copy of a compiled graph, so all are used at once."""
+    """On all cores at once, so that the memory for that many streams is ready."""
     for voice in {each.voice.name: each.voice for each in served}.values():
         rules = voice.word_queue(None).rules
         while rules.compile_one():

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from voicekit.audio.clip import Samples
-from voicekit.runtime.runner import Tensor
 from voicekit.voices.voice import Style
 
 
@@ -17,15 +16,13 @@ class EncodedUtterance:
 
     edges: list[int]  # the frame at which each phoneme id starts, then the number of frames
     render: Callable[[int, int], Samples]  # from a range of frames to its samples, before gain
-    latents: Tensor | None = None
-    speaker: Tensor | None = None
 
 
 @dataclass(frozen=True)
 class Join:
     """Where a new encoding takes over from an earlier one."""
 
-    earlier: EncodedUtterance
+    earlier: EncodedUtterance  # it hands its state on, and cannot be rendered any more
     frame: int  # the earlier encoding is kept up to here
     index: int  # and the new one is used from this phoneme id on
 

@@ -9,10 +9,11 @@ import numpy as np
 
 from voicekit.errors import InputError
 from voicekit.runtime import hub
-from voicekit.runtime.runner import Tensor
+from voicekit.types import Tensor
 
 REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 MODEL = "onnx/model.onnx"
+REVISION = "1939ad2a8e416c0acfeecc08a694d14ef25f2231"  # of the model, whose nodes we know by name
 STYLE_SIZE = 256
 MAX_STYLES = 4096  # a published voice has 510
 
@@ -51,7 +52,12 @@ NAMES = [f"{kind}_{name}" for kind, names in _SPEAKERS.items() for name in names
 
 def is_downloaded(name: str) -> bool:
     """Whether a published voice is here already, and the model too."""
-    return all(hub.downloaded(REPO, file) for file in (MODEL, _file(name)))
+    return bool(hub.downloaded(REPO, MODEL, REVISION) and hub.downloaded(REPO, _file(name)))
+
+
+def model() -> Path:
+    """The published graph, downloaded if need be."""
+    return hub.fetch(REPO, MODEL, REVISION)
 
 
 def locate(voice: str) -> tuple[Path, Language]:

@@ -1,10 +1,11 @@
-"""Phoneme ids to samples: the front reads the whole utterance, and the stages run in windows."""
+"""Phoneme ids to samples: the front reads the whole utterance, and the rest runs in windows."""
 
 from __future__ import annotations
 
 import json
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -12,16 +13,18 @@ from typing import NamedTuple
 import numpy as np
 
 from voicekit.audio.clip import Samples
-from voicekit.runtime import backends
-from voicekit.runtime.onnx_runtime import Branches, Session
-from voicekit.runtime.runner import Tensor
-from voicekit.runtime.stages import Renderer, Stage
+from voicekit.nn.cpu import storage
+from voicekit.nn.cpu.forms import Form
+from voicekit.nn.stream import Stream
+from voicekit.runtime.onnx_runtime import Session
+from voicekit.types import Tensor
 from voicekit.voices.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.kokoro.alphabet import MARKS, PAD, SPACE
-from voicekit.voices.kokoro.source import FEATURES, FRAME_SAMPLES, Source
+from voicekit.voices.kokoro.source import FEATURES, FRAME_SAMPLES, TEXT_CHANNELS, Source
 from voicekit.voices.voice import Style
 
-MANIFEST = "model.json"
+SOURCE, BODY, GENERATOR = "source.json", "body", "generator"
+FRONT_PARTS = ("embedding", "albert", "predictor")
 ALBERT_LAYERS = 12
 MAX_IDS = 510  # between the two pads
 TYPICAL_IDS = 80  # the style for a sentence whose length is not known yet
@@ -48,48 +51,78 @@ class Frozen(NamedTuple):
     gain: float
 
 
-class Network:
-    """The graphs, which all voices share."""
+def front_file(part: str, int8: bool) -> str:
+    """The name under which a part of the front is stored."""
+    return f"{part}.{'int8' if int8 else 'float32'}.onnx"
 
-    def __init__(self, folder: Path, threads: int) -> None:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        self.backend = backends.PORTABLE_INT8 if manifest["int8"] else backends.PORTABLE
-        self._front = [Session(folder / file, threads) for file in manifest["front"]]
-        self._source = Source(*manifest["source"])
-        self.stages = [
-            Stage(Branches([folder / file for file in files], threads), ratio, margin)
-            for files, ratio, margin in manifest["stages"]
-        ]
-        self.margin_frames = 0
-        for stage in reversed(self.stages):
-            self.margin_frames = math.ceil(self.margin_frames / stage.ratio) + stage.margin
 
-    def front(self, ids: Sequence[int], style: Tensor, speeds: Tensor) -> Frames:
+class Front:
+    """All that comes before the decoder. It reads the whole utterance."""
+
+    def __init__(self, folder: Path, int8: bool, threads: int) -> None:
+        self._parts = [Session(folder / front_file(part, int8), threads) for part in FRONT_PARTS]
+
+    def __call__(self, ids: Sequence[int], style: Tensor, speeds: Tensor) -> Frames:
         """There is a speed for each id."""
-        embedding, layer, rest = self._front
-        inputs = {"input_ids": np.array([ids]), "style": style[None], "speed": speeds}
+        embedding, albert, predictor = self._parts
+        inputs = {"ids": np.array(ids), "style": style[None], "speed": speeds}
         [hidden] = embedding(inputs)
         for _ in range(ALBERT_LAYERS):
-            [hidden] = layer({"hidden": hidden})
-        features, pitch_hz, durations = rest({**inputs, "hidden": hidden})
-        values = np.concatenate([features[0].T, pitch_hz.reshape(-1, 2)], axis=1)
-        return Frames(values, durations[0].astype(np.int64))
+            [hidden] = albert({"hidden": hidden})
+        values, counts = predictor({**inputs, "hidden": hidden})
+        return Frames(values, counts.astype(np.int64))
 
-    def renderer(self, values: Tensor, speaker: Tensor) -> Renderer:
-        """It gives nothing of use within `margin_frames` of either end."""
-        spectra = self._source.spectra(values[:, FEATURES:].reshape(-1))
-        latents = np.concatenate([values[:, :FEATURES], spectra], axis=1)
-        return Renderer(self.stages, latents.T[None, :, None], speaker.T[None, :, None])
+
+class Model:
+    """What all voices share."""
+
+    def __init__(self, folder: Path, form: Form, threads: int) -> None:
+        self.backend = form.name
+        self.front = Front(folder, bool(form.dot), threads)
+        self.source = Source(*json.loads((folder / SOURCE).read_bytes()))
+        self.body = storage.load(folder / BODY, form, threads)
+        self.generator = storage.load(folder / GENERATOR, form, threads)
+
+
+class Renderer:
+    """One utterance's frames, and the state of the layers that turn them into samples.
+
+    Its frame 0 comes after `skipped` frames of silence, which are only context.
+    """
+
+    def __init__(self, model: Model, frozen: Frozen, values: Tensor, skipped: int = 0) -> None:
+        self._source, self._gain, self._skipped = model.source, frozen.gain, skipped
+        of_body, of_generator = np.hsplit(frozen.speaker, [model.body.layout.speaker_size])
+        self._body = Stream(model.body, of_body)
+        self._generator = Stream(model.generator, of_generator)
+        self._values = values
+        self.replace(-skipped, values)
+
+    def replace(self, frame: int, values: Tensor) -> None:
+        """These are the front's values from this frame on."""
+        frame += self._skipped
+        self._values = np.concatenate([self._values[:frame], values])
+        frames = len(self._values)
+        self._generator.cut([self._body.cut([frame, frame], frames), max(0, frame - 1)], frames)
+
+    def __call__(self, start: int, end: int) -> Samples:
+        text, curves, pitch_hz = np.hsplit(self._values, [TEXT_CHANNELS, FEATURES])
+        sources = [
+            partial(self._body.read, sources=[lambda a, b: text[a:b], lambda a, b: curves[a:b]]),
+            partial(self._source.spectra, pitch_hz.reshape(-1)),
+        ]
+        hops = self._generator.read(self._skipped + start, self._skipped + end, sources)
+        return (hops.reshape(-1) * self._gain).astype(np.float32, copy=False)
 
 
 class KokoroEngine:
-    """The network with one voice's styles and statistics."""
+    """The model with one voice's styles and statistics."""
 
     can_join = True
     hop_samples = FRAME_SAMPLES
 
-    def __init__(self, network: Network, styles: Tensor, usual: Frozen, short: Frozen) -> None:
-        self.network, self.backend = network, network.backend
+    def __init__(self, model: Model, styles: Tensor, usual: Frozen, short: Frozen) -> None:
+        self.model, self.backend = model, model.backend
         self._styles, self._usual, self._short = styles, usual, short
 
     def encode(
@@ -105,24 +138,14 @@ class KokoroEngine:
             speeds[start:end] /= factor
         values, counts = _hurried(self._front(ids, speeds, goes_on), speeds / MAX_MODEL_SPEED)
         edges = _heard_edges(ids, counts, speeds)
-        margin = self.network.margin_frames
-        values = np.pad(values, [(margin, margin), (0, 0)], "edge")
         if join:
-            assert join.earlier.latents is not None
-            earlier, start = join.earlier.latents[: margin + join.frame], edges[join.index]
-            values = np.concatenate([earlier, values[margin + start :]])
-            edges = np.maximum(0, edges - start) + join.frame
-        else:
-            values, edges = values[edges[0] :], edges - edges[0]
-        short = len(ids) <= SHORT_IDS and not goes_on
-        short = join.earlier.speaker is self._short.speaker if join else short
-        speaker, gain = self._short if short else self._usual
-        renderer = self.network.renderer(values, speaker)
-
-        def render(start: int, end: int) -> Samples:
-            return renderer.render(margin + start, margin + end) * gain
-
-        return EncodedUtterance(edges.tolist(), render, values, speaker)
+            renderer, start = join.earlier.render, edges[join.index]
+            assert isinstance(renderer, Renderer)
+            renderer.replace(join.frame, values[start:])
+            return EncodedUtterance((np.maximum(0, edges - start) + join.frame).tolist(), renderer)
+        frozen = self._short if len(ids) <= SHORT_IDS and not goes_on else self._usual
+        renderer = Renderer(self.model, frozen, values, skipped=int(edges[0]))
+        return EncodedUtterance((edges - edges[0]).tolist(), renderer)
 
     def _front(self, ids: Sequence[int], speeds: Tensor, goes_on: bool) -> Frames:
         """In pieces, if the model cannot take all of the ids at once."""
@@ -130,7 +153,7 @@ class KokoroEngine:
         values, counts = [], np.zeros(len(ids), np.int64)
         for start, end in pairwise(_cuts(ids)):
             style = style_for(self._styles, max(end - start, TYPICAL_IDS * goes_on))
-            piece = self.network.front(
+            piece = self.model.front(
                 [PAD, *ids[start:end], PAD], style, speeds[start - 1 : end + 1]
             )
             values.append(piece.values)

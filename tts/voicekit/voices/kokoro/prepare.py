@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,22 +11,25 @@ from tqdm import tqdm
 from voicekit.audio import loudness, spectrum
 from voicekit.errors import VoicekitError
 from voicekit.machine import cores
+from voicekit.nn.cpu import storage
 from voicekit.reading import Reading
 from voicekit.runtime import hub
 from voicekit.runtime.graph import Graph, floats
 from voicekit.runtime.onnx_runtime import Session
-from voicekit.runtime.runner import Tensor
-from voicekit.runtime.stages import Renderer
-from voicekit.voices.kokoro import decoder, front
+from voicekit.types import Tensor
+from voicekit.voices.kokoro import engine, front, model
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.catalog import STYLE_SIZE
-from voicekit.voices.kokoro.engine import MANIFEST, Network, style_for
-from voicekit.voices.kokoro.source import FEATURES, Source
+from voicekit.voices.kokoro.engine import Front, style_for
+from voicekit.voices.kokoro.source import FEATURES, FRAME_SAMPLES, TEXT_CHANNELS, Source
 
 SAME_DB = 50
+EDGE_FRAMES = 16  # at each end, where ours pad in other places than the published graph does
 _BAR = "{desc}, once: {n}/{total} |{bar:20}| {elapsed}"
-_SPECTRA = f"{decoder.ROOT}generator/Concat_3_output_0"
-PROBE = "She thinks that your fresh apples may come by six."
+_FEATURES = f"{model.ROOT}Concat_output_0"  # [1, channels, frames]
+_PITCH = "/encoder/Reshape_output_0"  # in Hz, twice for each frame
+_SPECTRA = f"{model.ROOT}generator/Concat_3_output_0"
+PROBE = "She thinks that your fresh apples may come by six."  # int8 is balanced on it too
 # What a voice's statistics are taken from: ordinary speech, and short replies. Each utterance
 # brings its silences. With less silence than this, faint sounds such as a last "t" are lost.
 SAMPLES = {
@@ -63,10 +65,10 @@ HEADROOM = 1.1  # the peaks of a long text, against these samples'
 class Published:
     """The published graph, with its inner values brought out."""
 
-    def __init__(self, model: Path) -> None:
-        with hub.reading(model):
-            self.graph = Graph(onnx.load(model))
-            self._norms = [self._norm(name) for name in decoder.norms(self.graph)]
+    def __init__(self, file: Path) -> None:
+        with hub.reading(file):
+            self.graph = Graph(onnx.load(file))
+            self._norms = [self._norm(name) for name in model.norms(self.graph)]
 
     def whole(self, ids: Sequence[int], style: Tensor, *also: str) -> list[Tensor]:
         """The samples, the scales and shifts that its normalizations came to, and `also`."""
@@ -75,10 +77,10 @@ class Published:
 
     def decoded(self, values: Tensor, style: Tensor) -> list[Tensor]:
         """The same from the front's values, by the decoder alone."""
-        text, pitch, energy = self.graph.maker[front.FEATURES].input
-        parts = np.split(values.T[None], [FEATURES - 2, FEATURES - 1, FEATURES], axis=1)
+        text, pitch, energy = self.graph.maker[_FEATURES].input
+        parts = np.split(values.T[None], [TEXT_CHANNELS, TEXT_CHANNELS + 1, FEATURES], axis=1)
         inputs = dict(zip((text, pitch, energy), parts, strict=False))
-        return self._run(inputs | {front.PITCH: parts[-1].T.reshape(1, -1), "style": style[None]})
+        return self._run(inputs | {_PITCH: parts[-1].T.reshape(1, -1), "style": style[None]})
 
     def _run(self, inputs: dict[str, Tensor], also: Sequence[str] = ()) -> list[Tensor]:
         inner = [name for norm in self._norms for name in norm]
@@ -88,8 +90,9 @@ class Published:
             onnx.helper.make_tensor_value_info(name, kind(value.dtype), value.shape)
             for name, value in inputs.items()
         ]
-        model = self.graph.lift(self.graph.between(inputs, names), declared, [*map(floats, names)])
-        found = dict(zip(names, Session(model.SerializeToString(), cores())(inputs), strict=True))
+        part = self.graph.lift(self.graph.between(inputs, names), declared, [*map(floats, names)])
+        outputs = Session(part.SerializeToString(), cores(), once=True)(inputs)
+        found = dict(zip(names, outputs, strict=True))
         mean, deviation, scale, shift = (
             np.concatenate([found[name].reshape(-1) for name in inner[at::4]]) for at in range(4)
         )
@@ -98,44 +101,54 @@ class Published:
 
     def _norm(self, name: str) -> tuple[str, str, str, str]:
         """The mean, deviation, scale and shift in `(x - mean) / deviation * scale + shift`."""
-        maker, shift = self.graph.maker, f"{decoder.ROOT}{name}/Slice_1_output_0"
+        maker, shift = self.graph.maker, f"{model.ROOT}{name}/Slice_1_output_0"
         scale, normal = maker[self.graph.readers[shift][0].input[0]].input
         centred, deviation = maker[normal].input
         return maker[centred].input[1], deviation, scale, shift
 
 
-def prepare_model(model: Path, int8: bool, folder: Path) -> None:
-    """The graphs are proved in float, with an utterance's own statistics."""
-    with tqdm(desc="Preparing Kokoro", total=3 + int8, bar_format=_BAR) as progress:
-        published = Published(model)
-        progress.update()
-        with hub.reading(model):
-            _write(published.graph, False, folder)
-        progress.update()
-        _prove(published, Network(folder, cores()))
-        progress.update()
-        if int8:
-            _write(published.graph, True, folder)
+def prepare_model(file: Path, folder: Path) -> None:
+    """Write the parts, and prove them in float32 with an utterance's own statistics."""
+    ids, style = _ids(PROBE, "en-us"), np.zeros(STYLE_SIZE, np.float32)
+    with tqdm(desc="Preparing Kokoro", total=3, bar_format=_BAR) as progress:
+        published = Published(file)
+        with hub.reading(file):
+            samples, speaker, features, spectra = published.whole(ids, style, _FEATURES, _SPECTRA)
             progress.update()
+            _write_front(published.graph, folder)
+            progress.update()
+            # The generator gets the published spectra: the phases of faint bins are rounding noise.
+            inputs = features[0].T, spectra[0].T[1:]
+            sound = _write_decoder(published.graph, folder, *inputs, speaker)
+        values = Front(folder, False, cores())(ids, style, np.ones(len(ids), np.float32)).values
+        middle = slice(EDGE_FRAMES * FRAME_SAMPLES, -EDGE_FRAMES * FRAME_SAMPLES)
+        pairs = (inputs[0].ravel(), values[:, :FEATURES].ravel()), (samples[middle], sound[middle])
+        if not all(spectrum.snr_db(*pair) >= SAME_DB for pair in pairs):
+            raise VoicekitError(
+                "Kokoro's windowed parts do not sound like the published graph: "
+                "the model or ONNX Runtime has changed, so update voicekit"
+            )
+        progress.update()
 
 
-def prepare_voice(model: Path, network: Network, styles: Tensor, language: str, file: Path) -> None:
+def prepare_voice(file: Path, folder: Path, styles: Tensor, language: str, into: Path) -> None:
     """Statistics are from one pass: those of several would not agree from layer to layer."""
     with tqdm(desc="Preparing the voice", total=3, bar_format=_BAR) as progress:
-        published, speakers, gains = Published(model), [], []
+        published, speakers, gains = Published(file), [], []
+        read = Front(folder, False, cores())
         progress.update()
         for texts in SAMPLES[language[:2]]:
             utterances = [_ids(text, language) for text in texts.split("|")]
             rows = [style_for(styles, len(ids) - 2) for ids in utterances]
             values = [
-                network.front(ids, row, np.ones(len(ids), np.float32)).values
+                read(ids, row, np.ones(len(ids), np.float32)).values
                 for ids, row in zip(utterances, rows, strict=True)
             ]
             samples, speaker = published.decoded(np.concatenate(values), np.mean(rows, axis=0))
             speakers.append(speaker)
             gains.append(loudness.gain(samples, HEADROOM))
             progress.update()
-        np.savez(file, speakers=speakers, gains=gains)
+        np.savez(into, speakers=speakers, gains=gains)
 
 
 def _ids(text: str, language: str) -> list[int]:
@@ -143,42 +156,24 @@ def _ids(text: str, language: str) -> list[int]:
     return phonemizer.ids(phonemizer.utterance([*map(Reading, text.split())]).symbols)
 
 
-def _write(graph: Graph, int8: bool, folder: Path) -> None:
-    def saved(model: onnx.ModelProto, name: str) -> str:
-        onnx.save(model, folder / f"{name}.onnx")
-        return f"{name}.onnx"
+def _write_front(graph: Graph, folder: Path) -> None:
+    for int8 in (False, True):
+        for name, part in zip(engine.FRONT_PARTS, front.parts(graph, int8), strict=True):
+            onnx.save(part, folder / engine.front_file(name, int8))
 
-    stages = []
-    for at, branches in enumerate(decoder.stages(graph, int8)):
-        files = [saved(branch.model, f"stage{at}-{n}") for n, branch in enumerate(branches)]
-        stages.append((files, branches[0].ratio, max(branch.margin for branch in branches)))
-    mix = graph.maker[f"{decoder.ROOT}generator/m_source/l_linear/Add_output_0"]
+
+def _write_decoder(
+    graph: Graph, folder: Path, features: Tensor, spectra: Tensor, speaker: Tensor
+) -> Tensor:
+    """Gives the samples that it makes of these inputs."""
+    mix = graph.maker[f"{model.ROOT}generator/m_source/l_linear/Add_output_0"]
     weights = graph.value(graph.maker[mix.input[1]].input[1])
-    manifest = {
-        "int8": int8,
-        "front": [saved(part, f"front{at}") for at, part in enumerate(front.parts(graph, int8))],
-        "source": Source(weights.reshape(-1).tolist(), graph.value(mix.input[0]).item()),
-        "stages": stages,
-    }
-    (folder / MANIFEST).write_text(json.dumps(manifest))
-
-
-def _prove(published: Published, network: Network) -> None:
-    """The stages get the published spectra, since the phases of faint bins are rounding noise."""
-    ids, style = _ids(PROBE, "en-us"), np.zeros(STYLE_SIZE, np.float32)
-    samples, speaker, features, spectra = published.whole(ids, style, front.FEATURES, _SPECTRA)
-    ours = network.front(ids, style, np.ones(len(ids), np.float32)).values[:, :FEATURES]
-    frames, margin = features.shape[2], network.margin_frames
-    latents = np.concatenate([features[0], spectra[0].T[1:].reshape(frames, -1).T])
-    renderer = Renderer(network.stages, latents[None, :, None], speaker.T[None, :, None])
-    windows = pairwise([margin, frames // 2, frames - margin])
-    windowed = np.concatenate([renderer.render(*window) for window in windows])
-    pairs = (
-        (features[0].T.reshape(-1), ours.reshape(-1)),
-        (samples.reshape(frames, -1)[margin:-margin].reshape(-1), windowed),
+    source = Source(weights.reshape(-1).tolist(), graph.value(mix.input[0]).item())
+    (folder / engine.SOURCE).write_text(json.dumps(source))
+    body = model.body(graph)
+    of_body, of_generator = np.hsplit(speaker, [body.layout.speaker_size])
+    x = storage.store(body, folder / engine.BODY, np.hsplit(features, [TEXT_CHANNELS]), of_body)
+    hops = storage.store(
+        model.generator(graph), folder / engine.GENERATOR, [x, spectra], of_generator
     )
-    if not all(spectrum.snr_db(*pair) >= SAME_DB for pair in pairs):
-        raise VoicekitError(
-            "Kokoro's windowed graphs do not sound like the published one: "
-            "the model or ONNX Runtime has changed, so update voicekit"
-        )
+    return hops.reshape(-1)

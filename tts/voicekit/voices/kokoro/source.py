@@ -5,14 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from voicekit.runtime.runner import Tensor
+from voicekit.types import Tensor
 
 SAMPLE_RATE = 24000
 FRAME_SAMPLES = 600
 PITCH_SAMPLES = FRAME_SAMPLES // 2
 FFT_SAMPLES, HOP = 20, 5
 BINS = FFT_SAMPLES // 2 + 1
-FEATURES = 514  # the channels of a frame before its spectra: 512 of text, pitch and energy
+TEXT_CHANNELS = 512
+FEATURES = TEXT_CHANNELS + 2  # the channels of a frame that the body reads, with pitch and energy
 VOICED_HZ = 10
 AMPLITUDE = 0.1
 
@@ -25,20 +26,25 @@ class Source(NamedTuple):
     weights: list[float]
     bias: float
 
-    def samples(self, pitch_hz: Tensor) -> Tensor:
-        """The phase is a running sum, so the same start of `pitch_hz` gives the same samples."""
+    def samples(self, pitch_hz: Tensor, start: int, end: int) -> Tensor:
+        """Part of the buzz, which is mirrored at its ends. There is a pitch for each half frame.
+
+        The phase is a running sum, so the same start of `pitch_hz` gives the same samples.
+        """
+        last = len(pitch_hz) * PITCH_SAMPLES - 1
+        at = last - np.abs(last - np.abs(np.arange(start, end)))
         turns = np.cumsum(pitch_hz.astype(np.float64)) * (PITCH_SAMPLES / SAMPLE_RATE)
         centres = (np.arange(len(turns)) + 0.5) * PITCH_SAMPLES - 0.5
-        turns = np.interp(np.arange(len(turns) * PITCH_SAMPLES), centres, turns)
+        turns = np.interp(at, centres, turns)
         phase = (2 * np.pi * (turns - np.floor(turns))).astype(np.float32)
         buzz = sum(weight * np.sin(n * phase) for n, weight in enumerate(self.weights, 1))
-        voiced = np.repeat(pitch_hz > VOICED_HZ, PITCH_SAMPLES)
+        voiced = (pitch_hz > VOICED_HZ)[at // PITCH_SAMPLES]
         samples: Tensor = np.tanh(AMPLITUDE * buzz * voiced + self.bias)
         return samples
 
-    def spectra(self, pitch_hz: Tensor) -> Tensor:
-        """For each frame, the magnitudes and phases of each of its hops."""
-        padded = np.pad(self.samples(pitch_hz), FFT_SAMPLES // 2, "reflect")
-        found = np.fft.rfft(sliding_window_view(padded, FFT_SAMPLES)[HOP::HOP] * _WINDOW)
-        both = np.concatenate([np.abs(found), np.angle(found)], axis=1)
-        return both.reshape(len(pitch_hz) // 2, -1)
+    def spectra(self, pitch_hz: Tensor, start_frame: int, end_frame: int) -> Tensor:
+        """The magnitudes and phases of each hop in these frames. They reach into the next frame."""
+        start, end = start_frame * FRAME_SAMPLES + HOP, end_frame * FRAME_SAMPLES
+        samples = self.samples(pitch_hz, start - FFT_SAMPLES // 2, end + FFT_SAMPLES // 2)
+        found = np.fft.rfft(sliding_window_view(samples, FFT_SAMPLES)[::HOP] * _WINDOW)
+        return np.concatenate([np.abs(found), np.angle(found)], axis=1)

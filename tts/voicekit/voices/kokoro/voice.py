@@ -7,19 +7,19 @@ from types import ModuleType
 import numpy as np
 
 from voicekit import host
+from voicekit.nn.cpu import forms, storage
 from voicekit.reading import Reading
-from voicekit.runtime import cache, hub
+from voicekit.runtime import cache
 from voicekit.runtime.once import LoadedOnce
 from voicekit.voices.cost import CostModel
 from voicekit.voices.kokoro import catalog
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
-from voicekit.voices.kokoro.engine import Frozen, KokoroEngine, Network
+from voicekit.voices.kokoro.engine import Frozen, KokoroEngine, Model, front_file
 from voicekit.voices.kokoro.source import SAMPLE_RATE
 from voicekit.voices.local import LocalVoice
 from voicekit.voices.stream import Encode
 from voicekit.voices.voice import Style
 
-PREPARATION = "1"  # change it when `prepare` would write something else
 FROZEN = "frozen.npz"
 TRIAL_S = 0.25
 
@@ -30,13 +30,13 @@ def first_costs() -> CostModel:
         rtf=0.3,
         encode_s_per_char=0.0016,
         encode_overhead_chars=25,
-        window_overhead_s=0.15,
-        first_window_overhead_s=0.22,
+        window_overhead_s=0.03,
+        first_window_overhead_s=0.15,
         first_window_loss_s=0.08,
     )
 
 
-_networks: LoadedOnce[Network] = LoadedOnce()
+_models: LoadedOnce[Model] = LoadedOnce()
 _costs: LoadedOnce[CostModel] = LoadedOnce()
 _phonemizers: LoadedOnce[KokoroPhonemizer] = LoadedOnce()
 _engines: LoadedOnce[KokoroEngine] = LoadedOnce()
@@ -54,30 +54,31 @@ class KokoroVoice(LocalVoice):
         file, (self.language, self._locale) = catalog.locate(name)
         self.name = f"kokoro:{file.stem}"
         styles = catalog.styles(file)
-        published = hub.fetch(catalog.REPO, catalog.MODEL)
-        model_key = cache.key(PREPARATION, published, str(fast))
-        voice_key = cache.key(model_key, file, self.language)
+        published, form = catalog.model(), forms.chosen(fast)
+        model_entry = cache.entry("kokoro", published)
+        voice_entry = cache.entry("kokoro_voice", model_entry, file, self.language)
 
-        def load_network() -> Network:
-            folder = cache.prepared(
-                f"kokoro-{model_key}",
-                lambda into: _preparing().prepare_model(published, fast, into),
+        def prepared(form: forms.Form) -> Path:
+            unused = [*storage.unused(form), front_file("*", int8=not form.dot)]
+            return cache.prepared(
+                model_entry, lambda into: _preparing().prepare_model(published, into), unused
             )
-            return Network(folder, self._threads)
 
         def freeze(into: Path) -> None:
-            _preparing().prepare_voice(published, network, styles, self.language, into / FROZEN)
+            folder = prepared(forms.float32())
+            _preparing().prepare_voice(published, folder, styles, self.language, into / FROZEN)
 
         def load_engine() -> KokoroEngine:
-            with np.load(cache.prepared(f"voice-{voice_key}", freeze) / FROZEN) as frozen:
+            with np.load(cache.prepared(voice_entry, freeze) / FROZEN) as frozen:
                 both = map(Frozen, frozen["speakers"], frozen["gains"].tolist())
-                return KokoroEngine(network, styles, *both)
+                return KokoroEngine(model, styles, *both)
 
-        network = _networks.get((model_key, self._threads), load_network)
-        self.engine = _engines.get((voice_key, self._threads), load_engine)
+        key = model_entry, form, self._threads
+        model = _models.get(key, lambda: Model(prepared(form), form, self._threads))
+        self.engine = _engines.get((voice_entry, key), load_engine)
         self.phonemizer = _phonemizers.get(self.language, lambda: KokoroPhonemizer(self.language))
-        self.backend = network.backend
-        self.cost = _costs.get((model_key, self._threads), self._measured)
+        self.backend = model.backend
+        self.cost = _costs.get(key, self._measured)
 
     @property
     def locale(self) -> str:

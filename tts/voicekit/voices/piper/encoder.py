@@ -1,7 +1,7 @@
 """VITS's text encoder and duration predictor, written again from an export's weights.
 
 The export has thousands of small nodes, most of them shape arithmetic and masks for batches that
-we never send. This is the same float32 function in a few hundred, with time as the first axis so
+we never send. This is the same function in a few hundred, with time as the first axis so
 that every convolution is one matrix product. It takes and gives what the cut encoder does.
 """
 
@@ -13,33 +13,33 @@ from numpy.typing import DTypeLike
 
 from voicekit.runtime.builder import Builder
 from voicekit.runtime.graph import Graph, Shape
-from voicekit.runtime.runner import Tensor
+from voicekit.types import Tensor
 
 SPLINE_BOUND = 5.0
 SPLINE_FLOOR = 1e-3  # the least width, height and slope of a bin
 DEPTHWISE_LAYERS = 3
 
 
-def rebuild(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Raises StructureError, or gives a graph that must be checked against the export."""
-    net = _Net(Graph(model))
+def rebuild(graph: Graph, int8: bool) -> onnx.ModelProto:
+    """Raises StructureError, or gives a graph that must be checked against the export.
+
+    With `int8`, the products of the text encoder's attention and feed-forward layers are rounded.
+    """
+    net = _Net(graph, int8)
     x = net.text()
     prior = net("Unsqueeze", net("Transpose", net.linear(x, "enc_p.proj")), _ints(0))
     channels = len(net.graph.value("enc_p.proj.bias")) // 2
     outputs = [net.part(prior, at, at + channels, axis=1) for at in (0, channels)]
     x = net.linear(x, "dp.pre")
-    speaker = []
     if "dp.cond.weight" in net.graph.constants:
-        vector = net("Gather", net.table("sid"), "sid")
-        x = net("Add", x, net.linear(vector, "dp.cond"))
-        speaker.append(net("Unsqueeze", vector, _ints(2)))
+        x = net("Add", x, net.linear(net("Gather", net.table("sid"), "sid"), "dp.cond"))
     inputs: dict[str, tuple[DTypeLike, Shape]] = {
         "input": (np.int64, [1, None]),
         "scales": (np.float32, [3]),
         "noise": (np.float32, [1, 2, None]),
         "sid": (np.int64, [1]),
     }
-    return net.model(inputs, [*outputs, net.durations(x), *speaker])
+    return net.model(inputs, [*outputs, net.durations(x)])
 
 
 def _ints(*values: int) -> Tensor:
@@ -51,9 +51,9 @@ def _float(value: float) -> Tensor:
 
 
 class _Net(Builder):
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, int8: bool) -> None:
         super().__init__()
-        self.graph = graph
+        self.graph, self._int8 = graph, int8
         self._ids = self("Reshape", "input", _ints(-1))
         self._row = self("Range", np.array(0), self("Size", self._ids), np.array(1))
         self._column = self("Unsqueeze", self._row, _ints(1))
@@ -78,7 +78,8 @@ class _Net(Builder):
         if weight.shape[2] > 1:
             x = self("Flatten", self.neighbours(x, weight.shape[2]))
         matrix = weight.transpose(2, 1, 0).reshape(-1, len(weight))
-        return self("Gemm", x, matrix, self.graph.value(f"{name}.bias"))
+        int8 = self._int8 and name.startswith("enc_p.encoder")
+        return self.product(x, matrix, self.graph.value(f"{name}.bias"), int8)
 
     def text(self) -> str:
         table, at = self.table("input"), "enc_p.encoder"

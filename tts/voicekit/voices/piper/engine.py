@@ -1,36 +1,38 @@
-"""Phoneme ids to samples: through the cut graphs, or the whole graph if it could not be cut."""
+"""Phoneme ids to samples: in windows, or by the whole graph if it could not be cut."""
 
 from __future__ import annotations
 
-import math
+import functools
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 from numpy.random import default_rng
 from piper import PiperConfig
 
-from voicekit.runtime import backends
-from voicekit.runtime.backends import Plan
+from voicekit.audio.clip import Samples
+from voicekit.nn.cpu import storage
+from voicekit.nn.cpu.forms import Form
+from voicekit.nn.stream import Stream
 from voicekit.runtime.onnx_runtime import Session
-from voicekit.runtime.runner import Tensor
-from voicekit.runtime.stages import Renderer
+from voicekit.types import Tensor
 from voicekit.voices.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.voice import Style
 
-ENCODER = "encoder.onnx"
+ENCODER, INT8_ENCODER = "encoder.onnx", "encoder.int8.onnx"
+SPEAKERS, FLOW, DECODER = "speakers.onnx", "flow", "decoder"
 
 
 class WholeEngine:
     """The graph as exported. All the work is done at once, and the timing is an even spread."""
 
-    backend = f"{backends.PORTABLE}, uncut"
+    backend = "onnxruntime, uncut"
     can_join = False
 
-    def __init__(self, model: Path, config: PiperConfig, threads: int) -> None:
+    def __init__(self, graph: Session, config: PiperConfig) -> None:
         self.hop_samples = config.hop_length
-        self._config = config
-        self._graph = Session(model, threads)
+        self._graph, self._config = graph, config
 
     def encode(
         self,
@@ -48,17 +50,52 @@ class WholeEngine:
         return EncodedUtterance(edges, lambda start, end: samples[start * hop : end * hop])
 
 
+class Encoder:
+    """All that comes before the flow. It reads the whole utterance."""
+
+    def __init__(self, folder: Path, config: PiperConfig, threads: int, int8: bool = False) -> None:
+        self._config = config
+        int8 &= (folder / INT8_ENCODER).exists()  # an export whose weights we do not know has none
+        self._graph = Session(folder / (INT8_ENCODER if int8 else ENCODER), threads)
+        self._speakers = Session(folder / SPEAKERS, 1) if (folder / SPEAKERS).exists() else None
+        self.speaker = functools.lru_cache(maxsize=64)(self._speaker)
+
+    def latents(
+        self, ids: Sequence[int], style: Style, stretches: Sequence[Stretch] = (), first: int = 0
+    ) -> tuple[Tensor, Tensor]:
+        """[frames, channels] for the ids from `first` on, and each id's count of frames."""
+        mean, log_scale, durations = self._graph(model_inputs(self._config, ids, style))
+        counts = durations.reshape(-1).astype(np.int64)
+        for start, end, factor in stretches:
+            if factor != 1:  # the sums are rounded, so that the errors do not add up
+                sums = np.rint(counts[start:end].cumsum() * factor)
+                counts[start:end] = np.maximum(1, np.diff(sums, prepend=0))
+        counts[:first] = 0
+        latents = np.repeat(mean[0].T, counts, axis=0)
+        if noise_scale := self._config.noise_scale * style.variation:
+            noise = default_rng(style.seed).standard_normal(latents.shape, np.float32)
+            latents += noise * np.repeat(np.exp(log_scale[0].T) * noise_scale, counts, axis=0)
+        return latents, counts
+
+    def _speaker(self, sid: int) -> Tensor:
+        """The scales, which are all 1, and the shifts: the flow's and then the decoder's."""
+        if not self._speakers:
+            return np.zeros((2, 0), np.float32)
+        shifts = self._speakers({"sid": np.array([sid])})[0].reshape(-1)
+        return np.stack([np.ones_like(shifts), shifts])
+
+
 class CutEngine:
-    """The encoder, which reads the whole utterance, and the stages, which run in windows."""
+    """The encoder, and the flow and the decoder, which run in windows."""
 
     can_join = True
 
-    def __init__(self, folder: Path, plan: Plan, config: PiperConfig, threads: int) -> None:
-        self._config = config
-        self._encoder = Session(folder / ENCODER, threads)
-        self._stages = [backends.load(folder, step, threads) for step in plan]
-        self.backend = backends.name(plan)
-        self.hop_samples = math.prod(stage.ratio for stage in self._stages)
+    def __init__(self, folder: Path, encoder: Encoder, form: Form, threads: int) -> None:
+        self.encoder = encoder
+        self.flow, self.decoder = (storage.load(folder / n, form, threads) for n in (FLOW, DECODER))
+        self.backend = form.name
+        samples = self.decoder.layout.signals[-1]
+        self.hop_samples = samples.rate * samples.channels
 
     def encode(
         self,
@@ -68,26 +105,33 @@ class CutEngine:
         stretches: Sequence[Stretch] = (),
         goes_on: bool = False,
     ) -> EncodedUtterance:
-        inputs = model_inputs(self._config, ids, style)
-        mean, log_scale, durations, *speaker = self._encoder(inputs)
-        counts = durations.reshape(-1).astype(np.int64)
-        for start, end, factor in stretches:
-            if factor != 1:  # the sums are rounded, so that the errors do not add up
-                sums = np.rint(counts[start:end].cumsum() * factor)
-                counts[start:end] = np.maximum(1, np.diff(sums, prepend=0))
-        counts[: join.index if join else 0] = 0
-        latents = np.repeat(mean, counts, axis=2)
-        if noise_scale := self._config.noise_scale * style.variation:
-            noise = default_rng(style.seed).standard_normal(latents.shape, np.float32)
-            latents += noise * np.repeat(np.exp(log_scale) * noise_scale, counts, axis=2)
-        latents, edges = latents[:, :, None, :], np.concatenate([[0], counts.cumsum()])
-        if join:
-            assert join.earlier.latents is not None
-            latents = np.concatenate([join.earlier.latents[..., : join.frame], latents], axis=-1)
-            edges += join.frame
-        vector = speaker[0][..., None] if speaker else None
-        renderer = Renderer(self._stages, latents, vector)
-        return EncodedUtterance(edges.tolist(), renderer.render, latents, vector)
+        latents, counts = self.encoder.latents(ids, style, stretches, join.index if join else 0)
+        renderer, frame = (join.earlier.render, join.frame) if join else (Renderer(self, style), 0)
+        assert isinstance(renderer, Renderer)
+        renderer.replace(frame, latents)
+        return EncodedUtterance([*accumulate(counts.tolist(), initial=frame)], renderer)
+
+
+class Renderer:
+    """One utterance's latents, and the state of the layers that turn them into samples."""
+
+    def __init__(self, engine: CutEngine, style: Style) -> None:
+        speaker, split = engine.encoder.speaker(style.sid), engine.flow.layout.speaker_size
+        self._flow = Stream(engine.flow, speaker[:, :split])
+        self._decoder = Stream(engine.decoder, speaker[:, split:])
+        self._latents = np.zeros((0, 2, engine.flow.layout.inputs[0].channels), np.float32)
+
+    def replace(self, frame: int, latents: Tensor) -> None:
+        """These are the latents from this frame on."""
+        halves = latents.reshape(-1, *self._latents.shape[1:])
+        self._latents = np.concatenate([self._latents[:frame], halves])
+        frames = len(self._latents)
+        self._decoder.cut([self._flow.cut([frame, frame], frames)], frames)
+
+    def __call__(self, start: int, end: int) -> Samples:
+        halves = [lambda a, b: self._latents[a:b, 0], lambda a, b: self._latents[a:b, 1]]
+        rows = self._decoder.read(start, end, [functools.partial(self._flow.read, sources=halves)])
+        return np.tanh(rows.reshape(-1))
 
 
 def model_inputs(config: PiperConfig, ids: Sequence[int], style: Style) -> dict[str, Tensor]:

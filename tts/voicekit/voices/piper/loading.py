@@ -2,22 +2,21 @@
 
 import json
 import logging
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from piper import PiperConfig
 
 from voicekit import host
+from voicekit.nn.cpu import forms, storage
 from voicekit.runtime import cache, hub
-from voicekit.runtime.backends import Step
 from voicekit.runtime.once import LoadedOnce
+from voicekit.runtime.onnx_runtime import Session
 from voicekit.voices.cost import CostModel
+from voicekit.voices.engine import Engine
 from voicekit.voices.phonemizer import Phonemizer
-from voicekit.voices.piper import tuning
-from voicekit.voices.piper.engine import CutEngine, WholeEngine
+from voicekit.voices.piper.engine import CutEngine, Encoder, WholeEngine
 
-PREPARATION = "2"  # change it when `prepare` would write something else
 MANIFEST = "voice.json"
 
 
@@ -27,8 +26,8 @@ def first_costs() -> CostModel:
         rtf=0.1,
         encode_s_per_char=0.0004,
         encode_overhead_chars=20,
-        window_overhead_s=0.08,
-        first_window_overhead_s=0.2,  # no stage has anything kept yet
+        window_overhead_s=0.04,
+        first_window_overhead_s=0.15,  # no layer has its margins yet
     )
 
 
@@ -38,7 +37,7 @@ class Model:
 
     config: PiperConfig
     phonemizer: Phonemizer
-    engine: CutEngine | WholeEngine
+    engine: Engine
     gain: float
     cost: CostModel = field(default_factory=first_costs)
 
@@ -47,29 +46,32 @@ _log = logging.getLogger("voicekit")
 _models: LoadedOnce[Model] = LoadedOnce()
 
 
-def load(model: Path, config_file: Path, threads: int, fast: bool) -> Model:
-    """The voice in these files."""
-    content = cache.key(PREPARATION, model, config_file)
-    key = content, threads, fast, os.environ.get("VOICEKIT_BACKEND")
-    return _models.get(key, lambda: _load(model, config_file, content, threads, fast))
+def load(model: Path, config_file: Path, threads: int, fast: bool, varies: bool) -> Model:
+    """The voice in these files.
+
+    int8 in the encoder moves a few durations by a frame. That is far less than the model's own
+    noise does, so it is used for a voice that `varies`. Any other keeps the model's own times.
+    """
+    entry, form = cache.entry("piper", model, config_file), forms.chosen(fast)
+    key = entry, form, threads, varies and bool(form.dot)
+    return _models.get(key, lambda: _load(model, config_file, *key))
 
 
-def _load(model: Path, config_file: Path, content: str, threads: int, fast: bool) -> Model:
+def _load(
+    model: Path, config_file: Path, entry: str, form: forms.Form, threads: int, int8_encoder: bool
+) -> Model:
     with hub.reading(config_file):
         config = PiperConfig.from_dict(json.loads(config_file.read_bytes()))
-    folder = cache.prepared(f"voice-{content}", lambda into: _prepare(model, config, into))
+    folder = cache.prepared(entry, lambda into: _prepare(model, config, into), storage.unused(form))
     manifest = json.loads((folder / MANIFEST).read_bytes())
-    plan = [Step(*step) for step in manifest.get("plan", ())]
-    if not plan:
+    if reason := manifest.get("not_cut_because"):
         _log.warning(
             "%s runs uncut (%s), so it starts later and its word times are estimates",
-            *(model.name, manifest["not_cut_because"]),
+            *(model.name, reason),
         )
-    engine = (
-        CutEngine(folder, tuning.tuned(folder, plan, config, fast), config, threads)
-        if plan
-        else WholeEngine(model, config, threads)
-    )
+        engine: Engine = WholeEngine(Session(model, threads), config)
+    else:
+        engine = CutEngine(folder, Encoder(folder, config, threads, int8_encoder), form, threads)
     return Model(config, Phonemizer(config), engine, manifest["gain"])
 
 

@@ -1,6 +1,7 @@
 """The work done once for each voice: cut it, prove the cut, and measure its loudness."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,16 +10,17 @@ import onnx
 from piper import PiperConfig
 
 from voicekit.audio import loudness, spectrum
+from voicekit.audio.clip import Samples
 from voicekit.errors import brief
 from voicekit.machine import cores
+from voicekit.nn.cpu import compiler, forms, storage
 from voicekit.runtime import hub
-from voicekit.runtime.backends import Plan, Step
-from voicekit.runtime.graph import StructureError
+from voicekit.runtime.graph import Graph, StructureError
 from voicekit.runtime.onnx_runtime import Session
-from voicekit.voices.piper import probe
-from voicekit.voices.piper.cutting import cut
+from voicekit.voices.piper import engine, probe
 from voicekit.voices.piper.encoder import rebuild
-from voicekit.voices.piper.engine import ENCODER, CutEngine, WholeEngine, model_inputs
+from voicekit.voices.piper.engine import CutEngine, Encoder, WholeEngine, model_inputs
+from voicekit.voices.piper.export import Export
 from voicekit.voices.voice import Style
 
 HEADROOM = 1.5  # the peaks of a long text, against the probe's
@@ -26,37 +28,56 @@ SAME_DB = 60
 
 
 def prepare(model: Path, config: PiperConfig, manifest: Path) -> None:
-    """Write the manifest, and the graphs beside it. A voice that cannot be cut has no plan."""
-    folder, ids = manifest.parent, probe.ids(config)
-    with hub.reading(model):
-        reference = probe.sound(WholeEngine(model, config, cores()), ids)
-    found: dict[str, object] = {"gain": loudness.gain(reference, HEADROOM)}
-    try:
-        plan = _write_parts(onnx.load(model), config, ids, folder)
-        parts = probe.sound(CutEngine(folder, plan, config, cores()), ids)
-        if spectrum.snr_db(reference, parts) < SAME_DB:
-            raise StructureError("the parts do not sound like the whole")
-        found["plan"] = plan
-    except OSError:
-        raise
-    except Exception as error:  # an export we do not know may fail in any way; it still runs whole
-        for file in folder.iterdir():
-            file.unlink()
-        found["not_cut_because"] = brief(error)
+    """Write the manifest, and the parts beside it, unless the voice cannot be cut."""
+    folder, ids = manifest.parent, probe.ids(config, probe.PROOF)
+    found: dict[str, object] = {}
+    with ThreadPoolExecutor() as pool:  # these need no lock of Python's, so other cores take them
+        for form in (forms.float32(), forms.available()[0]):
+            pool.submit(compiler.loaded, form)
+        published = pool.submit(_published, model, config, ids)
+        try:
+            encoder = _write_parts(Graph(onnx.load(model)), config, ids, folder)
+            parts = CutEngine(folder, encoder, forms.float32(), cores())
+            for sid, reference in published.result().items():
+                if not spectrum.snr_db(reference, probe.sound(parts, ids, sid)) >= SAME_DB:
+                    raise StructureError("the parts do not sound like the whole")
+        except OSError:
+            raise
+        except Exception as error:  # an export that we do not know may fail in any way
+            for file in folder.iterdir():
+                file.unlink()
+            found["not_cut_because"] = brief(error)
+    found["gain"] = loudness.gain(published.result()[0], HEADROOM)
     manifest.write_text(json.dumps(found))
 
 
-def _write_parts(model: onnx.ModelProto, config: PiperConfig, ids: list[int], folder: Path) -> Plan:
-    encoder, stages = cut(model)
+def _published(model: Path, config: PiperConfig, ids: list[int]) -> dict[int, Samples]:
+    """What the whole graph makes of the ids, for its first and its last speaker."""
+    with hub.reading(model):
+        whole = WholeEngine(Session(model, 1, once=True), config)
+        return {sid: probe.sound(whole, ids, sid) for sid in {0, max(0, config.num_speakers - 1)}}
+
+
+def _write_parts(graph: Graph, config: PiperConfig, ids: list[int], folder: Path) -> Encoder:
+    export = Export(graph)
+    encoder = cut = export.encoder()
     with suppress(Exception):  # the cut encoder serves any voice whose weights we do not know
-        rebuilt, inputs = rebuild(model), model_inputs(config, ids, Style())
-        ours, theirs = (Session(m.SerializeToString(), 1)(inputs) for m in (rebuilt, encoder))
+        rebuilt, inputs = rebuild(graph, int8=False), model_inputs(config, ids, Style(seed=0))
+        ours, theirs = (
+            Session(each.SerializeToString(), cores(), once=True)(inputs) for each in (rebuilt, cut)
+        )
         pairs = zip(ours, theirs, strict=True)
         if all(np.allclose(a.reshape(-1), b.reshape(-1), atol=1e-3) for a, b in pairs):
             encoder = rebuilt
-    onnx.save(encoder, folder / ENCODER)
-    plan = []
-    for index, stage in enumerate(stages):
-        plan.append(Step(file := f"stage{index}.onnx", stage.ratio, stage.margin))
-        onnx.save(stage.model, folder / file)
-    return plan
+    if encoder is not cut:
+        onnx.save(rebuild(graph, int8=True), folder / engine.INT8_ENCODER)
+    onnx.save(encoder, folder / engine.ENCODER)
+    if speakers := export.speakers():
+        onnx.save(speakers, folder / engine.SPEAKERS)
+
+    stored, style = Encoder(folder, config, cores()), Style(config.num_speakers // 2, seed=0)
+    latents, _ = stored.latents(probe.ids(config, probe.TYPICAL), style)
+    of_flow, of_decoder = np.hsplit(stored.speaker(style.sid), [export.flow.layout.speaker_size])
+    flowed = storage.store(export.flow, folder / engine.FLOW, np.hsplit(latents, 2), of_flow)
+    storage.store(export.decoder, folder / engine.DECODER, [flowed], of_decoder)
+    return stored

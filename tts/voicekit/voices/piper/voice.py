@@ -19,7 +19,7 @@ class PiperVoice(LocalVoice):
 
     def __init__(self, name: str, threads: int | None, variation: float, fast: bool) -> None:
         super().__init__(threads, variation)
-        model = load(*catalog.locate(name), self._threads, fast)
+        model = load(*catalog.locate(name), self._threads, fast, varies=variation != 0)
         self.name = Path(name).name.removesuffix(".onnx")
         self.sample_rate = model.config.sample_rate
         self.speakers = max(1, model.config.num_speakers)
