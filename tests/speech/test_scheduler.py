@@ -8,7 +8,7 @@ import pytest
 from bench.replies import REPLIES, tokens
 from simulation import simulate, steady
 from voicekit.reading import Reading
-from voicekit.speech.scheduler import CLAUSE_WAIT_S
+from voicekit.speech.scheduler import CLAUSE_WAIT_S, OPEN_WORDS
 from voicekit.text.word_queue import MAX_UTTERANCE_CHARS
 from voicekit.voices.stream import Encode
 
@@ -148,6 +148,12 @@ def test_a_word_is_not_said_without_a_real_word_after_it():
     open_ones = [order for order in run.encodings if order.goes_on]
     assert len(open_ones) > 2
     assert all(order.safe < len(order.readings) for order in open_ones)
+
+
+def test_an_open_encoding_reads_only_a_few_words_ahead():
+    run = simulate(steady(OTHERS[3], 30))
+    *open_ones, final = (len(order.readings) for order in run.encodings)
+    assert len(open_ones) > 1 and max(open_ones) <= 2 * OPEN_WORDS < final / 2
 
 
 def test_a_sentence_that_is_all_there_is_encoded_once():

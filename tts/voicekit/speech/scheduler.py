@@ -21,6 +21,7 @@ WAKE_S = 0.04  # how late a thread may wake
 FIRST_WINDOW_S = 0.1  # a little over a player's pre-roll
 MAX_WINDOW_S = 1.0  # bounds the delay to a barge-in, and to another stream's first sound
 MIN_COMMIT_S = 0.25  # so that encoding again stays a small share of the work
+OPEN_WORDS = 8  # how far an open encoding reads ahead; about two are said before the next one
 FADE_LEAD_S = 0.02  # this long before running dry, the sound is faded out
 SPOKEN_CHARS_PER_S = 15.0
 LONG_WORD = 1.1  # how much longer than its letters suggest a word may well be
@@ -187,7 +188,8 @@ class Scheduler:
             return self._window(state, lead_s, self._reserve_s() + MIN_COMMIT_S - lead_s)
         if current or not (may_start or end or self._may_suffice(likely[:safe])):
             return None
-        if state and (part := self._in_time(likely, lead_s, state)) <= safe and part < len(likely):
+        worth = likely[: committed + OPEN_WORDS] if lead_s > 0 and not end else likely
+        if state and (part := self._in_time(worth, lead_s, state)) <= safe and part < len(likely):
             return Encode(readings[:part], part - 1, goes_on=True)
         return Encode(readings, safe, goes_on=not end)
 
