@@ -10,7 +10,7 @@ export VOICE_OUT
 .PHONY: all $(STEPS) test test-system test-frameworks lint bench clean
 
 all $(STEPS): $(VENV)/.lab
-	@PYTHONPATH=tts $(BIN)/python -m lab $@
+	@PYTHONPATH=tts$${PYTHONPATH:+:$$PYTHONPATH} $(BIN)/python -m lab $@
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -m 'not system'

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -15,13 +16,23 @@ import pytest
 from onnx import helper, numpy_helper
 
 from serving import served
-from support import SMALL_CHAT_MODEL, VOICES, make, run, until, variant
+from support import ROOT, SMALL_CHAT_MODEL, VOICES, make, run, until, variant
+from toy import COMMAND, Toy
 from voicekit import llm
 from voicekit.models import tts
+from voicekit.runtime import cache
+from voicekit.speech.synthesizer import Synthesizer
+
+# Layers that a speaker's embedding is added to in VITS: each gate of the flow, and the decoder.
+SHIFTED = {
+    "first gate": ("/flow/flows.6/enc/in_layers.0/Conv", 384),
+    "later gate": ("/flow/flows.2/enc/in_layers.3/Conv", 384),
+    "decoder": ("/dec/conv_pre/Conv", 256),
+}
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _isolated(tmp_path_factory):
+def _isolated(tmp_path_factory, pytestconfig):
     """No test writes to the user's artifacts or talks to the user's LLM or hosted voices."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VOICE_OUT", str(tmp_path_factory.mktemp("stray")))
@@ -30,8 +41,23 @@ def _isolated(tmp_path_factory):
             patch.delenv(name, raising=False)
         for name in ("ELEVENLABS_API_KEY", "CARTESIA_API_KEY", "VOICEKIT_API_KEY"):
             patch.delenv(name, raising=False)
-        patch.setenv("VOICEKIT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        for name in ("VOICEKIT_BACKEND", "PYTHONDONTWRITEBYTECODE"):
+            patch.delenv(name, raising=False)
+        patch.setenv("VOICEKIT_CACHE", str(kept_models(pytestconfig.cache.mkdir("models"))))
+        # A voice's noise is the same in every run, here and in the processes that tests start.
+        patch.setattr(np.random.bit_generator, "randbits", lambda _: 0)
+        patch.setenv("PYTHONPATH", str(ROOT / "tests/seeded"), prepend=os.pathsep)
         yield
+
+
+def kept_models(parent):
+    """A cache that lasts from run to run, until code that prepares a model changes."""
+    parts = ("audio", "chat", "nn", "recognizer", "runtime", "voices")
+    sources = sorted(f for part in parts for f in (ROOT / "tts/voicekit" / part).rglob("*.py"))
+    folder = parent / cache.key(*sources, onnx.__version__)
+    for outdated in set(parent.iterdir()) - {folder}:
+        shutil.rmtree(outdated)
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -40,9 +66,21 @@ def voice():
 
 
 @pytest.fixture
-def float32(monkeypatch):
-    """For comparing two renderings. In bf16 they agree only to about 38 dB if windows differ."""
-    monkeypatch.setenv("VOICEKIT_BACKEND", "onnxruntime-f32")
+def toy():
+    return Toy()
+
+
+@pytest.fixture
+def unhurried(monkeypatch):
+    """Once all text has come, the sound never runs dry, so a slow machine changes no sample."""
+    hurried = Synthesizer.next
+
+    def next_action(self):
+        if not (self._word_queue.ended and self._sounding):
+            return hurried(self)
+        return self._scheduler.next(self._clock(), 60, True, self._stream and self._stream.state)
+
+    monkeypatch.setattr(Synthesizer, "next", next_action)
 
 
 @pytest.fixture(scope="session")
@@ -70,8 +108,10 @@ def two_speakers(tmp_path_factory):
         return f"t{name[::-1]}" if name.startswith("/") or name == "sid" else name
 
     def change(graph):
-        table = np.repeat(np.float32([[0], [2]]), 256, axis=1)
-        graph.initializer.append(numpy_helper.from_array(table, "table"))
+        random = np.random.default_rng(0)
+        for name, (_, channels) in SHIFTED.items():
+            table = np.float32([np.zeros(channels), random.normal(0, 1, channels)])
+            graph.initializer.append(numpy_helper.from_array(table, name))
         graph.initializer.append(numpy_helper.from_array(np.array([2]), "last"))
         for tensor in graph.initializer:
             tensor.name = renamed(tensor.name)
@@ -79,11 +119,13 @@ def two_speakers(tmp_path_factory):
             for names in (node.input, node.output):
                 names[:] = map(renamed, list(names))
         graph.input.append(helper.make_tensor_value_info("sid", onnx.TensorProto.INT64, [1]))
-        at = next(i for i, n in enumerate(graph.node) if n.name == "/dec/conv_pre/Conv")
-        result, graph.node[at].output[0] = graph.node[at].output[0], "plain"
-        graph.node.insert(at + 1, helper.make_node("Add", ["plain", "g"], [result]))
-        graph.node.insert(0, helper.make_node("Unsqueeze", ["row", "last"], ["g"]))
-        graph.node.insert(0, helper.make_node("Gather", ["table", "sid"], ["row"]))
+        for name, (layer, _) in SHIFTED.items():
+            at = next(i for i, node in enumerate(graph.node) if node.name == layer)
+            plain, row, shift = (f"{name} {part}" for part in ("plain", "row", "shift"))
+            result, graph.node[at].output[0] = graph.node[at].output[0], plain
+            graph.node.insert(at + 1, helper.make_node("Add", [plain, shift], [result]))
+            graph.node.insert(0, helper.make_node("Unsqueeze", [row, "last"], [shift]))
+            graph.node.insert(0, helper.make_node("Gather", [name, "sid"], [row]))
 
     settings = {"num_speakers": 2, "speaker_id_map": {"p239": 1}, "default_speaker_id": 1}
     return variant(tmp_path_factory.mktemp("speakers"), change, **settings)
@@ -108,7 +150,8 @@ def stand_in_hub(tmp_path):
         commit = "1" * 40
 
         def do_HEAD(self):
-            data = Hub.files.get(self.path.partition("/resolve/")[2].partition("/")[2])
+            Hub.asked, _, name = self.path.partition("/resolve/")[2].partition("/")
+            data = Hub.files.get(name)
             self.send_response(404 if data is None else 200)
             self.send_header("X-Repo-Commit", Hub.commit)
             self.send_header("ETag", f'"{hashlib.sha1(data or b"").hexdigest()}"')
@@ -133,11 +176,21 @@ def stand_in_hub(tmp_path):
         server.shutdown()
 
 
+SERVER_FLAGS = [f"--voice={name}" for name in VOICES[:2]]
+SERVER_FLAGS += ["--max-calls=20", "--allow-host=voice.example"]
+
+
 @pytest.fixture(scope="session")
 def server(_isolated):
-    """`voicekit serve` with a key, Wyoming, and two voices."""
-    voices = [f"--voice={name}" for name in VOICES[:2]]
-    with served(*voices, "--max-calls=20", "--allow-host=voice.example") as running:
+    """`voicekit serve` with a key, Wyoming, and two toy voices."""
+    with served(*SERVER_FLAGS, voicekit=COMMAND) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def real_server(_isolated):
+    """The same with the real voices."""
+    with served(*SERVER_FLAGS) as running:
         yield running
 
 

@@ -146,9 +146,9 @@ def words_heard(text, pcm, rate):
 
 
 @contextmanager
-def served(*flags, env=None, stderr=None):
+def served(*flags, env=None, stderr=None, voicekit=(BIN / "voicekit",)):
     """`voicekit serve`, in a process of its own."""
-    command = [BIN / "voicekit", "serve", "--port=0", "--wyoming-port=0", "--variation=0", *flags]
+    command = [*voicekit, "serve", "--port=0", "--wyoming-port=0", "--variation=0", *flags]
     env = {**os.environ, "VOICEKIT_API_KEY": KEY, **(env or {})}
     with subprocess.Popen(
         command, env=env, stdout=subprocess.PIPE, stderr=stderr, text=True

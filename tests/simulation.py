@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from bench.replies import tokens
+from voicekit.audio.clip import whole
 from voicekit.runtime.slots import URGENT_S
 from voicekit.speech.scheduler import Done, Render, Scheduler, Wait
 from voicekit.speech.synthesizer import Synthesizer
@@ -37,7 +38,7 @@ class Machine:
         return self._varied(self.encoder * self.rtf * (0.11 + chars * 0.004 + chars**2 * 0.000008))
 
     def render_s(self, seconds, first):
-        """Each tile of a quarter of a second has a margin, and a first window fills the stages."""
+        """Each tile of a quarter of a second reads the weights, and a first one makes margins."""
         return self._varied(
             self.rtf * (0.9 * seconds + 0.025 * (seconds // 0.25 + 3) + 0.12 * first)
         )
@@ -97,6 +98,25 @@ class FakeStream:
         return np.zeros(0, np.float32)
 
 
+class RealStream:
+    """A real voice's stream, whose work takes the machine's time."""
+
+    def __init__(self, run, stream):
+        self.run, self.stream = run, stream
+
+    def __getattr__(self, name):
+        return getattr(self.stream, name)
+
+    def encode(self, order):
+        self.run.now += self.run.machine.encode_s(order.chars)
+        self.run.encodings.append(order)
+        self.stream.encode(order)
+
+    def render(self, seconds):
+        self.run.now += self.run.machine.render_s(seconds, self.stream.state.fresh)
+        return self.stream.render(seconds)
+
+
 @dataclass
 class Run:
     """One simulated speech. It is its own listener."""
@@ -111,6 +131,7 @@ class Run:
     gaps: list = field(default_factory=list)  # (seconds, inside a word, faded first)
     words: list = field(default_factory=list)  # (text, when it was ready)
     encodings: list = field(default_factory=list)
+    windows: list = field(default_factory=list)
 
     def lead_s(self):
         return max(0, self.dry_at - self.now - 1e-9)
@@ -121,9 +142,14 @@ class Run:
                 self.first_s = self.now
             elif self.now > self.dry_at:
                 self.gaps.append((self.now - self.dry_at, self.was_mid_word, self.starved))
-            self.dry_at = max(self.dry_at, self.now) + len(audio.array) / RATE
+            self.dry_at = max(self.dry_at, self.now) + len(audio.array) / audio.sample_rate
+            self.windows.append(audio)
             self.words += [(word.text, self.now) for word in audio.words]
         self.starved = audio is None
+
+    @property
+    def audio(self):
+        return whole(self.windows, self.windows[0].sample_rate)
 
     @property
     def text(self):
@@ -138,9 +164,20 @@ class Run:
 
 
 def simulate(
-    timed, rtf=0.05, policy="live", known=True, foreseen=False, queue_s=0, seed=0, encoder=1
+    timed,
+    rtf=0.05,
+    policy="live",
+    known=True,
+    foreseen=False,
+    queue_s=0,
+    seed=0,
+    encoder=1,
+    voice=None,
 ):
-    """`known`: the scheduler starts with a fair idea of the machine. `foreseen`: an exact one."""
+    """`known`: the scheduler starts with a fair idea of the machine. `foreseen`: an exact one.
+
+    With a real `voice`, it gives that voice's sound under a timing that never varies.
+    """
     run = Run(Machine(rtf, queue_s, random.Random(seed), encoder), foreseen)
     cost = (
         replace(first_costs(), rtf=rtf, encode_s_per_char=encoder * rtf / 200, queue_s=queue_s)
@@ -149,13 +186,17 @@ def simulate(
     )
     if foreseen:
         run.machine = replace(cost)
-    word_queue, timed = WordQueue("en", None), list(timed)
+    word_queue, timed = voice.word_queue(None) if voice else WordQueue("en", None), list(timed)
     scheduler = Scheduler(policy, word_queue, cost, 1.0)
     synthesizer = Synthesizer(
         word_queue,
         scheduler,
-        lambda: FakeStream(run),
-        RATE,
+        lambda: (
+            RealStream(run, voice.open_stream(voice.style(0, 1), bool))
+            if voice
+            else FakeStream(run)
+        ),
+        voice.sample_rate if voice else RATE,
         cost,
         run,
         Transcript(0),

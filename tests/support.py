@@ -22,8 +22,13 @@ ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
 SMALL_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
-# The last takes a minute to prepare.
+# The last is large and slow.
 EACH_VOICE = (*VOICES[:2], pytest.param(VOICES[2], marks=pytest.mark.system))
+
+
+def seeds(count):
+    """For a fuzz test. All but the first are left to `make test-system`."""
+    return [0, *(pytest.param(seed, marks=pytest.mark.system) for seed in range(1, count))]
 
 
 def run(*command, env=None, timeout=900, **options):

@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from itertools import islice
 
 import av
-import numpy as np
 import pytest
 import soundfile
 
 from support import BIN, hear, run, until, wer
+from toy import COMMAND, says
 from voicekit import VoicekitError, speak
 from voicekit.decoding import decoded
+from voicekit.text import spoken
 
 VOICEKIT = BIN / "voicekit"
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -22,11 +23,11 @@ TEXT = "The café’s “special” is €5.\r\nCome soon."
 
 
 @contextmanager
-def started(*arguments, env=None):
+def started(*arguments, env=None, voicekit=COMMAND):
     """With Ctrl-C as at a terminal: a script's background jobs inherit it as ignored."""
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # exec makes it the default
     try:
-        process = subprocess.Popen([VOICEKIT, *arguments], env=os.environ | (env or {}), **PIPES)
+        process = subprocess.Popen([*voicekit, *arguments], env=os.environ | (env or {}), **PIPES)
     finally:
         signal.signal(signal.SIGINT, before)
     with process:
@@ -67,22 +68,21 @@ def test_say_a_file_with_a_lexicon(tmp_path):
 
 def test_a_long_text_shows_progress(tmp_path):
     done = run(
-        VOICEKIT, "say", "Go on.", "<!--" + "x" * 2000 + "--> Stop.", "-o", tmp_path / "a.wav"
+        *COMMAND, "say", "Go on.", "<!--" + "x" * 2000 + "--> Stop.", "-o", tmp_path / "a.wav"
     )
     assert "100%" in done.stderr
 
 
 def test_a_pipe_is_spoken_as_it_arrives():
-    with subprocess.Popen([VOICEKIT, "say", "-o", "-"], **PIPES) as say:
+    with subprocess.Popen([*COMMAND, "say", "-o", "-"], **PIPES) as say:
         say.stdin.write(b"Good morning to")
         say.stdin.flush()
         first = say.stdout.read(4000)
-        rest, errors = say.communicate(b" all of you.")
+        say.stdin.write(b" all of you.")
+        say.stdin.close()
+        rest, errors = say.stdout.read(), say.stderr.read()
     assert (say.returncode, errors) == (0, b"")
-    assert (
-        wer("good morning to all of you", hear(np.frombuffer(first + rest, "<i2") / 32768, 22050))
-        <= 0.34
-    )
+    assert says("Good morning to all of you", first + rest)
 
 
 @pytest.mark.parametrize(("how", "status"), [("ctrl-c", 130), ("closed pipe", 141)])
@@ -101,7 +101,9 @@ def test_it_ends_quietly(how, status):
 @pytest.mark.parametrize("imports", [0, 20, 60, 100, 150, 200, 250, 300])
 def test_ctrl_c_while_it_starts(voice, imports):
     """Python's log of imports says how far it has got, however slow the machine."""
-    with started("say", "-o", "-", env={"PYTHONPROFILEIMPORTTIME": "1"}) as say:
+    with started(
+        "say", "-o", "-", env={"PYTHONPROFILEIMPORTTIME": "1"}, voicekit=[VOICEKIT]
+    ) as say:
         log = iter(say.stderr.readline, b"")
         next(line for line in log if line.endswith(b" argparse\n"))
         assert len(list(islice(log, imports))) == imports
@@ -121,21 +123,21 @@ def test_a_signal_leaves_no_part_of_a_file(tmp_path, number):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_link_stays_a_link_and_a_file_keeps_its_mode(voice, tmp_path):
+def test_a_link_stays_a_link_and_a_file_keeps_its_mode(toy, tmp_path):
     target, link = tmp_path / "target", tmp_path / "link.wav"
     target.touch()
     target.chmod(0o640)
     link.symlink_to(target)
-    speak("Hello.", voice=voice).save(link)
+    speak("Hello there.", voice=toy).save(link)
     assert link.is_symlink() and target.stat().st_mode & 0o777 == 0o640
     assert soundfile.info(link).frames > 5000
 
 
-def test_a_fifo_is_written_to(voice, tmp_path):
+def test_a_fifo_is_written_to(toy, tmp_path):
     os.mkfifo(fifo := tmp_path / "pipe.wav")
     with ThreadPoolExecutor() as pool:
         data = pool.submit(fifo.read_bytes)
-        speak("Hello.", voice=voice).save(fifo)
+        speak("Hello there.", voice=toy).save(fifo)
         assert soundfile.info(io.BytesIO(data.result())).frames > 5000
     assert fifo.is_fifo()
 
@@ -143,7 +145,7 @@ def test_a_fifo_is_written_to(voice, tmp_path):
 @pytest.mark.parametrize("name", ["語" * 83, os.fsdecode(b"caf\xe9")], ids=["long", "not UTF-8"])
 def test_any_legal_name(tmp_path, name):
     (folder := tmp_path / name).mkdir()
-    done = run(VOICEKIT, "say", "Hi", "-o", f"{name}.wav", "--captions", f"{name}.srt", cwd=folder)
+    done = run(*COMMAND, "say", "Hi", "-o", f"{name}.wav", "--captions", f"{name}.srt", cwd=folder)
     assert (done.returncode, done.stderr) == (0, "")
     assert {path.name for path in folder.iterdir()} == {f"{name}.wav", f"{name}.srt"}
 
@@ -157,7 +159,7 @@ def test_any_legal_name(tmp_path, name):
     ],
 )
 def test_closed_streams(tmp_path, line, error):
-    done = run("sh", "-c", f'"$0" {line}', VOICEKIT, cwd=tmp_path)
+    done = run("sh", "-c", f'"$0" "$1" {line}', *COMMAND, cwd=tmp_path)
     assert (done.returncode, done.stderr) == (bool(error), error)
     assert (tmp_path / "a.wav").exists() == (not error)
 
@@ -165,11 +167,11 @@ def test_closed_streams(tmp_path, line, error):
 def test_captions_and_a_sample_rate(tmp_path):
     text = "Dr. Lee says **3 < 5** & so on. Then x --> y."
     options = "--captions", "a.vtt", "--sample-rate=8000", "-o", "a.wav"
-    assert run(VOICEKIT, "say", text, *options, cwd=tmp_path).returncode == 0
+    assert run(*COMMAND, "say", text, *options, cwd=tmp_path).returncode == 0
     options = "--captions", "a.srt", "--sample-rate=16000", "-o", "-"
-    raw = run(VOICEKIT, "say", text, *options, cwd=tmp_path, text=False).stdout
+    raw = run(*COMMAND, "say", text, *options, cwd=tmp_path, text=False).stdout
     assert soundfile.info(tmp_path / "a.wav").samplerate == 8000
-    assert "less than five" in hear(np.frombuffer(raw, "<i2") / 32768, 16000)
+    assert says(spoken(text), raw)
     for name in ("a.vtt", "a.srt"):
         with av.open(str(tmp_path / name)) as file:
             cues = [packet for packet in file.demux() if packet.size]
@@ -180,6 +182,7 @@ def test_captions_and_a_sample_rate(tmp_path):
     assert end_s == pytest.approx(len(raw) / 32000, abs=0.5)
 
 
+@pytest.mark.system
 def test_ask(tmp_path):
     question = "What is the capital of France?"
     done = run(VOICEKIT, "ask", question, "-o", tmp_path / "a.wav", "--policy", "sentence")
@@ -214,7 +217,7 @@ def test_an_error_is_one_line(tmp_path, options, message):
         "ALSA_CONFIG_PATH": tmp_path / "alsa.conf",
         "PULSE_SERVER": f"unix:{tmp_path}/none",
     }
-    done = run(VOICEKIT, "say", *options, cwd=tmp_path, env=no_device)
+    done = run(*COMMAND, "say", *options, cwd=tmp_path, env=no_device)
     [line] = done.stderr.splitlines()
     assert done.returncode == 1
     assert message in line

@@ -2,6 +2,7 @@
 
 import os
 import re
+import symtable
 from unittest import mock
 
 import pytest
@@ -18,11 +19,18 @@ EXAMPLES = [
 ]
 
 
+def defined(code):
+    """The names that the code's top level gives a value, if every line of it is reached."""
+    symbols = symtable.symtable(code, "example", "exec").get_symbols()
+    return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+
+
 @pytest.mark.parametrize("code", EXAMPLES)
 def test_an_example_runs(code, server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with mock.patch.dict(os.environ):
-        assert len(server.example(code)) > 1
+        names = server.example(code)
+    assert names.keys() - {"__builtins__"} == defined(code)
 
 
 def test_the_table_of_other_languages():

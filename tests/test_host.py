@@ -1,6 +1,7 @@
 """The library inside someone else's program: signals, finalizers, forks, exits and threads."""
 
 import asyncio
+import json
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,16 +10,15 @@ from textwrap import dedent
 import pytest
 
 from serving import KEY, SHORT, Cable
-from support import VOICES, python
+from support import ROOT, VOICES, python
 from voicekit import VoicekitError, speak
 from voicekit.models import tts
-from voicekit.runtime.backends import candidates
 from voicekit.voices.piper import catalog, loading
 
-BACKENDS = candidates()[:2]
 PRELUDE = """
-import faulthandler, gc, os, signal, sys, threading, time
+import faulthandler, gc, json, os, signal, sys, threading, time
 import voicekit
+from toy import Toy
 from voicekit.models import tts
 faulthandler.dump_traceback_later(100, exit=True)
 TEXT = "The night bus leaves from the corner by the bakery. "
@@ -49,42 +49,46 @@ def for_ever(work):
 
 
 def printed(code, **env):
-    done = python(PRELUDE + dedent(code), env={"PYTHONWARNINGS": "ignore", **env}, timeout=200)
+    env["PYTHONWARNINGS"] = "ignore"
+    done = python(PRELUDE + dedent(code), env=env, timeout=200, cwd=ROOT / "tests")
     # soxr lists the resamplers that daemon threads still hold at exit.
     assert (done.returncode, done.stderr.partition("nanobind: leaked")[0]) == (0, "")
     return done.stdout.splitlines()
 
 
 @pytest.mark.parametrize("consume", ["iter(speech)", "speech.frames(paced=True)"])
-def test_a_signal_handler_can_interrupt_at_every_line(voice, consume):
-    """A trace function runs, as a handler does, on the thread that it cuts into."""
-    lines = printed(f"""
-        voice, cut_at, landed = tts(), 0, True
-        while landed:
-            cut_at += 1
-            speech, lines, landed = voicekit.speak(iter(["Hi."]), voice=voice, speed=4), [], False
+def test_a_signal_handler_can_interrupt_at_every_line(consume):
+    """A trace function runs, as a handler does, on the thread that it cuts into.
+
+    Each run cuts in at the first line that no run has cut in at, until none is left.
+    """
+    [line] = printed(f"""
+        voice, wrong, tried, heard = Toy(), [], set(), [""]
+        while heard:
+            speech, heard = voicekit.speak(iter(["Hi."]), voice=voice, speed=4), []
             def trace(frame, event, _):
-                global landed
                 place = frame.f_code.co_filename, frame.f_lineno
-                if place not in lines and "/importlib" not in place[0]:
-                    lines.append(place)
-                    if len(lines) == cut_at:
-                        landed = speech.interrupt() in ("", "Hi.")
+                if not heard and place not in tried and "importlib" not in place[0]:
+                    tried.add(place)
+                    heard.extend([place, speech.interrupt()])
                 return trace
             sys.settrace(trace)
-            for _ in {consume}:
-                speech.events
-                sys.settrace(None)
-                break
+            next(parts := {consume}, None)
+            speech.events
             sys.settrace(None)
-        print(cut_at)
+            stopped = "interrupted" in [event.name for event in speech.events]
+            if heard and (heard[1] not in ("", "Hi.") or not stopped or list(parts)):
+                wrong.append([heard, stopped])
+        print(json.dumps([wrong, [os.path.basename(file) for file, _ in tried]]))
     """)
-    assert int(lines[0]) > 100
+    wrong, files = json.loads(line)
+    assert wrong == []
+    assert {"audio_queue.py", "pipeline.py", "source.py", "transcript.py"} <= set(files)
 
 
-def test_a_real_signal_while_the_main_thread_reads_the_events(voice):
+def test_a_real_signal_while_the_main_thread_reads_the_events():
     assert printed("""
-        voice, heard = tts(), []
+        voice, heard = Toy(), []
         signal.signal(signal.SIGALRM, lambda *_: heard.append(speech.interrupt()))
         for turn in range(1, 101):
             speech = voicekit.speak(TEXT, voice=voice)
@@ -95,9 +99,9 @@ def test_a_real_signal_while_the_main_thread_reads_the_events(voice):
     """) == ["100"]
 
 
-def test_an_iterator_may_be_collected_at_any_allocation(voice):
+def test_an_iterator_may_be_collected_at_any_allocation():
     assert printed("""
-        voice, stopped = tts(), 0
+        voice, stopped = Toy(), 0
         gc.freeze()
         for threshold in range(1, 30):
             speech = voicekit.speak(TEXT * 9, voice=voice)
@@ -117,9 +121,8 @@ def test_an_iterator_may_be_collected_at_any_allocation(voice):
     """) == ["29"]
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.system
-def test_a_child_speaks_whenever_it_was_forked(voice, backend):
+def test_a_child_speaks_whenever_it_was_forked(voice):
     code = """
         voice = tts(threads=2)
         def child():
@@ -135,27 +138,7 @@ def test_a_child_speaks_whenever_it_was_forked(voice, backend):
         print(*statuses)
     """
     expected = ["Hello there, my good friend."] * 4 + ["0 0 0 0"]
-    assert printed(code, VOICEKIT_BACKEND=backend) == expected
-
-
-def test_a_child_of_a_process_with_openvino_loads_a_voice_without_it(voice):
-    assert printed("""
-        os.environ["VOICEKIT_BACKEND"] = "openvino-f32"
-        tts()
-        def child():
-            try:
-                tts(threads=3)
-            except voicekit.VoicekitError as error:
-                print(str(error).partition(": ")[2])
-            del os.environ["VOICEKIT_BACKEND"]
-            voice = tts(threads=3, precision="exact")
-            print(voice.backend, said(voicekit.speak("Hi.", voice=voice)))
-        print(in_child(child))
-    """) == [
-        "load the voice before the fork, or unset VOICEKIT_BACKEND",
-        "onnxruntime-f32 Hi.",
-        "0",
-    ]
+    assert printed(code) == expected
 
 
 def test_a_speech_that_has_begun_stays_with_the_parent(voice):
@@ -214,18 +197,17 @@ def test_a_child_leaves_the_parents_socket_alone(server):
     assert cable.connections == 2
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.system
-def test_an_exit_while_daemon_threads_synthesize(voice, backend):
+def test_an_exit_while_daemon_threads_synthesize(voice):
     code = """
         import atexit
         atexit.register(lambda: print(len(voice.generate("Goodbye.").words)))
-        voice = tts()
+        voice = tts(threads=2)
         for_ever(lambda: voice.generate(TEXT))
         for_ever(lambda: list(voicekit.speak(TEXT, voice=voice).frames(8000)))
     """
     for _ in range(2):
-        assert printed(code, VOICEKIT_BACKEND=backend) == ["1"]
+        assert printed(code) == ["1"]
 
 
 def test_a_loaded_voice_speaks_while_another_is_loading(tmp_path, monkeypatch):
@@ -253,29 +235,29 @@ def test_a_loaded_voice_speaks_while_another_is_loading(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("error", [SystemExit(3), KeyboardInterrupt(), BaseException("odd")])
-def test_any_error_of_an_async_source_reaches_the_consumer(voice, error):
+def test_any_error_of_an_async_source_reaches_the_consumer(toy, error):
     async def source():
         yield "So far."
         raise error
 
     async def consume():
         with pytest.raises(type(error)):
-            async for audio in speak(source(), voice=voice):
+            async for audio in speak(source(), voice=toy):
                 said.extend(audio.words)
 
     said = []
     asyncio.run(consume())
     with pytest.raises(type(error)):
-        for audio in speak(source(), voice=voice):
+        for audio in speak(source(), voice=toy):
             said += audio.words
     assert [word.text for word in said] == ["So", "far."] * 2
 
 
-def test_a_source_that_is_cancelled_ends_the_speech(voice):
+def test_a_source_that_is_cancelled_ends_the_speech(toy):
     async def source():
         yield "So far."
         asyncio.current_task().cancel()
         await asyncio.sleep(600)
 
     with pytest.raises(VoicekitError, match="cancelled"):
-        list(speak(source(), voice=voice))
+        list(speak(source(), voice=toy))

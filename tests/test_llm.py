@@ -10,6 +10,7 @@ import pytest
 
 from serving import in_process
 from support import BIN, SMALL_CHAT_MODEL, run, token
+from toy import COMMAND
 from voicekit import VoicekitError
 from voicekit.chat import process
 from voicekit.llm import chat_stream
@@ -65,6 +66,7 @@ def test_no_server():
         chat_stream(ASK)
 
 
+@pytest.mark.system
 def test_voice_llm(monkeypatch):
     monkeypatch.delenv("VOICE_LLM_MODEL")
     command = BIN / "voice-llm"
@@ -93,11 +95,13 @@ def test_voice_llm(monkeypatch):
     assert run(command, "status").stdout == run(command, "down").stdout == "not running\n"
 
 
+@pytest.mark.system
 def test_a_taken_port_is_one_line(closed_port):
     with pytest.raises(VoicekitError, match=f"cannot use port {closed_port}"):
         process.up(port=closed_port)
 
 
+@pytest.mark.system
 def test_a_temporary_server_ends_even_if_its_parent_is_killed():
     code = "from voicekit.chat.process import *\nwith available(): print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -193,11 +197,11 @@ def test_an_error_gives_the_servers_reason_and_does_not_blame_the_key(fake_llm, 
     ],
     ids=["empty", "thinking", "cut"],
 )
-def test_a_reply_that_is_empty_or_cut_is_reported(fake_llm, voice, script, status, message):
+def test_a_reply_that_is_empty_or_cut_is_reported(fake_llm, toy, script, status, message):
     fake_llm.script = script
-    done = run(BIN / "voicekit", "ask", "Well?", "--precision=exact", "-o", "-", text=False)
+    done = run(*COMMAND, "ask", "Well?", "-o", "-", text=False)
     assert done.returncode == status and message in done.stderr.decode()
     assert bool(done.stdout) == (not status)
-    with in_process(Service([voice], 1)) as server, server.socket("/page/socket") as page:
+    with in_process(Service([toy], 1)) as server, server.socket("/page/socket") as page:
         page.send(type="ask", context_id="a", text="Well?")
         assert message in page.until(type="error")[-1]["text"]

@@ -1,7 +1,7 @@
 """Imports go one way, the public surface is the documented one, and a family is a plug-in."""
 
 import ast
-from itertools import accumulate
+import re
 
 import numpy as np
 import pytest
@@ -9,22 +9,22 @@ import pytest
 import voicekit
 from serving import KEY, audio_of, in_process
 from support import ROOT, python
-from voicekit.runtime.slots import CoreSlots
+from toy import says
+from voicekit.audio.pcm import s16
 from voicekit.server.service import Service
-from voicekit.voices.cost import CostModel
-from voicekit.voices.stream import StreamState
-from voicekit.voices.voice import Voice
 
 PACKAGE = ROOT / "tts/voicekit"
 SHARED = {"ctrl_c", "decoding", "errors", "files", "host", "locales", "machine", "reading"}
+SHARED |= {"types"}
 INTERFACE = {"voices.cost", "voices.stream", "voices.voice", "runtime.slots"}
-LOCAL = {"audio", "runtime", "voices.engine", "voices.local", "voices.phonemizer", *INTERFACE}
+LOCAL = {"audio", "nn", "runtime", "voices.engine", "voices.local", "voices.phonemizer", *INTERFACE}
 FAMILIES = ("kokoro", "piper", "remote")
 DOOR = {"models", "voices.families"}
 # Each part, and the parts that it may import besides itself and SHARED. The longest name counts.
 ALLOWED = {
     **dict.fromkeys(SHARED | {"audio", "text"}, frozenset()),
-    "runtime": {"audio"},
+    "runtime": set(),
+    "nn": {"runtime"},
     "recognizer": {"audio", "runtime"},
     "chat": {"runtime"},
     "llm": {"chat"},
@@ -85,9 +85,10 @@ print([name for name in sys.modules if {"piper", "onnxruntime", "onnx"} & set(na
 
 def test_the_public_names_are_the_documented_ones(voice):
     docs = (ROOT / "docs/api.md").read_text()
-    assert all(f"voicekit.{name}" in docs for name in voicekit.__all__)
+    assert set(re.findall(r"`voicekit\.(\w+)", docs)) == set(voicekit.__all__)
     speech = voicekit.speak("Hi.", voice=voice)
-    assert all(f"speech.{name}" in docs for name in dir(speech) if not name.startswith("_"))
+    public = {name for name in dir(speech) if not name.startswith("_")}
+    assert set(re.findall(r"`speech\.(\w+)", docs)) == public
     [audio, *_] = speech
     kinds = voicekit.Speech, voicekit.Audio, voicekit.Word, voicekit.Event
     assert tuple(map(type, (speech, audio, audio.words[0], speech.events[0]))) == kinds
@@ -96,68 +97,18 @@ def test_the_public_names_are_the_documented_ones(voice):
         voicekit.speak(5)
 
 
-class Beeper(Voice):
-    """A third family: each word is a tenth of a second at a level that shows its length."""
-
-    name, sample_rate, language, backend, can_join = "beeper", 16000, "en", "numpy", True
-    cost, slots = CostModel(0.01, 1e-5, 0, 0, 0), CoreSlots(1)
-
-    def open_stream(self, style, stopped):
-        return Beeps()
-
-    def _windows(self, text, style, hurry):
-        yield voicekit.Audio(beeps(text.split()), self.sample_rate)
-
-
-def beeps(words):
-    return np.repeat(np.float32([len(word) / 100 for word in words]), 1600)
-
-
-class Beeps:
-    at = 0
-
-    def encode(self, order):
-        self.order, self.fresh = order, True
-
-    @property
-    def state(self):
-        order, done = self.order, self.at // 1600
-        stops = accumulate([1600 - self.at % 1600] + [1600] * (order.safe - done - 1))
-        stops_s = [stop / 16000 for stop in stops] * (done < order.safe)
-        begun = -(-self.at // 1600)
-        return StreamState(order.readings, order.final, begun, begun > done, stops_s, self.fresh)
-
-    @property
-    def finished(self):
-        return self.order.final and not self.state.stops_s
-
-    def times_s(self, index):
-        return index / 10, (index + 1) / 10
-
-    def render(self, seconds):
-        start, self.at, self.fresh = self.at, self.at + round(seconds * 16000), False
-        return beeps([reading.text for reading in self.order.readings])[start : self.at]
-
-    def release(self):
-        return beeps([])
-
-    def close(self):
-        pass
-
-
-def test_a_new_family_needs_no_change_to_speech_or_the_server():
-    speech = voicekit.speak(voice=Beeper())
+def test_a_new_family_needs_no_change_to_speech_or_the_server(toy):
+    speech = voicekit.speak(voice=toy)
     speech.write("Pay $5 by the")
     audios = iter(speech)
     first = next(audios)
     speech.write(" gate.")
     speech.end()
     audios = [first, *audios]
-    expected = beeps(["Pay", "five dollars", "by", "the", "gate."])
     assert [word.text for a in audios for word in a.words] == ["Pay", "$5", "by", "the", "gate."]
-    assert np.array_equal(np.concatenate([a.array for a in audios])[100:], expected[100:])
+    samples = np.concatenate([audio.array for audio in audios])
+    assert says("Pay five dollars by the gate", s16(samples).tobytes())
 
-    with in_process(Service([Beeper()], 1)) as server, server.socket() as client:
+    with in_process(Service([toy], 1)) as server, server.socket() as client:
         client.say("a", "Pay $5 by the gate.")
-        samples = np.frombuffer(audio_of(client.until(type="done")), "<i2") / 32767
-    assert samples[100:] == pytest.approx(expected[100:], abs=1e-4)
+        assert says("Pay five dollars by the gate", audio_of(client.until(type="done")))

@@ -10,11 +10,9 @@ from voicekit.audio.wire_formats import PLAIN
 from voicekit.models import tts
 from voicekit.vad import BargeIn
 
-RANDOM = np.random.default_rng(0)
-
 
 def noise(seconds, level, smooth=1):
-    white = RANDOM.normal(0, level, round(16000 * seconds))
+    white = np.random.default_rng(0).normal(0, level, round(16000 * seconds))
     return np.convolve(white, np.ones(smooth) / smooth**0.5, "same")
 
 
@@ -27,7 +25,7 @@ def talk(text, rate=16000):
 def trigger_ms(listener, samples, rate=16000, convert=lambda block: block):
     """How much of a sound, after half a second of quiet, is fed before it interrupts."""
     samples = np.pad(samples, rate // 2)
-    samples = samples + RANDOM.normal(0, 0.001, len(samples))
+    samples = samples + np.random.default_rng(1).normal(0, 0.001, len(samples))
     for at in range(0, len(samples), rate // 100):
         if listener.feed(convert(samples[at : at + rate // 100])) is not None:
             return 1000 * at / rate + 10 - 500

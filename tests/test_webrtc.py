@@ -6,7 +6,8 @@ import pytest
 from aiortc import RTCConfiguration, RTCPeerConnection
 from aiortc.mediastreams import MediaStreamError
 
-from serving import LONG, SHORT, says
+from serving import LONG, SHORT
+from toy import says
 from voicekit import VoicekitError, speak
 from voicekit.webrtc import SpeechTrack
 
@@ -17,7 +18,7 @@ async def collect(track, into):
         into += [frame.to_ndarray()[0] for frame in floats.resample(await track.recv())]
 
 
-def test_a_second_peer_hears_each_speech_in_turn(voice):
+def test_a_second_peer_hears_each_speech_in_turn(toy):
     async def call():
         ours, theirs = (RTCPeerConnection(RTCConfiguration(iceServers=[])) for _ in range(2))
         ours.addTrack(track := SpeechTrack())
@@ -28,8 +29,8 @@ def test_a_second_peer_hears_each_speech_in_turn(voice):
         listening = asyncio.create_task(collect(theirs.getReceivers()[0].track, heard))
         while not heard:
             await asyncio.sleep(0.02)
-        track.play(speak("Good morning.", voice=voice))
-        await track.play(speak(SHORT, voice=voice))
+        track.play(speak("Good morning.", voice=toy))
+        await track.play(speak(SHORT, voice=toy))
         count = len(heard)
         while len(heard) < count + 25:
             await asyncio.sleep(0.02)
@@ -41,9 +42,9 @@ def test_a_second_peer_hears_each_speech_in_turn(voice):
     assert says("Good morning. " + SHORT, np.concatenate(heard), 48000)
 
 
-def test_frames_are_even_and_an_interruption_flushes(voice):
+def test_frames_are_even_and_an_interruption_flushes(toy):
     async def run():
-        track, speech = SpeechTrack(), speak(LONG, voice=voice)
+        track, speech = SpeechTrack(), speak(LONG, voice=toy)
         frames = [await track.recv()]
         playing = track.play(speech)
         while sum(frame.to_ndarray().any() for frame in frames) < 40:
@@ -61,15 +62,15 @@ def test_frames_are_even_and_an_interruption_flushes(voice):
     assert [frame.pts for frame in frames + after] == [960 * n for n in range(len(frames) + 5)]
 
 
-def test_an_error_is_the_turns_own_and_stopping_interrupts_the_rest(voice):
+def test_an_error_is_the_turns_own_and_stopping_interrupts_the_rest(toy):
     def failing():
         yield "Hi. "
         raise KeyError("the LLM")
 
     async def run():
-        track, speeches = SpeechTrack(), [speak(LONG, voice=voice) for _ in range(2)]
+        track, speeches = SpeechTrack(), [speak(LONG, voice=toy) for _ in range(2)]
         listening = asyncio.create_task(collect(track, []))
-        first, *rest = map(track.play, [speak(failing(), voice=voice), *speeches])
+        first, *rest = map(track.play, [speak(failing(), voice=toy), *speeches])
         with pytest.raises(KeyError):
             await first
         track.stop()
@@ -77,7 +78,7 @@ def test_an_error_is_the_turns_own_and_stopping_interrupts_the_rest(voice):
         with pytest.raises(MediaStreamError):
             await listening
         with pytest.raises(VoicekitError, match="has stopped"):
-            track.play(speak("Hi", voice=voice))
+            track.play(speak("Hi", voice=toy))
         return speeches
 
     for speech in asyncio.run(asyncio.wait_for(run(), 60)):

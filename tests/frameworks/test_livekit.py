@@ -22,6 +22,11 @@ PLUGINS = {
 }
 
 
+@pytest.fixture
+def server(real_server):
+    return real_server
+
+
 def using(server, name, work):
     async def run():
         async with aiohttp.ClientSession() as session, asyncio.timeout(90):

@@ -13,6 +13,7 @@ from livekit.agents.voice.transcription import TranscriptSynchronizer
 from bench.replies import tokens
 from serving import LONG, SHORT, TEXT, says, words_heard
 from support import examples
+from toy import Toy, heard, pitches
 from voicekit.integrations import reply
 from voicekit.integrations.livekit import TTS
 
@@ -97,16 +98,16 @@ def test_after_an_interruption_the_context_has_only_the_words_heard(voice):
         ]
         return [message.text_content.strip() for message in messages], speaker.played
 
-    (heard, whole), (played, then) = asyncio.run(run())
-    assert LONG.startswith(heard) and len(heard.split()) > 10 and whole == SHORT
+    (context, whole), (played, then) = asyncio.run(run())
+    assert LONG.startswith(context) and len(context.split()) > 10 and whole == SHORT
     # LiveKit steps through the text by syllables, and so trails our times by up to three words.
-    assert -4 <= len(heard.split()) - words_heard(LONG[:500], played, RATE) <= 2
+    assert -4 <= len(context.split()) - words_heard(LONG[:500], played, RATE) <= 2
     assert says(SHORT, then, RATE)
 
 
-def test_it_speaks_before_the_sentence_has_ended_with_all_of_the_text_timed(voice):
+def test_it_speaks_before_the_sentence_has_ended_with_all_of_the_text_timed():
     async def run():
-        plugin = TTS(voice=voice, speed=1.1, lexicon={"Qx": "transfers"})
+        plugin = TTS(voice=Toy(), speed=1.1, lexicon={"Qx": "transfers"})
         async with plugin.stream() as stream, asyncio.timeout(60):
             stream.push_text("Unfortunately international Qx")
             first = await anext(stream)
@@ -118,8 +119,10 @@ def test_it_speaks_before_the_sentence_has_ended_with_all_of_the_text_timed(voic
     words = [word for frame in frames for word in frame.userdata[USERDATA_TIMED_TRANSCRIPT]]
     assert "".join(words) == "Unfortunately international Qx cost **$12**. 🎉"
     pcm = b"".join(bytes(frame.data) for frame in frames)
-    assert says("Unfortunately international transfers cost twelve dollars", pcm, RATE)
-    assert says("cost twelve dollars", pcm[2 * round(words[3].start_time * RATE) :], RATE)
+    assert heard(pcm, RATE) == pitches("Unfortunately international transfers cost twelve dollars")
+    assert heard(pcm[2 * round(words[3].start_time * RATE) :], RATE) == pitches(
+        "cost twelve dollars"
+    )
 
 
 def test_the_docs_example_loads_off_the_loop_and_takes_a_whole_text_and_an_emoji(monkeypatch):

@@ -30,6 +30,11 @@ SERVICES = {
 }
 
 
+@pytest.fixture
+def server(real_server):
+    return real_server
+
+
 class Speaker(FrameProcessor):
     """Stands where the transport would, and keeps what reaches it."""
 

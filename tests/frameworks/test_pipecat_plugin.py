@@ -18,8 +18,9 @@ from pipecat.transports.base_transport import TransportParams
 from pipecat.workers.runner import WorkerRunner
 
 from bench.replies import tokens
-from serving import LONG, SHORT, TEXT, pitch_hz, says, words_heard
+from serving import LONG, SHORT, TEXT, pitch_hz, says
 from support import VOICES, examples
+from toy import Toy, heard, pitches
 from voicekit.integrations import reply
 from voicekit.integrations.pipecat import VoicekitTTSService
 
@@ -59,6 +60,10 @@ class Call:
         pieces = map(frames.LLMTextFrame, tokens(text))
         await self.worker.queue_frames([*[opening] * start, *pieces, *[ending] * end])
 
+    async def played(self, text):
+        """Until the toy's last tone has begun."""
+        await wait(lambda: len(heard(self.speaker.pcm, RATE)) >= len(pitches(text)))
+
     async def said(self, count):
         await wait(lambda: len(self.context.messages) >= count)
         return self.context.messages[count - 1]["content"]
@@ -84,30 +89,31 @@ async def calling(service):
     assert not call.errors
 
 
-def test_after_an_interruption_the_context_has_only_the_words_heard(voice):
+def test_after_an_interruption_the_context_has_only_the_words_heard():
     async def run():
-        async with calling(VoicekitTTSService(voice=voice)) as call:
+        async with calling(VoicekitTTSService(voice=Toy())) as call:
             await call.write(LONG[:2000])
             await wait(lambda: len(call.speaker.pcm) > 4.2 * 2 * RATE)
             await call.worker.queue_frame(frames.InterruptionFrame())
-            heard = await call.said(1)
+            context = await call.said(1)
             await wait(lambda: "voicekit-speech" not in {t.name for t in threading.enumerate()})
             played, call.speaker.pcm = call.speaker.pcm, b""
             await call.write(SHORT)
             assert await call.said(2) == SHORT
-            await asyncio.sleep(1)
-            return heard, played, call.speaker.pcm
+            await call.played(SHORT)
+            return context, played, call.speaker.pcm
 
-    heard, played, then = asyncio.run(run())
-    assert LONG.startswith(heard) and len(heard.split()) > 10
+    context, played, then = asyncio.run(run())
+    tones = heard(played, RATE)
+    assert LONG.startswith(context) and len(tones) > 10 and tones == pitches(LONG)[: len(tones)]
     # Pipecat counts a word from its start, when none of it can be made out yet.
-    assert -1 <= len(heard.split()) - words_heard(LONG[:500], played, RATE) <= 2
-    assert says(SHORT, then, RATE)
+    assert -1 <= len(context.split()) - len(tones) <= 2
+    assert heard(then, RATE) == pitches(SHORT)
 
 
-def test_it_speaks_before_the_sentence_has_ended(voice):
+def test_it_speaks_before_the_sentence_has_ended():
     async def run():
-        async with calling(VoicekitTTSService(voice=voice)) as call:
+        async with calling(VoicekitTTSService(voice=Toy())) as call:
             await call.write("Unfortunately international transfers", end=False)
             await wait(lambda: call.speaker.pcm)
             await call.write(" take days.", start=False)
@@ -117,18 +123,19 @@ def test_it_speaks_before_the_sentence_has_ended(voice):
 
 
 @pytest.mark.parametrize("mode", [TextAggregationMode.TOKEN, TextAggregationMode.SENTENCE])
-def test_the_options_and_the_text_rules(voice, mode):
+def test_the_options_and_the_text_rules(mode):
     text = "The fee is **$12**. See [Qx](http://a.example) on March 5."
+    said = "The fee is twelve dollars. See Peter on March fifth."
     options = {"speed": 1.1, "lexicon": {"Qx": "Peter"}, "text_aggregation_mode": mode}
 
     async def run():
-        async with calling(VoicekitTTSService(voice=voice, **options)) as call:
+        async with calling(VoicekitTTSService(voice=Toy(), **options)) as call:
             await call.write(text)
             assert await call.said(1) == text
-            await asyncio.sleep(1)
+            await call.played(said)
             return call.speaker.pcm
 
-    assert says("The fee is twelve dollars. See Peter on March fifth.", asyncio.run(run()), RATE)
+    assert heard(asyncio.run(run()), RATE) == pitches(said)
 
 
 def test_a_settings_frame_changes_the_voice(voice):

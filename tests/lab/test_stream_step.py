@@ -47,6 +47,7 @@ def test_the_rest_is_flushed_and_no_number_is_cut():
     assert len(clips) == 2
 
 
+@pytest.mark.system
 def test_the_default_model_is_heard_before_it_has_finished(voice, monkeypatch):
     monkeypatch.setenv("VOICE_LLM_MODEL", DEFAULT_MODEL)
     second_piece_begun, said = threading.Event(), []

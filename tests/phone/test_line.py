@@ -8,6 +8,7 @@ import soxr
 
 from bench.phone import FarEnd, remark
 from serving import SHORT, says
+from simulation import simulate
 from support import hear, until
 from voicekit import InputError, VoicekitError, speak
 from voicekit.audio.wire_formats import PLAIN, decoded
@@ -19,7 +20,7 @@ LONG_REMARK = "I am sorry but I have a question about that."
 
 @pytest.fixture(scope="module")
 def prompt(voice):
-    return speak(TEXT, voice=voice).audio()
+    return simulate([(0, TEXT)], voice=voice).audio
 
 
 class Call:

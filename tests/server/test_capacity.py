@@ -13,6 +13,12 @@ def test_a_call_costs_its_synthesis_and_a_part_of_a_core_besides():
     assert 2 * capacity.calls(10, 1) < usual == capacity.calls(40, 4) / 2
 
 
+def test_the_real_voice_is_measured(voice, monkeypatch):
+    monkeypatch.setattr(capacity, "MEASURING_S", 0)
+    [(name, calls)] = capacity.measure([Served.of(voice)]).items()
+    assert name == voice.name and 0 < calls < voice.slots.count / capacity.CALL_OVERHEAD
+
+
 def test_workers_add_up_and_a_slow_machine_still_takes_a_call():
     assert capacity.shared_out([{"a": 5.6}, {"a": 5.6}]) == (11, {"a": 1})
     assert capacity.shared_out([{"a": 0.2}]) == (1, {"a": 1})
@@ -24,10 +30,10 @@ def test_a_costly_voice_takes_several_places_and_no_mix_overloads_the_machine():
     assert capacity.shared_out([{"a": 3, "b": 0.5}]) == (3, {"a": 1, "b": 3})
 
 
-def test_a_call_keeps_the_places_of_its_voice_and_is_refused_one_that_has_no_room(voice):
-    costly, service = copy.copy(voice), Service(key=KEY)
+def test_a_call_keeps_the_places_of_its_voice_and_is_refused_one_that_has_no_room(toy):
+    costly, service = copy.copy(toy), Service(key=KEY)
     costly.name = "costly"
-    service.start([Served.of(voice), Served.of(costly)], 5, {"costly": 3})
+    service.start([Served.of(toy), Served.of(costly)], 5, {"costly": 3})
     with in_process(service) as server, server.socket() as first, server.socket() as second:
         first.say("a", "Hello.", voice="costly")
         first.until(type="done")

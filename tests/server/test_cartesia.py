@@ -8,8 +8,9 @@ from cartesia import AuthenticationError, Cartesia
 from cartesia.types.websocket_response import WebsocketResponse
 from pydantic import TypeAdapter
 
-from serving import CARTESIA, KEY, LONG, SHORT, TEXT, audio_of, decoded, says
+from serving import CARTESIA, KEY, LONG, SHORT, TEXT, audio_of, decoded
 from support import VOICES, until
+from toy import says
 
 
 def client(server, key=KEY):
@@ -48,7 +49,7 @@ def test_nothing_of_a_turn_follows_its_cancel(server):
         messages = socket.until(type="done")
     contexts = [message["context_id"] for message in messages]
     assert "old" not in contexts[contexts.index("new") :]
-    assert len(audio_of(messages, "new")) > 8000
+    assert says("Okay.", audio_of(messages, "new"))
 
 
 def test_flushes_and_timestamps(server):

@@ -9,8 +9,9 @@ from elevenlabs.core import ApiError
 from elevenlabs.types import AudioOutputMulti, FinalOutputMulti
 from websockets.exceptions import ConnectionClosed, ConnectionClosedOK
 
-from serving import KEY, LONG, MULTI, SHORT, TEXT, audio_of, decoded, says
+from serving import KEY, LONG, MULTI, SHORT, TEXT, audio_of, decoded
 from support import VOICES
+from toy import says
 
 
 def client(server, key=KEY):

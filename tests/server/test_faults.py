@@ -4,7 +4,6 @@ import json
 import signal
 import socket
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -20,21 +19,22 @@ from serving import (
     TEXT,
     audio_of,
     in_process,
-    says,
     served,
 )
 from support import BIN, run, until
+from toy import COMMAND, ToyStream, says
 from voicekit.server import limits
 from voicekit.server.call import Call
 from voicekit.server.service import Service
+from voicekit.speech.audio_queue import AudioQueue
 
 SPEECH = "/v1/audio/speech"
 
 
 @pytest.fixture
-def small(voice):
+def small(toy):
     """A server with two places."""
-    with in_process(Service([voice], max_calls=2, key=KEY)) as server:
+    with in_process(Service([toy], max_calls=2, key=KEY)) as server:
         yield server
 
 
@@ -98,23 +98,15 @@ def test_one_of_three_hangs_up(server):
     assert call(False) == text
 
 
-def test_a_client_that_stops_reading_stops_its_own_work_only(small, voice, monkeypatch):
-    frames, render = [0], voice.render
-
-    def counted(take, start, end):
-        frames[0] += end - start
-        return render(take, start, end)
-
-    def resting():
-        before = frames[0]
-        time.sleep(0.7)
-        return frames[0] == before > 0
-
-    monkeypatch.setattr(voice, "render", counted)
+def test_a_client_that_stops_reading_stops_its_own_work_only(small, monkeypatch):
+    queues, put = set(), AudioQueue.put
+    monkeypatch.setattr(AudioQueue, "put", lambda self, audio: queues.add(self) or put(self, audio))
     with stalled(small):
-        until(resting)
-        assert frames[0] * 256 / 22050 < 60  # of twenty minutes
+        until(lambda: queues)
+        [queue] = queues
+        until(lambda: queue.full)
         assert says(SHORT, small.request("/tts/bytes", {**CARTESIA, "transcript": SHORT})[1])
+        assert queue.emitted_s < 60  # of sixteen minutes
         monkeypatch.setattr(limits, "IDLE_S", 0.1)
         small.until_idle()
 
@@ -229,18 +221,17 @@ def test_metrics(small):
     assert small.metric("max_calls") == 2
 
 
-def test_an_underrun_is_counted(small, voice, monkeypatch):
-    render = voice.render
-    monkeypatch.setattr(voice, "render", lambda *args: time.sleep(0.7) or render(*args))
+def test_an_underrun_is_counted(small, monkeypatch):
+    monkeypatch.setattr(AudioQueue, "lead_s", lambda _: 0)  # the listener has always run dry
     small.request(SPEECH, {"input": "Yesterday morning we went out."})
     assert small.metric("underruns_total") >= 1
 
 
-def test_a_fault_of_ours_is_logged_without_the_text(small, voice, monkeypatch, caplog):
-    def failing(readings):
-        raise RuntimeError(str(readings))
+def test_a_fault_of_ours_is_logged_without_the_text(small, monkeypatch, caplog):
+    def failing(_, order):
+        raise RuntimeError(str(order))
 
-    monkeypatch.setattr(voice.phonemizer, "utterance", failing)
+    monkeypatch.setattr(ToyStream, "encode", failing)
     with small.socket() as client:
         client.say("a", "Private matters.")
         assert client.next()["error_code"] == "internal_error"
@@ -250,9 +241,8 @@ def test_a_fault_of_ours_is_logged_without_the_text(small, voice, monkeypatch, c
 def test_sigterm_lets_open_turns_finish(tmp_path):
     (tmp_path / "words.json").write_text('{"Qx": "blue"}')
     with ExitStack() as stack:
-        flags = ["--lexicon", tmp_path / "words.json"]
-        server = stack.enter_context(served(*flags, stderr=subprocess.PIPE))
-        assert server.metric("max_calls") >= 1
+        flags = ["--lexicon", tmp_path / "words.json", "--max-calls=2"]
+        server = stack.enter_context(served(*flags, stderr=subprocess.PIPE, voicekit=COMMAND))
         busy, idle = (stack.enter_context(server.socket()) for _ in range(2))
         busy.say("a", "The key is under", goes_on=True)
         first = busy.next()

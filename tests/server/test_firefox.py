@@ -14,6 +14,11 @@ pytestmark = pytest.mark.system
 
 
 @pytest.fixture
+def server(real_server):
+    return real_server
+
+
+@pytest.fixture
 def firefox(device, tmp_path, closed_port):
     """Gives a function that sends a command. All but loopback goes to a proxy that is not there."""
     preferences = {

@@ -4,7 +4,8 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from wyoming.tts import SynthesizeChunk, SynthesizeStart
 
-from serving import KEY, MULTI, audio_of, in_process, says, wyoming_events
+from serving import KEY, MULTI, audio_of, in_process, wyoming_events
+from toy import says
 from voicekit.server import limits
 from voicekit.server.page.resuming import Resumed
 from voicekit.server.service import Service
@@ -43,8 +44,8 @@ def finish(client, protocol, context, text):
 
 
 @pytest.fixture
-def small(voice):
-    with in_process(Service([voice], max_calls=4, key=KEY)) as server:
+def small(toy):
+    with in_process(Service([toy], max_calls=4, key=KEY)) as server:
         yield server
 
 

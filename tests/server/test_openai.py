@@ -6,8 +6,9 @@ import openai
 import pytest
 import soundfile
 
-from serving import KEY, SHORT, TEXT, decoded, says
+from serving import KEY, SHORT, TEXT, decoded
 from support import VOICES
+from toy import says
 
 
 def client(server, key=KEY):

@@ -33,6 +33,11 @@ NO_MULTICAST = "--disable-features=WebRtcHideLocalIpsWithMdns"
 
 
 @pytest.fixture
+def server(real_server):
+    return real_server
+
+
+@pytest.fixture
 def visit(browse):
     errors = []
 
@@ -266,6 +271,7 @@ def test_a_busy_page_draws_no_false_gap_and_a_long_turn_is_drawn_to_its_end(visi
     assert bars == 1 + int(page.inner_text("#underruns"))
     page.evaluate(f"""{TIMELINE}.then((t) => {{
         for (let s = 20; s < 600; s += 0.1) t.add("audio", t.originS + s);
+        clearTimeout(t.pending);  // or it would replace the bars while they are measured
         t.draw();
     }})""")
     last, frame = (page.locator(name).last.bounding_box() for name in ("svg .audio", "#timeline"))

@@ -31,7 +31,7 @@ def openai(server):
 
 def wyoming(server):
     sent = [SynthesizeStart(), *map(SynthesizeChunk, PARTS), SynthesizeStop()]
-    return wyoming_pcm(wyoming_events(server.wyoming_port, sent, "synthesize-stopped")), 22050
+    return wyoming_pcm(wyoming_events(server.wyoming_port, sent, "synthesize-stopped")), 16000
 
 
 @pytest.mark.parametrize("protocol", [cartesia, elevenlabs, openai, wyoming])

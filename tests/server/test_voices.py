@@ -1,6 +1,5 @@
 """Which voice and speaker a request gets."""
 
-import copy
 import json
 import sys
 
@@ -12,6 +11,7 @@ from wyoming.tts import Synthesize, SynthesizeVoice
 
 from serving import CARTESIA, KEY, in_process, samples_of, served, wyoming_events, wyoming_pcm
 from support import BIN, VOICES, run, snr_db
+from toy import Toy
 from voicekit import speak
 from voicekit.models import tts
 from voicekit.server.service import Service
@@ -82,10 +82,10 @@ def test_any_protocol_reaches_any_speaker(two_speakers):
 
 
 @pytest.fixture
-def polyglot(voice):
-    voices = [copy.copy(voice) for _ in range(3)]
-    for each, locale in zip(voices, ("en_US", "es_ES", "es_MX"), strict=True):
-        each.name = f"{locale}-x-low"
+def polyglot():
+    voices = [Toy(f"{locale}-x-low") for locale in ("en_US", "es_ES", "es_MX")]
+    for each in voices:
+        each.locale = each.name[:5]
     return Service(voices, 4, KEY)
 
 

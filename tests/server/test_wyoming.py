@@ -13,8 +13,9 @@ from wyoming.tts import (
     SynthesizeVoice,
 )
 
-from serving import LONG, TEXT, pitch_hz, says, wyoming_events, wyoming_pcm
+from serving import LONG, TEXT, wyoming_events, wyoming_pcm
 from support import VOICES
+from toy import says
 
 
 def test_describe(server):
@@ -30,18 +31,15 @@ def test_streaming_as_home_assistant_does_it(server):
     events = wyoming_events(server.wyoming_port, sent, "synthesize-stopped")
     kinds = [event.type for event in events if event.type != "audio-chunk"]
     assert kinds == ["audio-start", "audio-stop", "synthesize-stopped"]
-    assert (events[0].data["rate"], events[0].data["width"]) == (22050, 2)
-    assert says(TEXT, wyoming_pcm(events), 22050)
+    assert (events[0].data["rate"], events[0].data["width"]) == (16000, 2)
+    assert says(TEXT, wyoming_pcm(events))
 
 
 def test_a_whole_text_in_the_voice_that_is_named(server):
-    def pitch_of(name):
-        sent = [Synthesize(TEXT, SynthesizeVoice(name))]
-        data = wyoming_pcm(wyoming_events(server.wyoming_port, sent, "audio-stop"))
-        assert says(TEXT, data, 22050)
-        return pitch_hz(data, 22050)
-
-    assert pitch_of(VOICES[1]) < 150 < pitch_of("/etc/voice.onnx")
+    for asked, name in ((VOICES[1], VOICES[1]), ("/etc/voice.onnx", VOICES[0])):
+        sent = [Synthesize(TEXT, SynthesizeVoice(asked))]
+        events = wyoming_events(server.wyoming_port, sent, "audio-stop")
+        assert says(TEXT, wyoming_pcm(events), name=name)
 
 
 def test_a_full_server_refuses_speech_but_still_describes_itself(server):
@@ -82,4 +80,4 @@ def test_a_client_that_closes_its_own_half_still_gets_the_audio(server):
         client.shutdown(socket.SHUT_WR)
         file = client.makefile("rb")
         events = list(iter(lambda: read_event(file), None))
-    assert events[-1].type == "audio-stop" and says(TEXT, wyoming_pcm(events), 22050)
+    assert events[-1].type == "audio-stop" and says(TEXT, wyoming_pcm(events))

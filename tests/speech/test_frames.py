@@ -10,12 +10,14 @@ import soundfile
 import soxr
 
 from support import hear, snr_db, until, wer
+from toy import says
 from voicekit import Audio, Word, speak
 from voicekit.audio.framer import Framer
-from voicekit.models import tts
 from voicekit.speech.frame_iterator import Pacer
 
 TEXT = "The kettle is on. The cups are out on the table."
+
+pytestmark = pytest.mark.usefixtures("unhurried")
 
 
 def decoded(frames, rate, encoding):
@@ -44,12 +46,17 @@ def decoded(frames, rate, encoding):
         (16000, "opus", None),
     ],
 )
-def test_frames_are_exact_and_can_be_understood(voice, rate, encoding, size):
-    seconds = sum(len(audio.array) for audio in speak(TEXT, voice=voice, speed=1.1)) / 22050
-    frames = list(speak(TEXT, voice=voice, speed=1.1).frames(rate, encoding))
+def test_frames_are_exact_and_have_the_words(toy, rate, encoding, size):
+    seconds = sum(len(audio.array) for audio in speak(TEXT, voice=toy, speed=1.1)) / 16000
+    frames = list(speak(TEXT, voice=toy, speed=1.1).frames(rate, encoding))
     assert size is None or {len(frame) for frame in frames} == {size}
     assert 0 <= len(frames) * 0.02 - seconds < 0.03
-    assert wer(TEXT, hear(decoded(frames, rate, encoding), rate)) <= 0.1
+    assert says(TEXT, decoded(frames, rate, encoding), rate)
+
+
+def test_the_real_voice_is_understood_in_a_phones_frames(voice):
+    frames = speak(TEXT, voice=voice).frames(8000, "mulaw")
+    assert wer(TEXT, hear(decoded(frames, 8000, "mulaw"), 8000)) <= 0.1
 
 
 def pushed(framer, *audios):
@@ -83,15 +90,12 @@ def test_a_tone_keeps_its_pitch_with_no_image_or_alias(rate, hertz):
     assert snr_db(tone(hertz, rate)[500:-500], out[500:-500]) > 50
 
 
-def test_async_and_paced_frames_are_the_same_frames(float32):
-    voice = tts(variation=0)
-
+def test_async_and_paced_frames_are_the_same_frames(toy):
     async def main():
-        return [frame async for frame in speak("Hello.", voice=voice).frames(paced=True)]
+        return [frame async for frame in speak("Hello.", voice=toy).frames(paced=True)]
 
-    plain = decoded(list(speak("Hello.", voice=voice).frames()), 16000, "s16le")
-    for frames in (asyncio.run(main()), list(speak("Hello.", voice=voice).frames(paced=True))):
-        assert snr_db(plain, decoded(frames, 16000, "s16le")) > 50
+    for frames in (asyncio.run(main()), list(speak("Hello.", voice=toy).frames(paced=True))):
+        assert frames == list(speak("Hello.", voice=toy).frames())
 
 
 def test_pacing_is_on_absolute_deadlines_and_starts_again_after_a_stall():
@@ -101,8 +105,8 @@ def test_pacing_is_on_absolute_deadlines_and_starts_again_after_a_stall():
 
 
 @pytest.mark.parametrize(("rate", "encoding"), [(16000, "s16le"), (8000, "mulaw"), (48000, "opus")])
-def test_a_frame_has_the_words_that_start_in_it(voice, rate, encoding):
-    frames = list(speak(TEXT, voice=voice).frames(rate, encoding))
+def test_a_frame_has_the_words_that_start_in_it(toy, rate, encoding):
+    frames = list(speak(TEXT, voice=toy).frames(rate, encoding))
     placed = [(at, word) for at, frame in enumerate(frames) for word in frame.words]
     assert all(isinstance(frame, bytes) for frame in frames)
     assert [word.text for _, word in placed] == TEXT.split()
@@ -123,7 +127,7 @@ def test_words_keep_their_place_after_a_filled_frame_and_none_is_lost():
 
 @pytest.mark.parametrize("taken", [0, 1])
 @pytest.mark.parametrize("how", ["close", "aclose"])
-def test_closing_the_frames_stops_the_speech_and_closes_its_source(voice, how, taken):
+def test_closing_the_frames_stops_the_speech_and_closes_its_source(toy, how, taken):
     async def close_async():
         for _ in range(taken):
             await anext(frames)
@@ -137,15 +141,15 @@ def test_closing_the_frames_stops_the_speech_and_closes_its_source(voice, how, t
         return list(frames)
 
     source = (TEXT for _ in count())
-    speech = speak(source, voice=voice)
+    speech = speak(source, voice=toy)
     frames = speech.frames()
     assert (close() if how == "close" else asyncio.run(close_async())) == []
     assert "interrupted" in [event.name for event in speech.events]
     until(lambda: source.gi_frame is None)
 
 
-def test_closing_after_the_last_frame_is_no_interruption(voice):
-    speech = speak("Hello.", voice=voice)
+def test_closing_after_the_last_frame_is_no_interruption(toy):
+    speech = speak("Hello.", voice=toy)
     with closing(speech.frames()) as frames:
         assert list(frames)
     assert speech.events[-1].name == "done"

@@ -1,4 +1,4 @@
-"""Pausing, and prompts that were made earlier, on the real voice."""
+"""Pausing, and prompts that were made earlier."""
 
 import asyncio
 import threading
@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from serving import SHORT, samples_of, says
-from support import hear
+from serving import SHORT, samples_of
+from toy import says
 from voicekit import Audio, InputError, speak
 from voicekit.webrtc import SpeechTrack
 
@@ -17,19 +17,19 @@ TEXT = "Good morning. The small hotel stands behind the old church."
 
 
 def up_to(frames, word):
-    """And a tenth of a second into it."""
+    """And 40 ms into it."""
     taken = []
     while not any(each.text == word for frame in taken for each in frame.words):
         taken.append(next(frames))
-    return taken + list(islice(frames, 5))
+    return taken + list(islice(frames, 2))
 
 
 def texts(frames):
     return [word.text for frame in frames for word in frame.words]
 
 
-def test_frames_fade_out_wait_and_go_back_to_the_phrase(voice):
-    speech = speak(TEXT, voice=voice)
+def test_frames_fade_out_wait_and_go_back_to_the_phrase(toy):
+    speech = speak(TEXT, voice=toy)
     frames = speech.frames()
     before = up_to(frames, "stands")
     speech.pause()
@@ -44,8 +44,8 @@ def test_frames_fade_out_wait_and_go_back_to_the_phrase(voice):
     assert says("The small hotel stands behind the old church.", b"".join(after))
 
 
-def test_paced_frames_are_silent_meanwhile_and_the_heard_text_stands_still(voice):
-    speech = speak(TEXT, voice=voice)
+def test_paced_frames_are_silent_meanwhile_and_the_heard_text_stands_still(toy):
+    speech = speak(TEXT, voice=toy)
     frames = speech.frames(paced=True)
     up_to(frames, "stands")
     speech.pause()
@@ -55,9 +55,9 @@ def test_paced_frames_are_silent_meanwhile_and_the_heard_text_stands_still(voice
     assert speech.interrupt() == "Good morning. The small hotel"
 
 
-def test_an_interruption_ends_a_pause(voice):
+def test_an_interruption_ends_a_pause(toy):
     async def main():
-        speech = speak(TEXT, voice=voice)
+        speech = speak(TEXT, voice=toy)
         speech.pause()
         asyncio.get_running_loop().call_later(0.2, speech.interrupt)
         return [frame async for frame in speech.frames()], speech.interrupt()
@@ -65,15 +65,15 @@ def test_an_interruption_ends_a_pause(voice):
     assert asyncio.run(main()) == ([], "")
 
 
-def test_a_track_pauses(voice):
+def test_a_track_pauses(toy):
     async def main():
-        track, speech = SpeechTrack(), speak(TEXT, voice=voice)
+        track, speech = SpeechTrack(), speak(TEXT, voice=toy)
         playing, sound = track.play(speech), []
 
         async def receive():
             return (await track.recv()).to_ndarray()[0] / 32768
 
-        while sum(frame.any() for frame in sound) < 90:
+        while sum(frame.any() for frame in sound) < 50:
             sound.append(await receive())
         await asyncio.to_thread(speech.pause)
         during, after = [await receive() for _ in range(20)], []
@@ -87,8 +87,8 @@ def test_a_track_pauses(voice):
     assert says("The small hotel stands behind the old church.", np.concatenate(after), 48000)
 
 
-def test_a_prompt_is_made_once_and_said_often(voice):
-    prompt = speak("The fee is $12. You can pay later.", voice=voice).audio()
+def test_a_prompt_is_made_once_and_said_often(toy):
+    prompt = speak("The fee is $12. You can pay later.", voice=toy).audio()
     kept = prompt.array.copy()
     again = speak(prompt).audio()
     assert np.array_equal(again.array, kept) and again.words == prompt.words
@@ -97,14 +97,14 @@ def test_a_prompt_is_made_once_and_said_often(voice):
     list(speech)
     assert speech.interrupt(prompt.words[4].end_s) == "The fee is $12. You"
     assert np.array_equal(prompt.array, kept)
-    assert list(speak(speak("", voice=voice).audio()).frames()) == []
+    assert list(speak(speak("", voice=toy).audio()).frames()) == []
 
 
 @pytest.mark.parametrize("suffix", [".wav", ".flac", ".opus", ".mp3"])
-def test_save_at_a_phones_rate(voice, tmp_path, suffix):
-    speak(SHORT, voice=voice).save(tmp_path / f"a{suffix}", sample_rate=8000)
+def test_save_at_a_phones_rate(toy, tmp_path, suffix):
+    speak(SHORT, voice=toy).save(tmp_path / f"a{suffix}", sample_rate=8000)
     samples, rate = soundfile.read(tmp_path / f"a{suffix}")
-    assert rate == 8000 and hear(samples, rate).endswith("blue door")
+    assert rate == 8000 and says(SHORT, samples, rate)
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,13 @@ import re
 import numpy as np
 import pytest
 
+from simulation import simulate
 from support import BIN, VOICES, hear, longest_silence, plain, run, variant
 from voicekit import InputError, speak
 from voicekit.models import tts
 from voicekit.voices import ids
+
+pytestmark = pytest.mark.usefixtures("unhurried")
 
 FRAME_S = 0.02
 SHORT_REPLIES = (
@@ -47,8 +50,8 @@ def said(voice, text, **options):
     ],
 )
 def test_a_pause_is_exact_and_the_words_know_their_time(voice, policy, text, seconds):
-    speech = speak(iter(text), voice=voice, policy=policy)
-    audio = speech.audio()
+    letters = [(at / 500, letter) for at, letter in enumerate(text)]
+    audio = simulate(letters, policy=policy, voice=voice).audio
     start_s, silence_s = longest_silence(audio.array)
     assert silence_s == pytest.approx(seconds, abs=FRAME_S)
     door, following = audio.words[2:4]

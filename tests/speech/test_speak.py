@@ -1,4 +1,7 @@
-"""`speak` on the real voice. Sources are gated on what has been heard, never raced."""
+"""`speak`: its queues and threads on the toy voice, and its sound on the real one.
+
+Sources are gated on what has been heard, or timed by a simulated clock. They are never raced.
+"""
 
 import asyncio
 import copy
@@ -8,6 +11,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -15,21 +19,32 @@ import pytest
 import soundfile
 
 from bench.replies import tokens
+from simulation import simulate, steady
 from support import EACH_VOICE, VOICES, hear, snr_db, until, wer
+from toy import says, sound
 from voicekit import VoicekitError, speak
+from voicekit.audio.pcm import s16
 from voicekit.models import tts
 from voicekit.reading import Reading
-from voicekit.speech.scheduler import POLICIES
+from voicekit.speech.audio_queue import MAX_QUEUED_S
+from voicekit.speech.doorbell import Doorbell
+from voicekit.speech.scheduler import MAX_WINDOW_S, POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS
 from voicekit.text.rules.rule import ANY_WORD, DIGIT, Rule, Table
 from voicekit.voices.splicer import Splicer
 from voicekit.voices.stream import Encode
+
+pytestmark = pytest.mark.usefixtures("unhurried")
 
 TEXT = "The small hotel stands behind the old church, and the key is under the blue door."
 
 
 def whole(audios):
     return np.concatenate([audio.array for audio in audios])
+
+
+def pcm(audios):
+    return s16(whole(audios)).tobytes()
 
 
 def words(audios):
@@ -45,25 +60,37 @@ def idle():
 
 
 @pytest.mark.parametrize("policy", POLICIES)
-def test_each_policy_says_the_text(voice, policy):
-    speech = speak([None, "", *tokens(TEXT)], voice=voice, policy=policy)
+def test_each_policy_says_the_text(toy, policy):
+    speech = speak([None, "", *tokens(TEXT)], voice=toy, policy=policy)
     audios = list(speech)
-    assert wer(TEXT, hear(whole(audios), 22050)) <= 0.07
+    assert says(TEXT, pcm(audios))
     assert [word.text for word in words(audios)] == TEXT.split()
     assert (names(speech)[0], names(speech)[-1]) == ("first_token", "done")
     assert {"chunk", "audio", "source_done"} <= set(names(speech))
-    assert np.abs(whole(audios)).max() <= 1
 
 
-def test_it_speaks_from_the_second_word(voice):
-    speech = speak(voice=voice)
+@pytest.mark.parametrize("policy", POLICIES)
+def test_each_policy_is_understood(voice, policy):
+    run = simulate(steady(TEXT, 30), policy=policy, voice=voice)
+    assert wer(TEXT, hear(run.audio.array, 22050)) <= 0.07
+    assert run.text == TEXT and np.abs(run.audio.array).max() <= 1
+
+
+def test_it_speaks_from_the_second_word(toy):
+    speech = speak(voice=toy)
     speech.write("Yesterday morning")
     audios = iter(speech)
     first = next(audios)
     assert [word.text for word in first.words] == ["Yesterday"]
     speech.write(" we walked to the river.")
     speech.end()
-    assert hear(whole([first, *audios]), 22050) == "yesterday morning we walked to the river"
+    assert says("Yesterday morning we walked to the river", pcm([first, *audios]))
+
+
+def test_the_real_voice_is_understood_from_the_second_word(voice):
+    run = simulate([(0, "Yesterday morning"), (0.2, " we walked to the river.")], voice=voice)
+    assert run.ready_s("Yesterday") < 0.2
+    assert hear(run.audio.array, 22050) == "yesterday morning we walked to the river"
 
 
 @pytest.mark.parametrize("name", EACH_VOICE)
@@ -103,7 +130,7 @@ def test_running_dry_fades_out_and_in(voice):
     assert np.abs(sound.render(sound.state.stops_s[0])[:3]).max() < 1e-3
 
 
-def test_the_soft_opening_consonant_is_kept(float32):
+def test_the_soft_opening_consonant_is_kept():
     voice = tts(VOICES[1], variation=0)
     plain, spoken = (
         voice.generate("Stop the tap.").array,
@@ -146,9 +173,9 @@ def test_words_with_no_sound_do_not_stall_it(voice):
     assert [word.text for word in words(audios)] == ["Hush.", "Go", "gap", "on", "hush"]
 
 
-def test_the_last_fragment_is_said_once(voice):
-    audios = list(speak(["The door", " is locked", ".", " Anything", " else"], voice=voice))
-    assert hear(whole(audios), 22050) == "the door is locked anything else"
+def test_the_last_fragment_is_said_once(toy):
+    audios = speak(["The door", " is locked", ".", " Anything", " else"], voice=toy)
+    assert says("The door is locked. Anything else", pcm(audios))
 
 
 @pytest.mark.system
@@ -160,31 +187,27 @@ def test_a_last_clause_with_no_stop_is_not_swallowed():
 
 
 def test_a_voice_that_cannot_be_spliced_speaks_in_clauses(uncut_voice):
-    assert wer(TEXT, hear(whole(speak(tokens(TEXT), voice=uncut_voice)), 22050)) <= 0.07
+    assert wer(TEXT, hear(whole(speak(TEXT, voice=uncut_voice)), 22050)) <= 0.07
 
 
 @pytest.mark.parametrize("first", ["I will look that up for you.", "Fetching the forecast now. "])
-def test_all_of_a_sentence_comes_during_the_pause_after_it(voice, first):
-    speech, frames = speak(voice=voice), queue.Queue()
+def test_all_of_a_sentence_comes_during_the_pause_after_it(toy, first):
+    speech, frames = speak(voice=toy), queue.Queue()
     speech.write(first)
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor() as pool, speech:
         done = pool.submit(lambda: [frames.put(frame) for frame in speech.frames()])
-        until(lambda: speech.events[-1].name == "audio" and "flushed" in names(speech))
-
-        def heard():
-            return hear(np.frombuffer(b"".join(frames.queue), "<i2") / 32768, 16000)
-
-        until(lambda: wer(first, heard()) <= 0.25 and heard()[-3:] == first.strip(". ")[-3:])
-        until(lambda: frames.queue[-1].endswith(bytes(2)))  # the last, partial frame
+        wanted = np.count_nonzero(s16(sound(first)))
+        until(lambda: np.count_nonzero(np.frombuffer(b"".join(frames.queue), "<i2")) == wanted)
         assert not done.done()
-        speech.write("Rain is due at noon.")
+        speech.write(" Rain is due at noon.")
         speech.end()
-    assert heard().endswith("at noon")
+        done.result()
+    assert says(f"{first} Rain is due at noon.", b"".join(frames.queue))
 
 
 @pytest.mark.parametrize("policy", POLICIES)
-def test_a_flush_says_what_has_been_written(voice, policy):
-    speech = speak(voice=voice, policy=policy)
+def test_a_flush_says_what_has_been_written(toy, policy):
+    speech = speak(voice=toy, policy=policy)
     speech.write("Half of")
     speech.flush()
     audios, said = iter(speech), []
@@ -197,19 +220,19 @@ def test_a_flush_says_what_has_been_written(voice, policy):
         speech.write("More")
 
 
-def test_an_error_in_the_source_comes_after_what_was_said(voice):
+def test_an_error_in_the_source_comes_after_what_was_said(toy):
     def source():
         yield "So far so good."
         raise ConnectionError("gone")
 
     said = []
     with pytest.raises(ConnectionError, match="gone"):
-        for audio in speak(source(), voice=voice):
+        for audio in speak(source(), voice=toy):
             said += audio.words
     assert len(said) == 4
 
 
-def test_async_sources_and_consumers(voice):
+def test_async_sources_and_consumers(toy):
     async def source():
         for token in ["Good", " morning", "."]:
             await asyncio.sleep(0)
@@ -217,19 +240,19 @@ def test_async_sources_and_consumers(voice):
 
     async def main():
         return [
-            [audio async for audio in speak(source(), voice=voice)],
-            [audio async for audio in speak(["Good morning."], voice=voice)],
-            await asyncio.to_thread(list, speak(source(), voice=voice)),
-            list(speak(source(), voice=voice)),
+            [audio async for audio in speak(source(), voice=toy)],
+            [audio async for audio in speak(["Good morning."], voice=toy)],
+            await asyncio.to_thread(list, speak(source(), voice=toy)),
+            list(speak(source(), voice=toy)),
         ]
 
-    for audios in [*asyncio.run(main()), list(speak(source(), voice=voice))]:
+    for audios in [*asyncio.run(main()), list(speak(source(), voice=toy))]:
         assert [word.text for word in words(audios)] == ["Good", "morning."]
 
 
-def test_heard_text_follows_the_played_position(voice):
+def test_heard_text_follows_the_played_position(toy):
     speech = speak(
-        ["<think>Hm.</think>The fee is $12. ", "You can pay", " at the gate."], voice=voice
+        ["<think>Hm.</think>The fee is $12. ", "You can pay", " at the gate."], voice=toy
     )
     pay = words(list(speech))[6]
     assert speech.interrupt(pay.end_s + 0.01) == "The fee is $12. You can pay"
@@ -237,8 +260,8 @@ def test_heard_text_follows_the_played_position(voice):
     assert speech.interrupt(99) == "The fee is $12. You can pay at the gate."
 
 
-def test_heard_text_does_not_end_in_half_a_mark(voice):
-    speech = speak("Ask **Dr. Lee** or see [the map](https://example.com).", voice=voice)
+def test_heard_text_does_not_end_in_half_a_mark(toy):
+    speech = speak("Ask **Dr. Lee** or see [the map](https://example.com).", voice=toy)
     heard = [speech.interrupt(word.end_s) for word in words(list(speech))]
     assert heard[1:3] == ["Ask **Dr.**", "Ask **Dr. Lee**"]
     assert heard[5] == "Ask **Dr. Lee** or see the"
@@ -246,14 +269,14 @@ def test_heard_text_does_not_end_in_half_a_mark(voice):
 
 def test_formulas_tables_and_doses_reach_the_voice(voice):
     text = "So $r \\geq 12$.\n\n| Drug | Day | Night |\n|-|-|-|\n| Water | | 1/2 cup |"
-    audios = list(speak(tokens(text), voice=voice))
+    audios = simulate(steady(text, 60), voice=voice).windows
     said = "so r is at least twelve drug day night water night half a cup"
     assert wer(said, hear(whole(audios), 22050)) <= 0.25
     assert all(text[slice(*word.span)] == word.text for word in words(audios))
 
 
-def test_no_audio_follows_an_interruption_during_synthesis(voice, monkeypatch):
-    begun, resume, render = threading.Event(), threading.Event(), voice.render
+def test_no_audio_follows_an_interruption_during_synthesis(toy, monkeypatch):
+    begun, resume, render = threading.Event(), threading.Event(), toy.render
     windows = count()
 
     def held(*args):
@@ -262,8 +285,8 @@ def test_no_audio_follows_an_interruption_during_synthesis(voice, monkeypatch):
         resume.wait(60)
         return render(*args)
 
-    monkeypatch.setattr(voice, "render", held)
-    speech = speak(["Here is the", " whole history of the canal."], voice=voice)
+    monkeypatch.setattr(toy, "render", held)
+    speech = speak(["Here is the", " whole history of the canal."], voice=toy)
     with ThreadPoolExecutor() as pool:
         frames = pool.submit(list, speech.frames())
         assert begun.wait(60)
@@ -273,11 +296,11 @@ def test_no_audio_follows_an_interruption_during_synthesis(voice, monkeypatch):
     until(idle)
     assert next(windows) == 1
     assert "interrupted" in names(speech)
-    assert [word.text for word in words(speak("Okay.", voice=voice))] == ["Okay."]
+    assert [word.text for word in words(speak("Okay.", voice=toy))] == ["Okay."]
 
 
-def test_an_interruption_drops_frames_that_are_ready(voice):
-    speech = speak(TEXT, voice=voice)
+def test_an_interruption_drops_frames_that_are_ready(toy):
+    speech = speak(TEXT, voice=toy)
     frames = speech.frames()
     next(frames)
     speech.interrupt()
@@ -285,7 +308,7 @@ def test_an_interruption_drops_frames_that_are_ready(voice):
 
 
 @pytest.mark.parametrize("how", ["interrupt", "break", "with", "async"])
-def test_the_source_is_closed(voice, how):
+def test_the_source_is_closed(toy, how):
     closed = threading.Event()
 
     def endless():
@@ -303,7 +326,7 @@ def test_the_source_is_closed(voice, how):
             closed.set()
 
     source = stalled() if how == "async" else endless()
-    speech = speak(source, voice=voice)
+    speech = speak(source, voice=toy)
     if how == "break":
         for _ in speech:
             break
@@ -315,22 +338,31 @@ def test_the_source_is_closed(voice, how):
     until(idle)
 
 
-def test_an_interruption_before_the_start(voice):
+def test_an_interruption_before_the_start(toy):
     source = (token for token in ["Hello."])
-    speech = speak(source, voice=voice)
+    speech = speak(source, voice=toy)
     assert speech.interrupt() == ""
     assert list(speech) == []
     until(lambda: source.gi_frame is None)
 
 
-def test_queues_are_bounded_when_nobody_listens(voice):
+def test_queues_are_bounded_when_nobody_listens(toy, monkeypatch):
+    waiting, wait_for = set(), Doorbell.wait_for
+
+    def noted(self, ready, *timeout_s):
+        """Both threads wait with no time limit only when they have no room."""
+        if not timeout_s and not ready():
+            waiting.add(threading.current_thread().name)
+        wait_for(self, ready, *timeout_s)
+
+    monkeypatch.setattr(Doorbell, "wait_for", noted)
     read = count()
-    with speak((next(read) * 0 or "word " * 100 for _ in count()), voice=voice) as speech:
-        next(audios := iter(speech))
-        until(lambda: names(speech).count("audio") > 4)
-        time.sleep(1)
-        assert names(speech).count("audio") < 30
-        assert next(read) * 500 < 1.2 * READ_AHEAD_CHARS
+    with speak((next(read) * 0 or "word " * 100 for _ in count()), voice=toy) as speech:
+        first = next(audios := iter(speech))
+        until(lambda: waiting >= {"voicekit-speech", "voicekit-source"})
+        ahead_s = speech._pipeline.audio_s - len(first.array) / toy.sample_rate
+        assert MAX_QUEUED_S - MAX_WINDOW_S <= ahead_s <= MAX_QUEUED_S + MAX_WINDOW_S
+        assert READ_AHEAD_CHARS <= next(read) * 500 < 1.2 * READ_AHEAD_CHARS
     assert list(audios) == []
 
 
@@ -344,10 +376,11 @@ def test_streams_share_a_voice_and_one_may_leave(voice):
     with ThreadPoolExecutor(3) as pool:
         first, _, third = pool.map(client, [True, False, True])
     until(idle)
-    for samples in (first, third, client(True)):
-        assert wer(text, hear(samples, 22050)) <= 0.16
+    assert np.array_equal(first, third) and np.array_equal(first, client(True))
+    assert wer(text, hear(first, 22050)) <= 0.16
 
 
+@pytest.mark.system
 def test_memory_and_threads_level_off(voice):
     def turns(number):
         for turn in range(number):
@@ -363,17 +396,17 @@ def test_memory_and_threads_level_off(voice):
 
 
 @pytest.mark.parametrize("suffix", [".wav", ".flac", ".opus", ".mp3"])
-def test_save(voice, tmp_path, suffix):
-    speak("Your table is ready.", voice=voice).save(tmp_path / f"a{suffix}")
-    assert hear(*soundfile.read(tmp_path / f"a{suffix}")) == "your table is ready"
-    speak("", voice=voice).save(tmp_path / f"a{suffix}")
+def test_save(toy, tmp_path, suffix):
+    speak("Your table is ready.", voice=toy).save(tmp_path / f"a{suffix}")
+    assert says("Your table is ready.", *soundfile.read(tmp_path / f"a{suffix}"))
+    speak("", voice=toy).save(tmp_path / f"a{suffix}")
     assert not soundfile.read(tmp_path / f"a{suffix}")[0].round(3).any()
 
 
-def test_a_failed_save_keeps_the_old_file(voice, tmp_path):
+def test_a_failed_save_keeps_the_old_file(toy, tmp_path):
     (tmp_path / "a.wav").write_text("old")
     with pytest.raises(VoicekitError, match="token must be"):
-        speak(["Hello.", 5], voice=voice).save(tmp_path / "a.wav")
+        speak(["Hello.", 5], voice=toy).save(tmp_path / "a.wav")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.wav": "old"}
 
 
@@ -400,10 +433,10 @@ def test_misuse_is_explained(call, message):
         call()
 
 
-def test_the_text_rules_are_compiled_while_it_waits_for_the_first_token(voice, monkeypatch):
+def test_the_text_rules_are_compiled_while_it_waits_for_the_first_token(toy, monkeypatch):
     rules = Table([Rule("number", [DIGIT], r"\d+", "some"), Rule("w", [ANY_WORD], r"\w+", "Hi")])
     monkeypatch.setattr("voicekit.text.reader.ENGLISH", rules)
-    with ThreadPoolExecutor() as pool, speak(voice=voice) as speech:
+    with ThreadPoolExecutor() as pool, speak(voice=toy) as speech:
         said = pool.submit(words, speech)
         until(lambda: rules.rules[0].pattern._probe)
         speech.write("Hi.")
@@ -412,13 +445,15 @@ def test_the_text_rules_are_compiled_while_it_waits_for_the_first_token(voice, m
 
 
 def test_a_voice_that_cannot_keep_up_is_warned_of_once(voice, monkeypatch, caplog):
-    slow = copy.copy(voice)
+    slow, late_s = copy.copy(voice), [0]
     slow.name, slow.cost = "slow", copy.copy(voice.cost)
 
     def render(encoded, start, end):
-        time.sleep(1.1 * (end - start) * 256 / 22050)
+        late_s[0] += 1.1 * (end - start) * 256 / 22050
         return voice.render(encoded, start, end)
 
+    clock = SimpleNamespace(perf_counter=lambda: time.perf_counter() + late_s[0])
+    monkeypatch.setattr("voicekit.speech.synthesis_thread.time", clock)
     monkeypatch.setattr(slow, "render", render)
     monkeypatch.setattr("voicekit.speech.synthesis_thread.TOO_SLOW_AFTER_S", 0.3)
     for _ in range(2):

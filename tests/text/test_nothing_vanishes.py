@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import regex
 
+from support import seeds
 from voicekit.text import spoken
 from voicekit.text.elements import SpokenWord
 from voicekit.text.frontend import FrontEnd
@@ -61,7 +62,7 @@ def read_offsets(text):
     return {at for word in found for at in range(*word.span)}
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", seeds(5))
 def test_markup_hides_its_own_and_nothing_else(seed):
     rng = random.Random(seed)
     for _ in range(300):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support import seeds
 from voicekit.text import sentences, spoken
 from voicekit.text.cursor import REACH
 from voicekit.text.elements import SpokenWord
@@ -45,7 +46,7 @@ def read(text, cuts, flushes, peeking=False, **options):
     return elements + front.end()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(6))
 def test_any_cutting_gives_the_same_events(seed):
     rng = random.Random(seed)
     for _ in range(250):

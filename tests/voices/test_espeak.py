@@ -33,6 +33,7 @@ def ids(voice, text):
     return [i for utterance in of_sentences(voice.phonemizer, text.split()) for i in utterance.ids]
 
 
+@pytest.mark.system
 def test_no_text_kills_the_process():
     done = python(FUZZ % (0, 10))
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]

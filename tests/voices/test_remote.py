@@ -9,8 +9,9 @@ from cartesia.types.websocket_client_event import CancelContextRequest
 from elevenlabs.types import CloseContext, InitializeConnectionMulti, SendTextMulti
 
 from bench import voices
-from serving import KEY, LONG, SHORT, TEXT, Cable, says
-from support import BIN, run, until
+from serving import KEY, LONG, SHORT, TEXT, Cable
+from support import BIN, hear, run, until, wer
+from toy import says
 from voicekit import VoicekitError, speak
 from voicekit.audio.clip import joined
 from voicekit.models import tts
@@ -104,6 +105,14 @@ def test_say(cable, tmp_path):
     done = run(BIN / "voicekit", "say", SHORT, *flags)
     assert "policy clause; backend cartesia" in done.stderr
     assert says(SHORT, *soundfile.read(tmp_path / "a.wav"))
+
+
+@pytest.mark.parametrize("vendor", ["elevenlabs", "cartesia"])
+def test_a_real_voice_behind_the_service(real_server, vendor, monkeypatch):
+    monkeypatch.setenv(f"{vendor.upper()}_BASE_URL", real_server.http)
+    monkeypatch.setenv(f"{vendor.upper()}_API_KEY", KEY)
+    samples, words = spoken(speak(SHORT, voice=f"{vendor}:x"))
+    assert wer(SHORT, hear(samples, 22050)) <= 0.15 and [w.text for w in words] == SHORT.split()
 
 
 def test_the_benchmark(cable, capsys):
