@@ -50,6 +50,7 @@ def main() -> None:
         "latency": [args.picture],
         "quality": [args.voice],
         "voices": [args.voice],
+        "capacity": [args.kokoro],
         "kokoro": [args.kokoro],
     }
     for name in (name for name in NAMES if name in chosen):

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from bench import chart, systems
 from bench.listening import GAP_S, Replay
@@ -16,6 +17,7 @@ from bench.replies import REPLIES
 from voicekit.audio.clip import Samples
 from voicekit.machine import cores
 from voicekit.speech.audio_queue import MAX_QUEUED_S
+from voicekit.voices.kokoro.source import SAMPLE_RATE as KOKORO_RATE
 
 TOKENS_PER_S = 30
 JOINING_S = 8
@@ -23,7 +25,7 @@ TOGETHER_S = 12
 MAX_FIRST_S = 2  # or a system could hold any number of streams by not starting them
 
 
-def _holds(system: systems.System, streams: int, read_ahead_s: float) -> bool:
+def _holds(system: systems.System, streams: int, read_ahead_s: float, rate: int) -> bool:
     failed, begin_s = threading.Event(), time.perf_counter()
     end_s = begin_s + JOINING_S + TOGETHER_S
 
@@ -39,7 +41,7 @@ def _holds(system: systems.System, streams: int, read_ahead_s: float) -> bool:
             if min(now_s, end_s) > dry_at_s + GAP_S:
                 failed.set()
             dry_at_s = max(dry_at_s, now_s) if count else now_s
-            dry_at_s += len(samples) / systems.SAMPLE_RATE
+            dry_at_s += len(samples) / rate
             rest_s = min(end_s, dry_at_s - read_ahead_s) - now_s
             if failed.wait(rest_s) or time.perf_counter() >= end_s:
                 return
@@ -49,32 +51,33 @@ def _holds(system: systems.System, streams: int, read_ahead_s: float) -> bool:
     return not failed.is_set()
 
 
-def _most(system: systems.System, read_ahead_s: float) -> int:
+def _most(system: systems.System, read_ahead_s: float, rate: int) -> int:
+    holds = partial(_holds, system, read_ahead_s=read_ahead_s, rate=rate)
     held, failed = 0, 8 * cores()
-    while _holds(system, failed, read_ahead_s):
+    while holds(failed):
         held, failed = failed, 2 * failed
     while failed - held > max(1, held // 16):
         middle = (held + failed) // 2
-        held, failed = (middle, failed) if _holds(system, middle, read_ahead_s) else (held, middle)
+        held, failed = (middle, failed) if holds(middle) else (held, middle)
     return held
 
 
-def main() -> None:
-    """Print a table."""
+def main(kokoro: str) -> None:
+    """Print a table. `kokoro` is that voice's name or path."""
     say, slots = systems.piper(1), threading.Semaphore(cores())
 
     def in_turn(text: str) -> Iterator[Samples]:
         with slots:
             return iter(list(say(text)))
 
-    racing = systems.warmed(
-        {
-            "voicekit, fast": systems.ours(threads=1),
-            "voicekit, exact": systems.ours(threads=1, precision="exact"),
-            "Piper + sentence-stream": systems.by_sentence(in_turn),
-        }
-    )
     # All may work as far ahead of the listener. voicekit does so by itself, into its own queue.
-    ahead_s = dict(zip(racing, (0.5, 0.5, 0.5 + MAX_QUEUED_S), strict=True))
-    rows = {name: [str(_most(system, ahead_s[name]))] for name, system in racing.items()}
+    ours, rate = partial(systems.ours, threads=1), systems.SAMPLE_RATE
+    racing = {
+        "voicekit, Kokoro, fast": (ours(voice=f"kokoro:{kokoro}"), 0.5, KOKORO_RATE),
+        "voicekit, Piper, fast": (ours(), 0.5, rate),
+        "voicekit, Piper, exact": (ours(precision="exact"), 0.5, rate),
+        "Piper + sentence-stream": (systems.by_sentence(in_turn), 0.5 + MAX_QUEUED_S, rate),
+    }
+    systems.warmed({name: system for name, (system, *_) in racing.items()})
+    rows = {name: [str(_most(*each))] for name, each in racing.items()}
     chart.table(["", f"Streams on {cores()} cores"], rows)

@@ -11,14 +11,12 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-import voicekit
 from bench import chart, systems
 from bench.listening import Hearing, Replay
 from bench.replies import REPLIES
 from voicekit.errors import VoicekitError, extra
 from voicekit.machine import cores
 from voicekit.models import tts
-from voicekit.runtime import hub
 from voicekit.text import spoken
 from voicekit.voices.kokoro import catalog
 from voicekit.voices.kokoro.source import SAMPLE_RATE
@@ -37,13 +35,12 @@ def _engine(name: str, voice: str, threads: int) -> systems.Say:
     styles = catalog.styles(catalog.locate(voice)[0])
     with tempfile.TemporaryDirectory() as folder:
         np.savez(file := Path(folder, "voices.npz"), voice=styles[:, None])
-        peer = kokoro_onnx.Kokoro(str(hub.fetch(catalog.REPO, catalog.MODEL)), str(file))
+        peer = kokoro_onnx.Kokoro(str(catalog.model()), str(file))
     return lambda text: iter([peer.create(text, "voice")[0]])
 
 
 def _ours(voice: str, threads: int, precision: str) -> systems.System:
-    loaded = tts(f"kokoro:{voice}", threads=threads, precision=precision)
-    return lambda source: (audio.array for audio in voicekit.speak(source, voice=loaded))
+    return systems.ours(threads=threads, precision=precision, voice=f"kokoro:{voice}")
 
 
 def _first_sound(voice: str, peer: systems.Say) -> None:

@@ -60,10 +60,15 @@ def by_fragment(say: Say, **options: int) -> System:
     return run
 
 
-def ours(policy: str = "live", threads: int | None = None, precision: str = "fast") -> System:
+def ours(
+    policy: str = "live",
+    threads: int | None = None,
+    precision: str = "fast",
+    voice: str = DEFAULT_VOICE,
+) -> System:
     """`voicekit.speak`."""
-    voice = tts(threads=threads, precision=precision)
-    return lambda source: (a.array for a in voicekit.speak(source, voice=voice, policy=policy))
+    loaded = tts(voice, threads=threads, precision=precision)
+    return lambda source: (a.array for a in voicekit.speak(source, voice=loaded, policy=policy))
 
 
 def warmed(systems: dict[str, System]) -> dict[str, System]:
