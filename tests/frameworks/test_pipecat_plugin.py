@@ -122,6 +122,31 @@ def test_it_speaks_before_the_sentence_has_ended():
     asyncio.run(run())
 
 
+def test_words_keep_their_order_when_the_sentence_ends_behind_a_backlog_of_audio():
+    """Pipecat holds "One" until the sentence is known, and by then "two" is in its queue."""
+
+    class Held(VoicekitTTSService):
+        async def add_word_timestamps(self, times, context_id):
+            await super().add_word_timestamps(times, context_id)
+            queued.extend(word for word, _ in times)
+
+        async def _push_word_frames(self, words):
+            await super()._push_word_frames(words)
+            if not taken:
+                taken.append(words)
+                await wait(lambda: not self._turns)
+
+    async def run():
+        async with calling(Held(voice=Toy())) as call:
+            await call.write("One two three", end=False)
+            await wait(lambda: taken and "two" in queued)
+            await call.write(" four.", start=False)
+            return await call.said(1)
+
+    queued, taken = [], []
+    assert asyncio.run(run()) == "One two three four."
+
+
 @pytest.mark.parametrize("mode", [TextAggregationMode.TOKEN, TextAggregationMode.SENTENCE])
 def test_the_options_and_the_text_rules(mode):
     text = "The fee is **$12**. See [Qx](http://a.example) on March 5."

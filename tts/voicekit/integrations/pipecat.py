@@ -12,7 +12,13 @@ from voicekit.integrations.reply import FRAME_S, AnyVoice, Options, Reply
 from voicekit.text.lexicon import Entries
 
 with extra("pipecat"):
-    from pipecat.frames.frames import ErrorFrame, Frame, TTSAudioRawFrame, TTSStoppedFrame
+    from pipecat.frames.frames import (
+        ErrorFrame,
+        Frame,
+        TTSAudioRawFrame,
+        TTSStoppedFrame,
+        TTSTextFrame,
+    )
     from pipecat.processors.frame_processor import FrameProcessorSetup
     from pipecat.services.settings import TTSSettings
     from pipecat.services.tts_service import TextAggregationMode, TTSService
@@ -92,6 +98,17 @@ class VoicekitTTSService(TTSService):
             options = replace(self._options, voice=self._settings.voice)
             self._options = await asyncio.to_thread(options.loaded)
         return changed
+
+    async def _push_sequencer_frames(self, frames: list[Frame], context_id: str | None) -> None:
+        """Pipecat holds the words that we say before their sentence has ended.
+
+        It would then queue them behind later words, which would come first in the LLM's context.
+        Their audio has gone out already, so they go at once.
+        """
+        if any(isinstance(frame, TTSTextFrame) for frame in frames):
+            await self._push_word_frames(frames)
+        else:
+            await super()._push_sequencer_frames(frames, context_id)
 
     async def _stop(self, context_id: str) -> None:
         if context_id in self._replies:
