@@ -241,8 +241,9 @@ def test_a_fault_of_ours_is_logged_without_the_text(small, monkeypatch, caplog):
 def test_sigterm_lets_open_turns_finish(tmp_path):
     (tmp_path / "words.json").write_text('{"Qx": "blue"}')
     with ExitStack() as stack:
-        flags = ["--lexicon", tmp_path / "words.json", "--max-calls=2"]
+        flags = ["--lexicon", tmp_path / "words.json"]
         server = stack.enter_context(served(*flags, stderr=subprocess.PIPE, voicekit=COMMAND))
+        assert server.metric("max_calls") >= 1
         busy, idle = (stack.enter_context(server.socket()) for _ in range(2))
         busy.say("a", "The key is under", goes_on=True)
         first = busy.next()
