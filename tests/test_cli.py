@@ -14,7 +14,7 @@ import soundfile
 from support import BIN, hear, run, until, wer
 from toy import COMMAND, says
 from voicekit import VoicekitError, speak
-from voicekit.decoding import decoded
+from voicekit.runtime.decoding import decoded
 from voicekit.text import spoken
 
 VOICEKIT = BIN / "voicekit"

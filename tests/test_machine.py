@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from voicekit import machine
+from voicekit.runtime import machine
 
 
 @pytest.mark.parametrize(

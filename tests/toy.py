@@ -15,7 +15,7 @@ from voicekit.__main__ import main
 from voicekit.audio.pcm import s16
 from voicekit.runtime.slots import CoreSlots
 from voicekit.voices import families
-from voicekit.voices.cost import CostModel
+from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.stream import StreamState
 from voicekit.voices.voice import Voice
 

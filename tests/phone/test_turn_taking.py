@@ -1,7 +1,7 @@
 import pytest
 
-from voicekit.phone.listener import QUIET, Caller
-from voicekit.phone.turn_taking import STEP_S, TurnTaking, Verdict, is_murmur
+from voicekit.listening.detector import QUIET, Caller
+from voicekit.listening.turn_taking import STEP_S, TurnTaking, Verdict, is_murmur
 
 TALK, BREATH = Caller(True, True, True, True), Caller(True, False, False, False)
 

@@ -10,7 +10,7 @@ from simulation import simulate
 from support import BIN, VOICES, hear, longest_silence, plain, run, variant
 from voicekit import InputError, speak
 from voicekit.models import tts
-from voicekit.voices import ids
+from voicekit.voices.phonemes import ids
 
 pytestmark = pytest.mark.usefixtures("unhurried")
 

@@ -7,9 +7,9 @@ import pytest
 
 from bench.replies import REPLIES, tokens
 from simulation import simulate, steady
-from voicekit.reading import Reading
 from voicekit.speech.scheduler import CLAUSE_WAIT_S, OPEN_WORDS
 from voicekit.text.word_queue import MAX_UTTERANCE_CHARS
+from voicekit.types import Reading
 from voicekit.voices.stream import Encode
 
 # The scheduler was tuned on the benchmark's replies. These are of other shapes.

@@ -25,13 +25,13 @@ from toy import says, sound
 from voicekit import VoicekitError, speak
 from voicekit.audio.pcm import s16
 from voicekit.models import tts
-from voicekit.reading import Reading
+from voicekit.runtime.doorbell import Doorbell
 from voicekit.speech.audio_queue import MAX_QUEUED_S
-from voicekit.speech.doorbell import Doorbell
 from voicekit.speech.scheduler import MAX_WINDOW_S, POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS
 from voicekit.text.rules.rule import ANY_WORD, DIGIT, Rule, Table
-from voicekit.voices.splicer import Splicer
+from voicekit.types import Reading
+from voicekit.voices.splicing.splicer import Splicer
 from voicekit.voices.stream import Encode
 
 pytestmark = pytest.mark.usefixtures("unhurried")

@@ -9,9 +9,9 @@ import pytest
 import regex
 
 from support import python
-from voicekit.reading import Reading
 from voicekit.text import sentences, spoken
 from voicekit.text.languages import load, quantities
+from voicekit.types import Reading
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 
 CASES = [

@@ -1,14 +1,14 @@
 import pytest
 
 from support import python
-from voicekit.voices.ids import of_sentences
+from voicekit.voices.phonemes.ids import of_sentences
 
 FUZZ = r"""
 import json, random
 from piper import PiperConfig
 from voicekit.voices.piper import catalog
-from voicekit.voices.phonemizer import Phonemizer
-from voicekit.voices.ids import of_sentences
+from voicekit.voices.phonemes.phonemizer import Phonemizer
+from voicekit.voices.phonemes.ids import of_sentences
 
 config = json.loads(catalog.locate("en_US-ljspeech-medium")[1].read_text())
 rng = random.Random(%d)

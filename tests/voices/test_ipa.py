@@ -3,7 +3,7 @@
 import pytest
 
 from voicekit.text.pronunciation import homographs, respelling, sounds
-from voicekit.voices.ipa import Accent
+from voicekit.voices.phonemes.ipa import Accent
 
 BRITISH, AMERICAN = Accent("en", ()), Accent("en-us", ())
 

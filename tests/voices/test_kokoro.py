@@ -12,14 +12,14 @@ from support import BIN, hear, longest_silence, plain, python, run, snr_db
 from voicekit.audio import spectrum
 from voicekit.models import tts
 from voicekit.nn.cpu import forms
-from voicekit.reading import Reading
 from voicekit.runtime import hub
 from voicekit.speech.scheduler import POLICIES
-from voicekit.voices.engine import Join
+from voicekit.types import Reading
 from voicekit.voices.kokoro import alphabet, catalog, prepare
 from voicekit.voices.kokoro.engine import Frozen, Renderer
+from voicekit.voices.kokoro.harmonics import FEATURES
 from voicekit.voices.kokoro.prepare import Published
-from voicekit.voices.kokoro.source import FEATURES
+from voicekit.voices.splicing.engine import Join
 
 pytestmark = [pytest.mark.system, pytest.mark.usefixtures("unhurried")]
 

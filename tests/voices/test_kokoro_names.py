@@ -5,7 +5,7 @@ import pytest
 
 from voicekit import InputError, VoicekitError
 from voicekit.models import tts
-from voicekit.reading import Reading
+from voicekit.types import Reading
 from voicekit.voices.kokoro import alphabet
 from voicekit.voices.kokoro.engine import MAX_IDS, _cuts
 

@@ -8,9 +8,9 @@ from piper import PiperConfig, phonemize_chinese
 from simulation import simulate
 from support import VOICES, hear, variant
 from voicekit.models import tts
-from voicekit.reading import Reading
-from voicekit.voices import other_phonemizers
-from voicekit.voices.phonemizer import Phonemizer
+from voicekit.types import Reading
+from voicekit.voices.phonemes import other_phonemizers
+from voicekit.voices.phonemes.phonemizer import Phonemizer
 from voicekit.voices.piper import catalog, probe
 
 BASE = json.loads(catalog.locate(VOICES[0])[1].read_text())

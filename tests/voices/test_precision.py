@@ -12,9 +12,9 @@ from voicekit import InputError
 from voicekit.audio.spectrum import distance_db
 from voicekit.models import tts
 from voicekit.nn.cpu import forms
-from voicekit.voices.engine import Join
 from voicekit.voices.piper import probe
 from voicekit.voices.piper.engine import Renderer, model_inputs
+from voicekit.voices.splicing.engine import Join
 from voicekit.voices.voice import Style
 
 TEXT = "The last train comes in from the coast at ten, and it leaves again at six."

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from voicekit.errors import VoicekitError, extra
-from voicekit.machine import cores, processor
 from voicekit.models import tts
+from voicekit.runtime.machine import cores, processor
 
 # Memory comes first, while the process holds one voice and no peer.
 NAMES = (

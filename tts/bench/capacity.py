@@ -15,9 +15,9 @@ from bench import chart, systems
 from bench.listening import GAP_S, Replay
 from bench.replies import REPLIES
 from voicekit.audio.clip import Samples
-from voicekit.machine import cores
+from voicekit.runtime.machine import cores
 from voicekit.speech.audio_queue import MAX_QUEUED_S
-from voicekit.voices.kokoro.source import SAMPLE_RATE as KOKORO_RATE
+from voicekit.voices.kokoro.harmonics import SAMPLE_RATE as KOKORO_RATE
 
 TOKENS_PER_S = 30
 JOINING_S = 8

@@ -15,11 +15,11 @@ from bench import chart, systems
 from bench.listening import Hearing, Replay
 from bench.replies import REPLIES
 from voicekit.errors import VoicekitError, extra
-from voicekit.machine import cores
 from voicekit.models import tts
+from voicekit.runtime.machine import cores
 from voicekit.text import spoken
 from voicekit.voices.kokoro import catalog
-from voicekit.voices.kokoro.source import SAMPLE_RATE
+from voicekit.voices.kokoro.harmonics import SAMPLE_RATE
 
 TOKENS_PER_S = 60
 PEER = "kokoro-onnx"

@@ -8,9 +8,9 @@ import numpy as np
 from bench import chart, sherpa, systems
 from bench.listening import Hearing, Replay
 from bench.replies import REPLIES
-from voicekit import files
 from voicekit.audio.clip import Samples
-from voicekit.machine import cores
+from voicekit.runtime import files
+from voicekit.runtime.machine import cores
 from voicekit.speech.scheduler import POLICIES
 
 REPLIES_AT = {60: REPLIES, 30: REPLIES, 10: REPLIES[::2]}  # by tokens a second

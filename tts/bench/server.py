@@ -27,7 +27,7 @@ from bench.replies import REPLIES
 from voicekit.audio.clip import Samples
 from voicekit.audio.jitter import JitterBuffer
 from voicekit.errors import VoicekitError
-from voicekit.machine import cores
+from voicekit.runtime.machine import cores
 
 RATE = 24000
 TOKENS_PER_S = 30

@@ -5,7 +5,7 @@ import shutil
 from lab import artifacts, step
 
 from bench.load import Load
-from voicekit.machine import cores
+from voicekit.runtime.machine import cores
 
 LOW_DISK_GB = 1.0
 

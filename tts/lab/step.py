@@ -14,10 +14,11 @@ from lab import artifacts
 
 import soundfile
 
-from voicekit import VoicekitError, files
+from voicekit import VoicekitError
 from voicekit.audio.clip import Audio, Samples
 from voicekit.audio.pcm import s16
 from voicekit.errors import brief
+from voicekit.runtime import files
 
 
 def run(main: Callable[[], None]) -> None:

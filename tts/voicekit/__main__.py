@@ -2,15 +2,15 @@
 
 import sys
 
-from voicekit import ctrl_c
+from voicekit.cli import ctrl_c
 
 
 def main() -> int:
     """Take over Ctrl-C before anything slow is imported."""
     ctrl_c.exit_at_once()
-    from voicekit import cli
+    from voicekit.cli import commands
 
-    return cli.main()
+    return commands.main()
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import httpx2
 from voicekit.chat import process
 from voicekit.chat.thinking import ThinkingFilter
 from voicekit.errors import InputError, VoicekitError, brief
-from voicekit.machine import is_loopback
+from voicekit.runtime.machine import is_loopback
 
 __all__ = ["chat_stream"]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from voicekit import host
 from voicekit.errors import extra
+from voicekit.runtime import host
 from voicekit.voices import families
 
 if TYPE_CHECKING:

@@ -1,7 +1,23 @@
-"""Type names that several parts share."""
+"""Types that several parts share."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 Tensor = NDArray[Any]
+
+
+class Sound(NamedTuple):
+    """A part of a reading's text whose pronunciation is given, as a dictionary would print it."""
+
+    start: int
+    end: int
+    ipa: str
+
+
+class Reading(NamedTuple):
+    """A word as the text rules hand it to a voice: as spoken, with the punctuation after it."""
+
+    text: str
+    sounds: tuple[Sound, ...] = ()  # in order; the rest of the text is the phonemizer's to read
+    rate: float = 1.0  # times the speech's own speed

@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from voicekit.activity import RATE, VoiceActivity
 from voicekit.audio import wire_formats
 from voicekit.audio.clip import Samples
 from voicekit.audio.pcm import mono
 from voicekit.audio.resample import Resampler
 from voicekit.errors import InputError
+from voicekit.listening.activity import RATE, VoiceActivity
 from voicekit.speech.speech import Speech
 
 __all__ = ["BargeIn"]

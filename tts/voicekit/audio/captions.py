@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from voicekit import files
 from voicekit.audio.clip import Word
+from voicekit.runtime import files
 
 SUFFIXES = (".vtt", ".srt")
 MAX_CUE_CHARS = 74  # two lines on a narrow player

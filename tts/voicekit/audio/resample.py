@@ -6,10 +6,10 @@ import numpy as np
 import soxr
 from numpy.typing import ArrayLike
 
-from voicekit import host
 from voicekit.audio.clip import Samples
 from voicekit.audio.pcm import mono
 from voicekit.errors import InputError
+from voicekit.runtime import host
 
 HOLDS_SAMPLES = 360  # at the new rate: the most that soxr was seen to hold back at LQ
 

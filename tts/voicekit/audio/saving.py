@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from voicekit import files
 from voicekit.audio.clip import Audio
 from voicekit.audio.framer import OPUS_RATES
 from voicekit.audio.resample import Resampler
 from voicekit.errors import InputError, VoicekitError, brief
+from voicekit.runtime import files
 
 FORMATS = {
     ".wav": ("WAV", "PCM_16"),

@@ -13,9 +13,9 @@ import threading
 
 from filelock import FileLock
 
-from voicekit import files
 from voicekit.chat import process
 from voicekit.errors import VoicekitError, brief, extra
+from voicekit.runtime import files
 
 
 def main(model_name: str, port: str, lifetime: str) -> None:

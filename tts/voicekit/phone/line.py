@@ -10,9 +10,9 @@ from voicekit.audio import wire_formats
 from voicekit.audio.clip import Samples
 from voicekit.audio.framer import FRAME_S, Frame, frame_samples
 from voicekit.errors import InputError, VoicekitError
-from voicekit.phone.listener import Listener
+from voicekit.listening.detector import Listener
+from voicekit.listening.turn_taking import TurnTaking, Verdict, is_murmur
 from voicekit.phone.turn import MAX_DELAY_S, Heard, Turn
-from voicekit.phone.turn_taking import TurnTaking, Verdict, is_murmur
 from voicekit.speech.speech import Speech
 
 BETWEEN_TURNS_S = 0.2

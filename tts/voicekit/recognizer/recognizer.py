@@ -17,8 +17,8 @@ from safetensors.numpy import load_file
 from voicekit.audio.clip import Samples, joined
 from voicekit.audio.pcm import mono
 from voicekit.errors import VoicekitError
-from voicekit.machine import cores
 from voicekit.runtime import cache, hub
+from voicekit.runtime.machine import cores
 from voicekit.runtime.once import LoadedOnce
 from voicekit.runtime.onnx_runtime import Session
 

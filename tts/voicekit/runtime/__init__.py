@@ -1,1 +1,1 @@
-"""What models stand on: ONNX graphs and their runtime, the cache, downloads and core slots."""
+"""What the rest stands on: this machine and process, files, downloads, the cache and ONNX."""

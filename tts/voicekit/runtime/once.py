@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from voicekit import host
+from voicekit.runtime import host
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 
-from voicekit import decoding
 from voicekit.errors import InputError
-from voicekit.machine import cores, is_loopback
+from voicekit.runtime import decoding
+from voicekit.runtime.machine import cores, is_loopback
 from voicekit.server.voices import VoiceFlag
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.families import DEFAULT_VOICE, is_remote

@@ -25,10 +25,10 @@ from typing import Any, Self
 from prometheus_client import multiprocess
 
 from voicekit.errors import VoicekitError
-from voicekit.machine import cores
+from voicekit.runtime.machine import cores
 from voicekit.server import capacity, limits, metrics
-from voicekit.server.listening import Listeners
 from voicekit.server.places import DRAINING, READY, STARTING, Places
+from voicekit.server.ports import Ports
 from voicekit.server.settings import Settings
 
 HTTP, WYOMING = b"h", b"w"
@@ -63,8 +63,8 @@ class _Worker:
 class Supervisor:
     """Used from the event loop alone."""
 
-    def __init__(self, settings: Settings, listeners: Listeners) -> None:
-        self._settings, self._listeners = settings, listeners
+    def __init__(self, settings: Settings, ports: Ports) -> None:
+        self._settings, self._ports = settings, ports
         self._workers: dict[int, _Worker] = {}
         self._tasks: list[asyncio.Task[None]] = []
         self._draining = False
@@ -78,10 +78,8 @@ class Supervisor:
         self._places = Places(self._settings.workers, shared=Path(self._folder.name, PLACES_FILE))
         for index in range(self._settings.workers):
             await self._spawn(index)
-        self._wyoming = [
-            asyncio.create_task(self._accept(s, WYOMING)) for s in self._listeners.wyoming
-        ]
-        self._tasks += [asyncio.create_task(self._accept(s, HTTP)) for s in self._listeners.http]
+        self._wyoming = [asyncio.create_task(self._accept(s, WYOMING)) for s in self._ports.wyoming]
+        self._tasks += [asyncio.create_task(self._accept(s, HTTP)) for s in self._ports.http]
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -109,7 +107,7 @@ class Supervisor:
             worker.tell(**order)
         await asyncio.gather(*(worker.reply() for worker in workers))
         self._tasks += [asyncio.create_task(self._keep(index, order)) for index in self._workers]
-        self._listeners.announce(names, most)
+        self._ports.announce(names, most)
 
     async def drain(self, at_once: Callable[[], bool]) -> None:
         """Each worker ends when its own turns have."""
@@ -117,7 +115,7 @@ class Supervisor:
         for task in self._wyoming:
             task.cancel()
         await asyncio.gather(*self._wyoming, return_exceptions=True)
-        for listener in self._listeners.wyoming:
+        for listener in self._ports.wyoming:
             listener.close()
         for worker in self._workers.values():
             with suppress(ProcessLookupError):

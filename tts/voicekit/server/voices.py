@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from voicekit import locales
 from voicekit.errors import InputError
+from voicekit.runtime import locales
 from voicekit.voices.voice import Voice
 
 MAX_LOGGED = 100  # mismatches of different kinds

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from voicekit.audio.clip import Audio
-from voicekit.speech.doorbell import Doorbell
+from voicekit.runtime.doorbell import Doorbell
 
 MAX_QUEUED_S = 5.0  # synthesis waits for a consumer that is further behind than this
 

@@ -7,8 +7,8 @@ import numpy as np
 from voicekit.audio.clip import Audio, split
 from voicekit.audio.pcm import mono
 from voicekit.errors import InputError
+from voicekit.runtime.doorbell import Doorbell
 from voicekit.speech.audio_queue import AudioQueue
-from voicekit.speech.doorbell import Doorbell
 from voicekit.speech.text_queue import TextQueue
 from voicekit.speech.transcript import Transcript
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from voicekit.speech import clauses
 from voicekit.speech.token_rate import TokenRate
 from voicekit.text.word_queue import QueuedWord, WordQueue, final_readings
-from voicekit.voices.cost import CostModel
+from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.stream import Encode, StreamState
 
 POLICIES = ("live", "clause", "sentence", "whole")

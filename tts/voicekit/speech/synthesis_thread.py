@@ -3,9 +3,9 @@
 import threading
 import time
 
+from voicekit.runtime.doorbell import Doorbell
 from voicekit.runtime.slots import URGENT_S
 from voicekit.speech.audio_queue import AudioQueue
-from voicekit.speech.doorbell import Doorbell
 from voicekit.speech.scheduler import Action, Done, Render, Scheduler, Wait
 from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.text_queue import Signal, TextQueue

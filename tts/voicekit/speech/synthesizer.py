@@ -10,7 +10,7 @@ from voicekit.speech import shaping
 from voicekit.speech.scheduler import Action, Flush, Render, Scheduler, Silence, Starved
 from voicekit.speech.transcript import Transcript
 from voicekit.text.word_queue import WordQueue
-from voicekit.voices.cost import CostModel
+from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.stream import Encode, VoiceStream
 
 # On top of the 0.1 to 0.2 s of silence that a voice leaves around a sentence.

@@ -6,7 +6,7 @@ from collections import deque
 from enum import Enum
 
 from voicekit.errors import InputError, VoicekitError
-from voicekit.speech.doorbell import Doorbell
+from voicekit.runtime.doorbell import Doorbell
 from voicekit.speech.transcript import Transcript
 
 SLICE_CHARS = 256

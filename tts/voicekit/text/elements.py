@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from voicekit.reading import Sound
 from voicekit.text.directives import Pause, Prosody
+from voicekit.types import Sound
 
 
 class SpokenWord(NamedTuple):

@@ -7,8 +7,7 @@ from contextlib import suppress
 
 import regex
 
-from voicekit import locales
-from voicekit.reading import Sound
+from voicekit.runtime import locales
 from voicekit.text import boundaries, languages, lists
 from voicekit.text.context import Context
 from voicekit.text.cursor import Cursor, Match, Pattern, Undecided, behind
@@ -19,6 +18,7 @@ from voicekit.text.pronunciation import homographs, sounds
 from voicekit.text.rules import ENGLISH, OTHER_LANGUAGES
 from voicekit.text.vocabulary import words
 from voicekit.text.word_classes import NUMBER_WORDS
+from voicekit.types import Sound
 
 CLAUSE_OPENERS = words("and but however because")
 _STAND_IN = Pattern(r"(?s:.)(?:['’]s(?!\w))?")  # a lexicon's character, or PLACEHOLDER

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from voicekit.reading import Reading
 from voicekit.text.directives import Pause
 from voicekit.text.elements import Element, SpokenWord
 from voicekit.text.frontend import FrontEnd
 from voicekit.text.lexicon import Entries
 from voicekit.text.pronunciation import homographs
+from voicekit.types import Reading
 
 MAX_UTTERANCE_CHARS = 320  # as spoken, about 55 words; the encoder's cost is quadratic
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from voicekit import host, locales
 from voicekit.errors import InputError
+from voicekit.runtime import host, locales
 
 if TYPE_CHECKING:
     from voicekit.voices.voice import Voice

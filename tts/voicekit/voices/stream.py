@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from voicekit.audio.clip import Samples
-from voicekit.reading import Reading
+from voicekit.types import Reading
 
 
 @dataclass(frozen=True)

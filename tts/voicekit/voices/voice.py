@@ -11,9 +11,9 @@ import numpy as np
 
 from voicekit.audio.clip import Audio, whole
 from voicekit.errors import InputError
-from voicekit.reading import Reading
 from voicekit.runtime.slots import CoreSlots
-from voicekit.voices.cost import CostModel
+from voicekit.types import Reading
+from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.stream import VoiceStream
 
 if TYPE_CHECKING:

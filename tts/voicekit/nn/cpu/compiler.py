@@ -8,10 +8,9 @@ from pathlib import Path
 import llvmlite
 import llvmlite.binding as llvm
 
-from voicekit import host
 from voicekit.nn.cpu import kernel
 from voicekit.nn.cpu.forms import Form
-from voicekit.runtime import cache
+from voicekit.runtime import cache, host
 from voicekit.runtime.once import LoadedOnce
 
 OBJECT = "kernel.o"

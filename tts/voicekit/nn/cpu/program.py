@@ -8,13 +8,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from voicekit import host
 from voicekit.nn.cpu import compiler, packing
 from voicekit.nn.cpu.forms import Form
 from voicekit.nn.cpu.functions import FUNCTIONS
 from voicekit.nn.cpu.tables import LAYER, RINGS, VECTOR_BYTES, WORK
 from voicekit.nn.layout import Layer, Layout, Signal
 from voicekit.nn.network import LANES, LayerError, filled
+from voicekit.runtime import host
 from voicekit.types import Tensor
 
 TASK_BYTES = 32 << 10  # of a task's input, so that it stays in the nearest cache

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from voicekit.machine import cores
 from voicekit.nn import statistics
 from voicekit.nn.cpu import forms, packing
 from voicekit.nn.cpu.forms import Form
 from voicekit.nn.cpu.program import CpuProgram, aligned
 from voicekit.nn.layout import Layout
 from voicekit.nn.network import Network
+from voicekit.runtime.machine import cores
 from voicekit.types import Tensor
 
 WEIGHT_LEVELS = (0, *sorted({form.weight_levels for form in forms.INT8}))

@@ -6,8 +6,8 @@ from functools import partial
 
 from aiohttp import web
 
-from voicekit import locales
 from voicekit.audio.formats import Format
+from voicekit.runtime import locales
 from voicekit.server import wire
 from voicekit.server.fields import Fields, Json
 from voicekit.server.limits import Refusal

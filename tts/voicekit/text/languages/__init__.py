@@ -6,7 +6,7 @@ import functools
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from voicekit import locales
+from voicekit.runtime import locales
 
 if TYPE_CHECKING:
     from voicekit.text.languages.pack import Pack

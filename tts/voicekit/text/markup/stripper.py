@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import regex
 
-from voicekit import locales
+from voicekit.runtime import locales
 from voicekit.text import languages
 from voicekit.text.cursor import Cursor, Match, Pattern, Undecided
 from voicekit.text.directives import PLACEHOLDER, Directive, Prosody

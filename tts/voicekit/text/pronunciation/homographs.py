@@ -15,10 +15,10 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from voicekit.reading import Sound
 from voicekit.text.pronunciation import sounds
 from voicekit.text.vocabulary import CONJUNCTIONS, PREPOSITIONS, words
 from voicekit.text.word_classes import NUMBER_WORDS
+from voicekit.types import Sound
 
 SENSES = Path(__file__).with_name("senses.tsv")
 WEIGHTS = Path(__file__).with_name("weights.npz")

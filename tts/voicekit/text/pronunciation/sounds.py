@@ -5,9 +5,9 @@ from pathlib import Path
 
 import regex
 
-from voicekit.reading import Sound
 from voicekit.text.pronunciation import respelling
 from voicekit.text.vocabulary import table
+from voicekit.types import Sound
 
 # By their letters, with repeats left out.
 _HUMS = {

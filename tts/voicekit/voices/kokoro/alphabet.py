@@ -4,7 +4,7 @@ import re
 
 from piper import PhonemeType, PiperConfig
 
-from voicekit.voices.phonemizer import Phonemizer
+from voicekit.voices.phonemes.phonemizer import Phonemizer
 
 # Each run of symbols, by the id of its first.
 _RUNS = {

@@ -18,9 +18,9 @@ from voicekit.nn.cpu.forms import Form
 from voicekit.nn.stream import Stream
 from voicekit.runtime.onnx_runtime import Session
 from voicekit.types import Tensor
-from voicekit.voices.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.kokoro.alphabet import MARKS, PAD, SPACE
-from voicekit.voices.kokoro.source import FEATURES, FRAME_SAMPLES, TEXT_CHANNELS, Source
+from voicekit.voices.kokoro.harmonics import FEATURES, FRAME_SAMPLES, TEXT_CHANNELS, Harmonics
+from voicekit.voices.splicing.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.voice import Style
 
 SOURCE, BODY, GENERATOR = "source.json", "body", "generator"
@@ -79,7 +79,7 @@ class Model:
     def __init__(self, folder: Path, form: Form, threads: int) -> None:
         self.backend = form.name
         self.front = Front(folder, bool(form.dot), threads)
-        self.source = Source(*json.loads((folder / SOURCE).read_bytes()))
+        self.harmonics = Harmonics(*json.loads((folder / SOURCE).read_bytes()))
         self.body = storage.load(folder / BODY, form, threads)
         self.generator = storage.load(folder / GENERATOR, form, threads)
 
@@ -91,7 +91,7 @@ class Renderer:
     """
 
     def __init__(self, model: Model, frozen: Frozen, values: Tensor, skipped: int = 0) -> None:
-        self._source, self._gain, self._skipped = model.source, frozen.gain, skipped
+        self._harmonics, self._gain, self._skipped = model.harmonics, frozen.gain, skipped
         of_body, of_generator = np.hsplit(frozen.speaker, [model.body.layout.speaker_size])
         self._body = Stream(model.body, of_body)
         self._generator = Stream(model.generator, of_generator)
@@ -109,7 +109,7 @@ class Renderer:
         text, curves, pitch_hz = np.hsplit(self._values, [TEXT_CHANNELS, FEATURES])
         sources = [
             partial(self._body.read, sources=[lambda a, b: text[a:b], lambda a, b: curves[a:b]]),
-            partial(self._source.spectra, pitch_hz.reshape(-1)),
+            partial(self._harmonics.spectra, pitch_hz.reshape(-1)),
         ]
         hops = self._generator.read(self._skipped + start, self._skipped + end, sources)
         return (hops.reshape(-1) * self._gain).astype(np.float32, copy=False)

@@ -21,7 +21,7 @@ from voicekit.nn.layout import Signal
 from voicekit.nn.network import LANES, Network, Weights
 from voicekit.runtime.graph import Graph
 from voicekit.types import Tensor
-from voicekit.voices.kokoro.source import BINS, FRAME_SAMPLES, HOP, TEXT_CHANNELS
+from voicekit.voices.kokoro.harmonics import BINS, FRAME_SAMPLES, HOP, TEXT_CHANNELS
 
 ROOT = "/decoder/decoder/"
 # The body has few steps and many weights, so it takes a long window in one pass.

@@ -10,18 +10,17 @@ from tqdm import tqdm
 
 from voicekit.audio import loudness, spectrum
 from voicekit.errors import VoicekitError
-from voicekit.machine import cores
 from voicekit.nn.cpu import storage
-from voicekit.reading import Reading
 from voicekit.runtime import hub
 from voicekit.runtime.graph import Graph, floats
+from voicekit.runtime.machine import cores
 from voicekit.runtime.onnx_runtime import Session
-from voicekit.types import Tensor
+from voicekit.types import Reading, Tensor
 from voicekit.voices.kokoro import engine, front, model
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.catalog import STYLE_SIZE
 from voicekit.voices.kokoro.engine import Front, style_for
-from voicekit.voices.kokoro.source import FEATURES, FRAME_SAMPLES, TEXT_CHANNELS, Source
+from voicekit.voices.kokoro.harmonics import FEATURES, FRAME_SAMPLES, TEXT_CHANNELS, Harmonics
 
 SAME_DB = 50
 EDGE_FRAMES = 16  # at each end, where ours pad in other places than the published graph does
@@ -168,7 +167,7 @@ def _write_decoder(
     """Gives the samples that it makes of these inputs."""
     mix = graph.maker[f"{model.ROOT}generator/m_source/l_linear/Add_output_0"]
     weights = graph.value(graph.maker[mix.input[1]].input[1])
-    source = Source(weights.reshape(-1).tolist(), graph.value(mix.input[0]).item())
+    source = Harmonics(weights.reshape(-1).tolist(), graph.value(mix.input[0]).item())
     (folder / engine.SOURCE).write_text(json.dumps(source))
     body = model.body(graph)
     of_body, of_generator = np.hsplit(speaker, [body.layout.speaker_size])

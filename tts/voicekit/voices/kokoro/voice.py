@@ -6,17 +6,16 @@ from types import ModuleType
 
 import numpy as np
 
-from voicekit import host
 from voicekit.nn.cpu import forms, storage
-from voicekit.reading import Reading
-from voicekit.runtime import cache
+from voicekit.runtime import cache, host
 from voicekit.runtime.once import LoadedOnce
-from voicekit.voices.cost import CostModel
+from voicekit.types import Reading
 from voicekit.voices.kokoro import catalog
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.engine import Frozen, KokoroEngine, Model, front_file
-from voicekit.voices.kokoro.source import SAMPLE_RATE
-from voicekit.voices.local import LocalVoice
+from voicekit.voices.kokoro.harmonics import SAMPLE_RATE
+from voicekit.voices.splicing.cost import CostModel
+from voicekit.voices.splicing.voice import LocalVoice
 from voicekit.voices.stream import Encode
 from voicekit.voices.voice import Style
 

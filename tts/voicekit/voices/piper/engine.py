@@ -17,7 +17,7 @@ from voicekit.nn.cpu.forms import Form
 from voicekit.nn.stream import Stream
 from voicekit.runtime.onnx_runtime import Session
 from voicekit.types import Tensor
-from voicekit.voices.engine import EncodedUtterance, Join, Stretch
+from voicekit.voices.splicing.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.voice import Style
 
 ENCODER, INT8_ENCODER = "encoder.onnx", "encoder.int8.onnx"

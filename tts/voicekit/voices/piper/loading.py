@@ -7,15 +7,14 @@ from pathlib import Path
 
 from piper import PiperConfig
 
-from voicekit import host
 from voicekit.nn.cpu import forms, storage
-from voicekit.runtime import cache, hub
+from voicekit.runtime import cache, host, hub
 from voicekit.runtime.once import LoadedOnce
 from voicekit.runtime.onnx_runtime import Session
-from voicekit.voices.cost import CostModel
-from voicekit.voices.engine import Engine
-from voicekit.voices.phonemizer import Phonemizer
+from voicekit.voices.phonemes.phonemizer import Phonemizer
 from voicekit.voices.piper.engine import CutEngine, Encoder, WholeEngine
+from voicekit.voices.splicing.cost import CostModel
+from voicekit.voices.splicing.engine import Engine
 
 MANIFEST = "voice.json"
 

@@ -12,10 +12,10 @@ from piper import PiperConfig
 from voicekit.audio import loudness, spectrum
 from voicekit.audio.clip import Samples
 from voicekit.errors import brief
-from voicekit.machine import cores
 from voicekit.nn.cpu import compiler, forms, storage
 from voicekit.runtime import hub
 from voicekit.runtime.graph import Graph, StructureError
+from voicekit.runtime.machine import cores
 from voicekit.runtime.onnx_runtime import Session
 from voicekit.voices.piper import engine, probe
 from voicekit.voices.piper.encoder import rebuild

@@ -6,9 +6,9 @@ import numpy as np
 from piper import PiperConfig
 
 from voicekit.audio.clip import Samples
-from voicekit.voices.engine import Engine
-from voicekit.voices.ids import of_sentences
-from voicekit.voices.phonemizer import Phonemizer
+from voicekit.voices.phonemes.ids import of_sentences
+from voicekit.voices.phonemes.phonemizer import Phonemizer
+from voicekit.voices.splicing.engine import Engine
 from voicekit.voices.voice import Style
 
 # Digits, because every language's phonemizer reads them as its own words.

@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from voicekit.voices.local import LocalVoice
 from voicekit.voices.piper import catalog
 from voicekit.voices.piper.loading import load
+from voicekit.voices.splicing.voice import LocalVoice
 
 
 class PiperVoice(LocalVoice):

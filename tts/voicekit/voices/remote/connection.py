@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import urlsplit
 
-from voicekit import host
 from voicekit.errors import VoicekitError, brief, extra
-from voicekit.machine import is_loopback
+from voicekit.runtime import host
+from voicekit.runtime.machine import is_loopback
 from voicekit.voices.remote.vendors import Dropped, Reply, Vendor
 
 with extra("remote"):

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from voicekit.audio.clip import Audio, Samples, joined
-from voicekit.reading import Reading
+from voicekit.types import Reading
 from voicekit.voices.stream import Encode, StreamState
 from voicekit.voices.voice import Style
 

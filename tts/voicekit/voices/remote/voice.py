@@ -7,15 +7,15 @@ import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
 
-from voicekit import host
 from voicekit.audio.clip import Audio
 from voicekit.errors import VoicekitError, brief
+from voicekit.runtime import host
 from voicekit.runtime.slots import CoreSlots
-from voicekit.voices.cost import CostModel
 from voicekit.voices.remote.connection import shared
 from voicekit.voices.remote.progress import Progress
 from voicekit.voices.remote.stream import RemoteStream
 from voicekit.voices.remote.vendors import SAMPLE_RATE, VENDORS, Dropped, Reply
+from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.voice import Style, Voice
 
 QUIET_S = 10.0  # an utterance that gets nothing for this long is asked for again

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from pywebrtc_audio import AudioProcessor
 
-from voicekit import host
 from voicekit.audio.clip import Samples
 from voicekit.audio.framer import FRAMES_PER_S
-from voicekit.phone.double_talk import DoubleTalk, Source
+from voicekit.listening.double_talk import DoubleTalk, Source
+from voicekit.runtime import host
 
 # How much of the frame as it came, and of the canceller's output, is let through.
 # Where the caller is well over any echo, the canceller could only take from the voice.

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voicekit.activity import RATE, VoiceActivity
 from voicekit.audio.clip import Samples
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.audio.resample import Resampler
-from voicekit.phone.echo import Canceller
+from voicekit.listening.activity import RATE, VoiceActivity
+from voicekit.listening.echo import Canceller
 
 FIRST_GAIN = 0.125  # -9 dB: the loudest echo that a phone line has
 ONSET_MS = 90  # less than BargeIn's, since a pause that was not needed costs little

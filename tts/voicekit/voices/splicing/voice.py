@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from voicekit.audio.clip import Audio, Samples, Word
 from voicekit.audio.pcm import limited
 from voicekit.errors import InputError
-from voicekit.machine import default_threads
-from voicekit.reading import Reading
+from voicekit.runtime.machine import default_threads
 from voicekit.runtime.slots import CORE_SLOTS
-from voicekit.voices import ids
-from voicekit.voices.engine import EncodedUtterance, Engine
+from voicekit.types import Reading
 from voicekit.voices.families import DEFAULT_VOICE
-from voicekit.voices.phonemizer import Phonemizer
-from voicekit.voices.splicer import Splicer
+from voicekit.voices.phonemes import ids
+from voicekit.voices.phonemes.phonemizer import Phonemizer
+from voicekit.voices.splicing.engine import EncodedUtterance, Engine
+from voicekit.voices.splicing.splicer import Splicer
 from voicekit.voices.voice import NUMBER, WHOLE, Style, Voice
 
 FIRST_WINDOW_FRAMES = 12

@@ -9,10 +9,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from voicekit import ctrl_c, decoding
-from voicekit.cli import streams
+from voicekit.cli import ctrl_c, streams
 from voicekit.cli.streams import printable
 from voicekit.errors import InputError, VoicekitError
+from voicekit.runtime import decoding
 
 if TYPE_CHECKING:
     from voicekit.audio.clip import Audio, Samples, Word
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 LONG_TEXT_CHARS = 1500  # from here on, writing a file shows its progress
 
 
-class Speaker:
+class Output:
     """It checks its options before it loads the voice."""
 
     def __init__(self, args: argparse.Namespace) -> None:
@@ -87,15 +87,15 @@ def _write_raw(pipeline: Pipeline, rate: int) -> None:
 
 
 def _play_until_spoken_to(pipeline: Pipeline) -> None:
-    from voicekit.activity import RATE
     from voicekit.audio import microphone
     from voicekit.audio.jitter import DEFAULT_PREROLL_MS
+    from voicekit.listening.activity import RATE
     from voicekit.speech.speech import Speech
     from voicekit.vad import BargeIn
 
     speech, echo = Speech(pipeline), None
     with suppress(VoicekitError):  # without the phone extra, the user needs headphones
-        from voicekit.phone.loudspeaker import EchoFilter
+        from voicekit.listening.loudspeaker import EchoFilter
 
         echo = EchoFilter()
 

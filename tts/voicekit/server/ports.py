@@ -13,14 +13,14 @@ _KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 3}
 
 
 @dataclass(frozen=True)
-class Listeners:
+class Ports:
     """A socket for each of the host's addresses."""
 
     http: Sequence[socket.socket]
     wyoming: Sequence[socket.socket]
 
     @classmethod
-    def open(cls, host: str, port: int, wyoming_port: int | None) -> "Listeners":
+    def open(cls, host: str, port: int, wyoming_port: int | None) -> "Ports":
         """Before any voice is loaded, so that probes are answered meanwhile."""
         return cls(_bound(host, port), [] if wyoming_port is None else _bound(host, wyoming_port))
 

@@ -14,10 +14,9 @@ from itertools import islice
 
 from piper import PiperConfig, PiperVoice
 
-from voicekit import host
 from voicekit.errors import VoicekitError
-from voicekit.runtime import cache
-from voicekit.voices import other_phonemizers
+from voicekit.runtime import cache, host
+from voicekit.voices.phonemes import other_phonemizers
 
 # Each is about half of where espeak was seen to crash or to drop text.
 MAX_PART_BYTES = 60

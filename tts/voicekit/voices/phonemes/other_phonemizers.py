@@ -6,7 +6,7 @@ import re
 
 from piper import PiperConfig
 
-from voicekit import locales
+from voicekit.runtime import locales
 
 MAX_RUN_CHARS = 120  # with no mark in it; it bounds the encoder's work
 MAX_DIGITS = 15

@@ -20,7 +20,7 @@ AMPLITUDE = 0.1
 _WINDOW = np.hanning(FFT_SAMPLES + 1)[:-1].astype(np.float32)
 
 
-class Source(NamedTuple):
+class Harmonics(NamedTuple):
     """The learned mix of harmonics."""
 
     weights: list[float]

@@ -22,15 +22,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voicekit.audio.clip import Samples, joined
-from voicekit.reading import Reading
-from voicekit.voices import ids
-from voicekit.voices.engine import EncodedUtterance, Join, Stretch
-from voicekit.voices.phonemizer import Phonemizer
+from voicekit.types import Reading
+from voicekit.voices.phonemes import ids
+from voicekit.voices.phonemes.phonemizer import Phonemizer
+from voicekit.voices.splicing.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.stream import Encode, StreamState
 from voicekit.voices.voice import Style
 
 if TYPE_CHECKING:
-    from voicekit.voices.local import LocalVoice
+    from voicekit.voices.splicing.voice import LocalVoice
 
 # Makes an open sentence sound unfinished. Other languages read a digit as a word of their own.
 THROWAWAY = {

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from piper import PiperConfig
 from rapidfuzz.distance import Levenshtein
 
-from voicekit.reading import Reading
-from voicekit.voices.espeak import Espeak, WordPart
-from voicekit.voices.ipa import Accent, starts_with_vowel
+from voicekit.types import Reading
+from voicekit.voices.phonemes.espeak import Espeak, WordPart
+from voicekit.voices.phonemes.ipa import Accent, starts_with_vowel
 
 PAUSES = frozenset(" .,;:!?")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from voicekit.voices.phonemizer import Phonemes, Phonemizer
+from voicekit.voices.phonemes.phonemizer import Phonemes, Phonemizer
 
 
 @dataclass(frozen=True)

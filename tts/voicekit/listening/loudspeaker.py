@@ -4,11 +4,11 @@ from collections import deque
 
 import numpy as np
 
-from voicekit.activity import RATE
 from voicekit.audio.clip import Samples, joined
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.audio.resample import Resampler
-from voicekit.phone.echo import Canceller
+from voicekit.listening.activity import RATE
+from voicekit.listening.echo import Canceller
 
 BLOCK = RATE // FRAMES_PER_S
 MAX_BEHIND = 2 * BLOCK  # no more than the output's own latency

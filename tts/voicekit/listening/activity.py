@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from voicekit import host
 from voicekit.audio.clip import Samples, joined
 from voicekit.errors import extra
+from voicekit.runtime import host
 
 # Its own copy of OpenMP reads this as it loads. With more threads each step costs twice as much,
 # and a forked child would wait for threads that it does not have.

@@ -4,8 +4,8 @@ import re
 from collections import deque
 from enum import Enum
 
-from voicekit.activity import STEP_MS
-from voicekit.phone.listener import Caller
+from voicekit.listening.activity import STEP_MS
+from voicekit.listening.detector import Caller
 
 STEP_S = STEP_MS / 1000
 REMARK_S = 0.7  # talk that goes on for longer ends our turn

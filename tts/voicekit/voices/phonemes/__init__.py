@@ -1,0 +1,1 @@
+"""From words to the phoneme ids that a local model reads."""
