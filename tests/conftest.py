@@ -73,14 +73,15 @@ def toy():
 @pytest.fixture
 def unhurried(monkeypatch):
     """Once all text has come, the sound never runs dry, so a slow machine changes no sample."""
-    hurried = Synthesizer.next
+    hurried = Synthesizer._pull
 
-    def next_action(self):
-        if not (self._word_queue.ended and self._sounding):
+    def pull(self):
+        with monkeypatch.context() as patch:
+            if self._word_queue.ended and self._sounding:
+                patch.setattr(self._sink, "lead_s", lambda: 60)
             return hurried(self)
-        return self._scheduler.next(self._clock(), 60, True, self._stream and self._stream.state)
 
-    monkeypatch.setattr(Synthesizer, "next", next_action)
+    monkeypatch.setattr(Synthesizer, "_pull", pull)
 
 
 @pytest.fixture(scope="session")

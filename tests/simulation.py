@@ -10,14 +10,16 @@ import numpy as np
 import pytest
 
 from bench.replies import tokens
-from voicekit.audio.clip import whole
-from voicekit.runtime.slots import URGENT_S
-from voicekit.speech.scheduler import Done, Render, Scheduler, Wait
-from voicekit.speech.synthesizer import Synthesizer
+from voicekit.audio.clip import Audio, whole
+from voicekit.runtime.slots import URGENT_S, CoreSlots
+from voicekit.speech.scheduler import Scheduler
+from voicekit.speech.synthesizer import Done, Synthesizer
 from voicekit.speech.transcript import Transcript
 from voicekit.text.word_queue import WordQueue
 from voicekit.voices.piper.loading import first_costs
-from voicekit.voices.stream import Encode, StreamState
+from voicekit.voices.splicing.planner import SplicedStream
+from voicekit.voices.splicing.splicer import Encode, Progress, Splicer
+from voicekit.voices.stream import Wait, Work
 
 RATE = 1000
 CHAR_S = 0.062
@@ -56,8 +58,10 @@ def length_s(reading, even):
     return CHAR_S * (len(reading) + 1) * stretch
 
 
-class FakeStream:
+class FakeSplicer:
     """Its work takes the machine's time."""
+
+    order, edges, tail = Encode((), 0), (0,), np.zeros(0, np.float32)
 
     def __init__(self, run):
         self.run, self.at, self.committed, self.fresh = run, 0, 0, True
@@ -74,15 +78,10 @@ class FakeStream:
         self.edges = done[:-1] + list(accumulate(lengths, initial=done[-1]))
 
     @property
-    def state(self):
+    def progress(self):
         mid_word = self.at not in self.edges
         stops = [(e - self.at) / RATE for e in self.edges[1 : self.order.safe + 1] if e > self.at]
-        order = self.order
-        return StreamState(order.readings, order.final, self.committed, mid_word, stops, self.fresh)
-
-    @property
-    def finished(self):
-        return self.order.final and self.at == self.edges[-1]
+        return Progress(self.order, self.committed, mid_word, stops, self.fresh)
 
     def times_s(self, index):
         return self.edges[index] / RATE, self.edges[index + 1] / RATE
@@ -95,26 +94,26 @@ class FakeStream:
         return np.ones(round(seconds * RATE), np.float32)
 
     def release(self):
-        return np.zeros(0, np.float32)
+        pass
 
 
-class RealStream:
-    """A real voice's stream, whose work takes the machine's time."""
+class RealSplicer:
+    """A real voice's splicer, whose work takes the machine's time."""
 
-    def __init__(self, run, stream):
-        self.run, self.stream = run, stream
+    def __init__(self, run, splicer):
+        self.run, self.splicer = run, splicer
 
     def __getattr__(self, name):
-        return getattr(self.stream, name)
+        return getattr(self.splicer, name)
 
     def encode(self, order):
         self.run.now += self.run.machine.encode_s(order.chars)
         self.run.encodings.append(order)
-        self.stream.encode(order)
+        self.splicer.encode(order)
 
     def render(self, seconds):
-        self.run.now += self.run.machine.render_s(seconds, self.stream.state.fresh)
-        return self.stream.render(seconds)
+        self.run.now += self.run.machine.render_s(seconds, self.splicer.progress.fresh)
+        return self.splicer.render(seconds)
 
 
 @dataclass
@@ -137,7 +136,7 @@ class Run:
         return max(0, self.dry_at - self.now - 1e-9)
 
     def put(self, audio):
-        if audio:
+        if isinstance(audio, Audio):
             if self.first_s is None:
                 self.first_s = self.now
             elif self.now > self.dry_at:
@@ -145,7 +144,7 @@ class Run:
             self.dry_at = max(self.dry_at, self.now) + len(audio.array) / audio.sample_rate
             self.windows.append(audio)
             self.words += [(word.text, self.now) for word in audio.words]
-        self.starved = audio is None
+        self.starved = not isinstance(audio, Audio)
 
     @property
     def audio(self):
@@ -180,24 +179,25 @@ def simulate(
     """
     run = Run(Machine(rtf, queue_s, random.Random(seed), encoder), foreseen)
     cost = (
-        replace(first_costs(), rtf=rtf, encode_s_per_char=encoder * rtf / 200, queue_s=queue_s)
+        replace(first_costs(), rtf=rtf, encode_s_per_char=encoder * rtf / 200)
         if known
         else first_costs()
     )
     if foreseen:
         run.machine = replace(cost)
     word_queue, timed = voice.word_queue(None) if voice else WordQueue("en", None), list(timed)
-    scheduler = Scheduler(policy, word_queue, cost, 1.0)
+    scheduler, slots = Scheduler(policy, word_queue, cost.delay_s, 1.0), CoreSlots(1)
+    slots.wait_s = queue_s * known
+
+    def open_stream():
+        splicer = RealSplicer(run, Splicer(voice, voice.style(0, 1))) if voice else FakeSplicer(run)
+        return SplicedStream(splicer, cost, 1.0, lambda: run.now)
+
     synthesizer = Synthesizer(
         word_queue,
         scheduler,
-        lambda: (
-            RealStream(run, voice.open_stream(voice.style(0, 1), bool))
-            if voice
-            else FakeStream(run)
-        ),
+        open_stream,
         voice.sample_rate if voice else RATE,
-        cost,
         run,
         Transcript(0),
         lambda: run.now,
@@ -209,17 +209,18 @@ def simulate(
             synthesizer.feed(token, at_s)
         if not timed and not word_queue.ended:
             word_queue.end()
+        scheduler.queue_s = slots.wait_s
         action = synthesizer.next()
         if isinstance(action, Done):
             return run
         if isinstance(action, Wait):
             run.now = min(run.now + action.seconds + 1e-6, timed[0][0] if timed else math.inf)
             assert run.now < math.inf
-        elif isinstance(action, Encode | Render) and queue_s and not has_core:
+        elif isinstance(action, Work) and queue_s and not has_core:
             urgent, wait_s = run.lead_s() < URGENT_S, run.machine.wait_s()
             run.now, has_core = run.now + wait_s, True  # and then it chooses again
             if urgent:
-                cost.queued(wait_s)
+                slots.waited(wait_s)
             continue
         else:
             synthesizer.do(action)

@@ -83,7 +83,7 @@ def test_a_signal_handler_can_interrupt_at_every_line(consume):
     """)
     wrong, files = json.loads(line)
     assert wrong == []
-    assert {"audio_queue.py", "pipeline.py", "source.py", "transcript.py"} <= set(files)
+    assert {"audio_queue.py", "state.py", "source.py", "transcript.py"} <= set(files)
 
 
 def test_a_real_signal_while_the_main_thread_reads_the_events():

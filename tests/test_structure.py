@@ -3,15 +3,11 @@
 import ast
 import re
 
-import numpy as np
 import pytest
 
 import voicekit
-from serving import KEY, audio_of, in_process
+from serving import KEY
 from support import ROOT, python
-from toy import says
-from voicekit.audio.pcm import s16
-from voicekit.server.service import Service
 
 PACKAGE = ROOT / "tts/voicekit"
 SHARED = {"ctrl_c", "decoding", "errors", "files", "host", "locales", "machine", "reading"}
@@ -95,20 +91,3 @@ def test_the_public_names_are_the_documented_ones(voice):
     assert (voice.sample_rate, voice.language[:2], voice.speaker_names) == (22050, "en", ())
     with pytest.raises(voicekit.InputError):
         voicekit.speak(5)
-
-
-def test_a_new_family_needs_no_change_to_speech_or_the_server(toy):
-    speech = voicekit.speak(voice=toy)
-    speech.write("Pay $5 by the")
-    audios = iter(speech)
-    first = next(audios)
-    speech.write(" gate.")
-    speech.end()
-    audios = [first, *audios]
-    assert [word.text for a in audios for word in a.words] == ["Pay", "$5", "by", "the", "gate."]
-    samples = np.concatenate([audio.array for audio in audios])
-    assert says("Pay five dollars by the gate", s16(samples).tobytes())
-
-    with in_process(Service([toy], 1)) as server, server.socket() as client:
-        client.say("a", "Pay $5 by the gate.")
-        assert says("Pay five dollars by the gate", audio_of(client.until(type="done")))

@@ -6,17 +6,15 @@ As a script, this is the `voicekit` command with a toy in the place of any voice
 import re
 import sys
 import zlib
-from itertools import accumulate
 
 import numpy as np
 
 from voicekit import Audio
 from voicekit.__main__ import main
 from voicekit.audio.pcm import s16
-from voicekit.runtime.slots import CoreSlots
 from voicekit.voices import families
-from voicekit.voices.splicing.cost import CostModel
-from voicekit.voices.stream import StreamState
+from voicekit.voices.names import DEFAULT_VOICE
+from voicekit.voices.stream import Wait, Window, Work
 from voicekit.voices.voice import Voice
 
 COMMAND = sys.executable, __file__
@@ -25,13 +23,13 @@ TONE_S, QUIET = 0.2, 320  # the samples of silence to either side of a tone
 STEP_HZ = 20
 
 
-def pitches(text, name=families.DEFAULT_VOICE):
+def pitches(text, name=DEFAULT_VOICE):
     """Of each word, in Hz. Voices of different names differ."""
     words = re.findall(r"[\w']+", text.lower())
     return [400 + STEP_HZ * (zlib.crc32(f"{name} {word}".encode()) % 140) for word in words]
 
 
-def sound(text, name=families.DEFAULT_VOICE, speed=1):
+def sound(text, name=DEFAULT_VOICE, speed=1):
     at_s = np.arange(round(TONE_S * RATE / speed)) / RATE
     tones = [np.pad(0.3 * np.cos(2 * np.pi * hz * at_s), QUIET) for hz in pitches(text, name)]
     return np.concatenate(tones or [np.zeros(2 * QUIET)], dtype=np.float32)
@@ -49,7 +47,7 @@ def heard(audio, rate=RATE):
     return [round(abs(np.fft.rfft(tone, rate)).argmax() / STEP_HZ) * STEP_HZ for tone in tones]
 
 
-def says(text, audio, rate=RATE, name=families.DEFAULT_VOICE, speed=1):
+def says(text, audio, rate=RATE, name=DEFAULT_VOICE, speed=1):
     """Whether these are the text's tones: sample for sample, if they are s16le at the voice's rate.
 
     The silences between words are left out, since they depend on when the text came.
@@ -62,53 +60,50 @@ def says(text, audio, rate=RATE, name=families.DEFAULT_VOICE, speed=1):
 
 
 class Toy(Voice):
-    sample_rate, language, locale, backend, can_join = RATE, "en", "en_US", "toy", True
+    sample_rate, language, locale, backend = RATE, "en", "en_US", "toy"
+    incremental = varies_rate = True
 
-    def __init__(self, name=families.DEFAULT_VOICE):
-        self.name, self.cost, self.slots = name, CostModel(0.01, 1e-5, 20, 0.1, 0.1), CoreSlots(2)
+    def __init__(self, name=DEFAULT_VOICE):
+        self.name = name
 
-    def open_stream(self, style, stopped):
+    def delay_s(self, chars, audio_s):
+        return 0.001 + 0.01 * audio_s
+
+    def open_stream(self, style, wake):
         return ToyStream(self, style)
 
-    def render(self, samples, start, end):
+    def render(self, text, speed):
         """All sound goes through here, so that a test can count it or hold it up."""
-        return samples[start:end].copy()
+        return sound(text, self.name, speed)
 
     def _windows(self, text, style, hurry):
         yield Audio(sound(text, self.name, style.speed), RATE)
 
 
 class ToyStream:
+    """A window is one word at first, and then up to a second of whole words."""
+
     def __init__(self, voice, style):
-        self.voice, self.style, self.at = voice, style, 0
+        self.voice, self.style, self.said, self.at, self.ended = voice, style, 0, 0, False
 
-    def encode(self, order):
-        words = [
-            sound(r.text, self.voice.name, self.style.at(r.rate).speed) for r in order.readings
-        ]
-        self.order, self.fresh, self.samples = order, True, np.concatenate(words)
-        self.edges = [0, *accumulate(map(len, words))]
+    def push(self, words):
+        self.words = words
 
-    @property
-    def state(self):
-        order, at = self.order, self.at
-        stops_s = [(edge - at) / RATE for edge in self.edges[: order.safe + 1] if edge > at]
-        begun, mid_word = sum(edge < at for edge in self.edges), at not in self.edges
-        return StreamState(order.readings, order.final, begun, mid_word, stops_s, self.fresh)
+    def end(self):
+        self.ended = True
 
-    @property
-    def finished(self):
-        return self.order.final and self.at == self.edges[-1]
+    def pull(self, budget):
+        return Work(self.window, 0.001) if self.said < self.words.safe or self.ended else Wait()
 
-    def times_s(self, index):
-        return (self.edges[index] + QUIET) / RATE, (self.edges[index + 1] - QUIET) / RATE
-
-    def render(self, seconds):
-        start, self.at, self.fresh = self.at, self.at + round(seconds * RATE), False
-        return self.voice.render(self.samples, start, self.at)
-
-    def release(self):
-        return self.samples[:0]
+    def window(self):
+        parts, times_s, limit = [np.zeros(0, np.float32)], [], self.at and self.at + 0.75 * RATE
+        while self.said < self.words.safe and self.at <= limit:
+            reading = self.words.readings[self.said]
+            parts.append(self.voice.render(reading.text, self.style.at(reading.rate).speed))
+            start, self.at, self.said = self.at, self.at + len(parts[-1]), self.said + 1
+            times_s.append(((start + QUIET) / RATE, (self.at - QUIET) / RATE))
+        last = self.ended and self.said == self.words.safe
+        return Window(np.concatenate(parts), tuple(times_s), last=last)
 
     def close(self):
         pass

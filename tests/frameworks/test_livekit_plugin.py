@@ -14,8 +14,8 @@ from bench.replies import tokens
 from serving import LONG, SHORT, TEXT, says, words_heard
 from support import examples
 from toy import Toy, heard, pitches
-from voicekit.integrations import reply
 from voicekit.integrations.livekit import TTS
+from voicekit.speech import options
 
 RATE = 24000
 
@@ -126,8 +126,8 @@ def test_it_speaks_before_the_sentence_has_ended_with_all_of_the_text_timed():
 
 
 def test_the_docs_example_loads_off_the_loop_and_takes_a_whole_text_and_an_emoji(monkeypatch):
-    threads, tts = [], reply.tts
-    monkeypatch.setattr(reply, "tts", lambda *a: threads.append(threading.get_ident()) or tts(*a))
+    threads, tts = [], options.tts
+    monkeypatch.setattr(options, "tts", lambda *a: threads.append(threading.get_ident()) or tts(*a))
     [code] = (code for code in examples("plugins.md") if "livekit" in code)
 
     async def run():

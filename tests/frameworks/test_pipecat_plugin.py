@@ -21,8 +21,8 @@ from bench.replies import tokens
 from serving import LONG, SHORT, TEXT, pitch_hz, says
 from support import VOICES, examples
 from toy import Toy, heard, pitches
-from voicekit.integrations import reply
 from voicekit.integrations.pipecat import VoicekitTTSService
+from voicekit.speech import options
 
 RATE = 24000
 
@@ -181,8 +181,8 @@ def test_a_settings_frame_changes_the_voice(voice):
 
 
 def test_the_docs_example_loads_off_the_loop_and_takes_a_greeting_and_an_emoji(monkeypatch):
-    threads, tts = [], reply.tts
-    monkeypatch.setattr(reply, "tts", lambda *a: threads.append(threading.get_ident()) or tts(*a))
+    threads, tts = [], options.tts
+    monkeypatch.setattr(options, "tts", lambda *a: threads.append(threading.get_ident()) or tts(*a))
     [code] = (code for code in examples("plugins.md") if "pipecat" in code)
 
     async def run():

@@ -1,9 +1,9 @@
 import pytest
 
-from voicekit.listening.detector import QUIET, Caller
+from voicekit.listening.activity import QUIET, Activity
 from voicekit.listening.turn_taking import STEP_S, TurnTaking, Verdict, is_murmur
 
-TALK, BREATH = Caller(True, True, True, True), Caller(True, False, False, False)
+TALK, BREATH = Activity(True, True, True, True), Activity(True, False, False, False)
 
 
 def verdicts(*script, taking=None):
@@ -18,8 +18,11 @@ def verdicts(*script, taking=None):
     ("script", "expected"),
     [
         ([(TALK, 0.4), (QUIET, 2)], [("pause", 0), ("resume", 0.9)]),
-        ([(TALK, 0.73)], [("pause", 0), ("end", 0.7)]),
-        ([(TALK, 0.4), (QUIET, 0.4), (TALK, 0.1)], [("pause", 0), ("end", 0.8), ("pause", 0.8)]),
+        ([(TALK, 0.73)], [("pause", 0), ("interrupt", 0.7)]),
+        (
+            [(TALK, 0.4), (QUIET, 0.4), (TALK, 0.1)],
+            [("pause", 0), ("interrupt", 0.8), ("pause", 0.8)],
+        ),
         ([(TALK, 0.3), (QUIET, 0.3), (BREATH, 0.4), (QUIET, 1)], [("pause", 0), ("resume", 1.4)]),
         ([(TALK, 0.3), (BREATH, 9)], [("pause", 0), ("resume", 2.3)]),
         ([(BREATH, 3)], []),
@@ -33,7 +36,10 @@ def test_in_noise_it_stops_pausing_but_still_yields_to_talk():
     taking = TurnTaking()
     noise = verdicts(*[(TALK, 0.1), (QUIET, 0.7)] * 8, taking=taking)
     assert [verdict for verdict, _ in noise] == ["pause", "resume"] * 3
-    assert [verdict for verdict, _ in verdicts((TALK, 1.45), taking=taking)] == ["pause", "end"]
+    assert [verdict for verdict, _ in verdicts((TALK, 1.45), taking=taking)] == [
+        "pause",
+        "interrupt",
+    ]
 
 
 def test_a_long_murmur_that_the_recognizer_vouches_for_ends_nothing():

@@ -24,7 +24,7 @@ from serving import (
 from support import BIN, run, until
 from toy import COMMAND, ToyStream, says
 from voicekit.server import limits
-from voicekit.server.call import Call
+from voicekit.server.client import Client
 from voicekit.server.service import Service
 from voicekit.speech.audio_queue import AudioQueue
 
@@ -34,7 +34,8 @@ SPEECH = "/v1/audio/speech"
 @pytest.fixture
 def small(toy):
     """A server with two places."""
-    with in_process(Service([toy], max_calls=2, key=KEY)) as server:
+    with in_process(service := Service([toy], max_calls=2, key=KEY)) as server:
+        server.service = service
         yield server
 
 
@@ -108,7 +109,25 @@ def test_a_client_that_stops_reading_stops_its_own_work_only(small, monkeypatch)
         assert says(SHORT, small.request("/tts/bytes", {**CARTESIA, "transcript": SHORT})[1])
         assert queue.emitted_s < 60  # of sixteen minutes
         monkeypatch.setattr(limits, "IDLE_S", 0.1)
+        for client in list(small.service.clients):
+            client.ring()  # it is asleep until the limit that it knew
         small.until_idle()
+
+
+@pytest.mark.parametrize(("key", "status"), [(KEY, b"503"), ("wrong", b"401")])
+def test_a_refused_handshake_arrives_together_with_its_close(small, key, status):
+    """A client that reads on between the two can hang until its own time limit."""
+    head = (
+        "GET /tts/websocket HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\n"
+        "Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+        f"Sec-WebSocket-Key: {'A' * 22}==\r\nX-API-Key: {key}\r\n\r\n"
+    )
+    with small.socket(), small.socket():
+        for _ in range(20):
+            with socket.create_connection(("127.0.0.1", small.port)) as client:
+                client.sendall(head.encode())
+                assert client.recv(4096).split()[1] == status
+                assert client.recv(1, socket.MSG_DONTWAIT) == b""
 
 
 def test_idle_sockets_are_told_and_closed(small, monkeypatch):
@@ -228,10 +247,10 @@ def test_an_underrun_is_counted(small, monkeypatch):
 
 
 def test_a_fault_of_ours_is_logged_without_the_text(small, monkeypatch, caplog):
-    def failing(_, order):
-        raise RuntimeError(str(order))
+    def failing(stream):
+        raise RuntimeError(str(stream.words))
 
-    monkeypatch.setattr(ToyStream, "encode", failing)
+    monkeypatch.setattr(ToyStream, "window", failing)
     with small.socket() as client:
         client.say("a", "Private matters.")
         assert client.next()["error_code"] == "internal_error"
@@ -289,8 +308,8 @@ def test_a_body_that_cannot_be_read_is_the_clients_fault(small, caplog):
 
 def test_a_context_with_nothing_left_to_make_holds_no_place(small, monkeypatch):
     """Pipecat leaves one open for each step of a chain of tool calls."""
-    turns, start = [], Call.start
-    monkeypatch.setattr(Call, "start", lambda *args: turns.append(args[2]) or start(*args))
+    turns, start = [], Client.start
+    monkeypatch.setattr(Client, "start", lambda *args: turns.append(args[2]) or start(*args))
     with small.socket(MULTI) as client:
         for context in "abcde":
             client.send(context_id=context, text="One moment.", flush=True)

@@ -21,7 +21,8 @@ SPEECH = {"input": SHORT, "response_format": "pcm"}
 
 
 def workers(server):
-    return psutil.Process(server.process.pid).children()
+    children = psutil.Process(server.process.pid).children()
+    return [each for each in children if "resource_tracker" not in " ".join(each.cmdline())]
 
 
 def calls_on(worker, server):

@@ -13,7 +13,7 @@ from support import hear, snr_db, until, wer
 from toy import says
 from voicekit import Audio, Word, speak
 from voicekit.audio.framer import Framer
-from voicekit.speech.frame_iterator import Pacer
+from voicekit.speech.frames import Pacer
 
 TEXT = "The kettle is on. The cups are out on the table."
 

@@ -39,7 +39,7 @@ import threading, time, voicekit
 speech = voicekit.speak({TEXT!r} + " Then it goes on." * 20, voice=voicekit.models.tts(variation=0))
 player = threading.Thread(target=speech.play)
 player.start()
-while speech._pipeline.played_s() < 2.9:
+while speech._state.playhead.heard_s() < 2.9:
     time.sleep(0.005)
 print(speech.interrupt())
 player.join()
@@ -84,7 +84,7 @@ import threading, time, voicekit
 speech = voicekit.speak({TEXT!r}, voice=voicekit.models.tts(variation=0))
 player = threading.Thread(target=speech.play)
 player.start()
-while speech._pipeline.played_s() < 1.2:
+while speech._state.playhead.heard_s() < 1.2:
     time.sleep(0.005)
 speech.pause()
 time.sleep(2)

@@ -7,10 +7,11 @@ import pytest
 
 from bench.replies import REPLIES, tokens
 from simulation import simulate, steady
-from voicekit.speech.scheduler import CLAUSE_WAIT_S, OPEN_WORDS
+from voicekit.speech.scheduler import CLAUSE_WAIT_S
 from voicekit.text.word_queue import MAX_UTTERANCE_CHARS
 from voicekit.types import Reading
-from voicekit.voices.stream import Encode
+from voicekit.voices.splicing.planner import OPEN_WORDS
+from voicekit.voices.splicing.splicer import Encode
 
 # The scheduler was tuned on the benchmark's replies. These are of other shapes.
 OTHERS = [

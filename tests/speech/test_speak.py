@@ -27,12 +27,12 @@ from voicekit.audio.pcm import s16
 from voicekit.models import tts
 from voicekit.runtime.doorbell import Doorbell
 from voicekit.speech.audio_queue import MAX_QUEUED_S
-from voicekit.speech.scheduler import MAX_WINDOW_S, POLICIES
+from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS
 from voicekit.text.rules.rule import ANY_WORD, DIGIT, Rule, Table
 from voicekit.types import Reading
-from voicekit.voices.splicing.splicer import Splicer
-from voicekit.voices.stream import Encode
+from voicekit.voices.splicing.planner import MAX_WINDOW_S
+from voicekit.voices.splicing.splicer import Encode, Splicer
 
 pytestmark = pytest.mark.usefixtures("unhurried")
 
@@ -105,8 +105,8 @@ def test_a_join_at_every_word_keeps_the_words_the_length_and_a_smooth_wave(name)
                 tuple(map(Reading, readings[:known])), known - (not final), final, goes_on=not final
             )
         )
-        stops_s += sound.state.stops_s[-1]
-        parts.append(sound.render(sound.state.stops_s[-1]))
+        stops_s += sound.progress.stops_s[-1]
+        parts.append(sound.render(sound.progress.stops_s[-1]))
     spliced, reference = np.concatenate(parts), voice.generate(" ".join(readings)).array
     assert wer(" ".join(readings), hear(spliced, 22050)) <= 0.2
     # With one word of context, cori's own duration model draws words out: "behind" by 0.15 s, and
@@ -123,11 +123,12 @@ def test_a_join_at_every_word_keeps_the_words_the_length_and_a_smooth_wave(name)
 def test_running_dry_fades_out_and_in(voice):
     sound = Splicer(voice, voice.style(0, 1))
     sound.encode(Encode(tuple(map(Reading, ("We", "were", "all"))), 2, goes_on=True))
-    sound.render(sound.state.stops_s[0])
-    tail = sound.release()
+    sound.render(sound.progress.stops_s[0])
+    tail = sound.tail
+    sound.release()
     assert np.abs(tail).max() > 0.02
     assert np.abs(tail[-3:]).max() < 1e-3
-    assert np.abs(sound.render(sound.state.stops_s[0])[:3]).max() < 1e-3
+    assert np.abs(sound.render(sound.progress.stops_s[0])[:3]).max() < 1e-3
 
 
 def test_the_soft_opening_consonant_is_kept():
@@ -360,7 +361,7 @@ def test_queues_are_bounded_when_nobody_listens(toy, monkeypatch):
     with speak((next(read) * 0 or "word " * 100 for _ in count()), voice=toy) as speech:
         first = next(audios := iter(speech))
         until(lambda: waiting >= {"voicekit-speech", "voicekit-source"})
-        ahead_s = speech._pipeline.audio_s - len(first.array) / toy.sample_rate
+        ahead_s = speech._audio.emitted_s - len(first.array) / toy.sample_rate
         assert MAX_QUEUED_S - MAX_WINDOW_S <= ahead_s <= MAX_QUEUED_S + MAX_WINDOW_S
         assert READ_AHEAD_CHARS <= next(read) * 500 < 1.2 * READ_AHEAD_CHARS
     assert list(audios) == []

@@ -95,6 +95,6 @@ def test_a_voice_of_letters_at_16_khz_speaks(tmp_path):
     path = variant(tmp_path, lambda _: None, **settings("text", "uk"), audio={"sample_rate": 16000})
     voice = tts(path, variation=0)
     audio = simulate([(0, "ðə kˈiː "), (0.01, "ɪz ˌʌndə "), (0.02, "ðə dˈɔː.")], voice=voice).audio
-    assert voice.can_join and audio.sample_rate == 16000
+    assert voice.incremental and audio.sample_rate == 16000
     assert hear(audio.array, 22050) == "the key is under the door"
     assert audio.words[-1].end_s == pytest.approx(len(audio.array) / 16000, abs=0.4)

@@ -16,8 +16,8 @@ from voicekit import VoicekitError, speak
 from voicekit.audio.clip import joined
 from voicekit.models import tts
 from voicekit.voices.remote import voice as remote
-from voicekit.voices.remote.progress import Progress
-from voicekit.voices.remote.vendors import Cartesia, ElevenLabs, Reply, Timestamp
+from voicekit.voices.remote.alignment import Alignment
+from voicekit.voices.remote.vendors import Cartesia, ElevenLabs, Message, Timestamp
 
 
 @pytest.fixture
@@ -131,12 +131,12 @@ def test_the_messages_are_the_sdks_types(cable):
 
 
 def test_late_timestamps_odd_bytes_and_missing_timestamps():
-    progress = Progress("Go — on, now please", times_from_chunk=False)
-    assert len(progress.take(Reply("c", bytes(22051))).array) == 11025
-    audio = progress.take(
-        Reply("c", bytes(1), (Timestamp("Go", 0, 0.2), Timestamp("on", 0.3, 0.9)))
+    alignment = Alignment("Go — on, now please", times_from_chunk=False)
+    assert len(alignment.take(Message("c", bytes(22051))).array) == 11025
+    audio = alignment.take(
+        Message("c", bytes(1), (Timestamp("Go", 0, 0.2), Timestamp("on", 0.3, 0.9)))
     )
     assert [word.text for word in audio.words] == ["Go", "—", "on,"]
-    assert progress.rest() == "on, now please"
-    audio = progress.take(Reply("c", bytes(44100), (Timestamp("on", 0, 0.3),), done=True))
+    assert alignment.rest() == "on, now please"
+    audio = alignment.take(Message("c", bytes(44100), (Timestamp("on", 0, 0.3),), done=True))
     assert [word.text for word in audio.words] == ["now", "please"]

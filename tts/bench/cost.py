@@ -13,7 +13,7 @@ from bench.replies import REPLIES
 from voicekit.errors import VoicekitError
 from voicekit.models import tts
 from voicekit.text import spoken
-from voicekit.voices.families import DEFAULT_VOICE
+from voicekit.voices.names import DEFAULT_VOICE
 from voicekit.voices.piper import catalog
 
 STARTS = 5

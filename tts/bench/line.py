@@ -58,7 +58,7 @@ def _echo_alone(prompts: list[voicekit.Audio]) -> None:
             call.run(turn.done)
             stops += turn.result().split() != _text(prompt)
             call.wait(1)
-        pauses, cpu_s = pauses + call.line.cuts, cpu_s + call.cpu_s
+        pauses, cpu_s = pauses + call.line.fade_outs, cpu_s + call.cpu_s
         line_s += len(call.far_end.got) * FRAME_S
     print(f"Echo alone: {stops} false stops and {pauses} false pauses in {10 * TURNS_A_CALL} turns")
     print(f"A line takes {cpu_s / line_s:.1%} of a core, besides synthesis")
@@ -73,7 +73,7 @@ def _murmurs(prompts: list[voicekit.Audio]) -> None:
         call.say(murmur)
         call.run(turn.done)
         survived += turn.result().split() == _text(prompt)
-        paused += bool(call.line.cuts)
+        paused += bool(call.line.fade_outs)
     print(f"Murmurs: {survived} of 20 survived with every word heard; {paused} made it pause")
 
 
@@ -82,10 +82,10 @@ def _pause_ms(seed: int, prompt: voicekit.Audio, text: str) -> float:
     call = Call(seed)
     call.line.play(voicekit.speak(prompt))
     call.wait(call.random.uniform(1, 4))
-    cuts = call.line.cuts
+    cuts = call.line.fade_outs
     call.say(text)
-    seconds = call.run(lambda: call.line.cuts > cuts, most_s=2)
-    missed = call.line.cuts == cuts
+    seconds = call.run(lambda: call.line.fade_outs > cuts, most_s=2)
+    missed = call.line.fade_outs == cuts
     call.line.close()
     return np.inf if missed else 1000 * (seconds + FRAME_S)
 

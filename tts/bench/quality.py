@@ -17,7 +17,7 @@ from voicekit.audio import spectrum
 from voicekit.audio.clip import Samples, joined
 from voicekit.models import asr, tts
 from voicekit.text import spoken
-from voicekit.voices.families import DEFAULT_VOICE
+from voicekit.voices.names import DEFAULT_VOICE
 from voicekit.voices.voice import Voice
 
 TOKENS_PER_S = 30

@@ -14,7 +14,7 @@ from voicekit.audio.clip import Samples
 from voicekit.errors import extra
 from voicekit.models import tts
 from voicekit.runtime import cache
-from voicekit.voices.families import DEFAULT_VOICE
+from voicekit.voices.names import DEFAULT_VOICE
 from voicekit.voices.piper import catalog
 
 SAMPLE_RATE = 22050

@@ -7,7 +7,7 @@ from bench import chart
 from bench.listening import Hearing, Replay
 from bench.replies import REPLIES
 from voicekit.models import tts
-from voicekit.voices.families import DEFAULT_VOICE
+from voicekit.voices.names import DEFAULT_VOICE
 
 TOKENS_PER_S = 60
 
@@ -16,7 +16,7 @@ def main(names: Sequence[str], replies: Sequence[str] = REPLIES) -> None:
     """Print a table, with each voice under the policies that it has."""
     voices = [tts(name) for name in dict.fromkeys([DEFAULT_VOICE, *names])]
     rows = [
-        (v, policy) for v in voices for policy in ["live"] * v.can_join + ["clause", "sentence"]
+        (v, policy) for v in voices for policy in ["live"] * v.incremental + ["clause", "sentence"]
     ]
     heard: dict[str, list[Hearing]] = {}
     for voice in voices:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from voicekit.errors import extra
 from voicekit.runtime import host
 from voicekit.voices import families
+from voicekit.voices.names import DEFAULT_VOICE
 
 if TYPE_CHECKING:
     from voicekit.recognizer.recognizer import Recognizer
@@ -17,7 +18,7 @@ __all__ = ["asr", "tts"]
 
 
 def tts(
-    voice: str | os.PathLike[str] = families.DEFAULT_VOICE,
+    voice: str | os.PathLike[str] = DEFAULT_VOICE,
     *,
     threads: int | None = None,
     variation: float = 1.0,

@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike
 from voicekit.audio import wire_formats
 from voicekit.audio.clip import Samples
 from voicekit.audio.pcm import mono
-from voicekit.audio.resample import Resampler
 from voicekit.errors import InputError
-from voicekit.listening.activity import RATE, VoiceActivity
+from voicekit.listening.detector import MIN_SPEECH_MS, TalkDetector
 from voicekit.speech.speech import Speech
 
 __all__ = ["BargeIn"]
@@ -23,7 +22,7 @@ class BargeIn:
         self,
         speech: Speech,
         sample_rate: int = 16000,
-        min_speech_ms: float = 150,
+        min_speech_ms: float = MIN_SPEECH_MS,
         encoding: str = "s16le",
     ) -> None:
         if not isinstance(speech, Speech):
@@ -33,8 +32,7 @@ class BargeIn:
         if not (isinstance(min_speech_ms, int | float) and 0 <= min_speech_ms < math.inf):
             raise InputError(f"min_speech_ms must be a number from 0, not {min_speech_ms!r}")
         self._speech, self._encoding = speech, wire_formats.checked(encoding)
-        self._resampler = Resampler(sample_rate, RATE)
-        self._activity = VoiceActivity(min_speech_ms)
+        self._detector = TalkDetector(sample_rate, min_speech_ms)
         self._heard: str | None = None
 
     def feed(self, samples: ArrayLike | bytes) -> str | None:
@@ -42,10 +40,8 @@ class BargeIn:
 
         Gives None until the caller talks, and from then on the text that was heard.
         """
-        if self._heard is None:
-            steps = self._activity.push(self._resampler.push(_floats(samples, self._encoding)))
-            if any(step.talking for step in steps):
-                self._heard = self._speech.interrupt()
+        if self._heard is None and self._detector.talks(_floats(samples, self._encoding)):
+            self._heard = self._speech.interrupt()
         return self._heard
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from voicekit.audio.clip import Audio, Samples, Word
 from voicekit.audio.pcm import s16
-from voicekit.audio.playhead import Playhead
+from voicekit.audio.replay import ReplayBuffer
 from voicekit.audio.resample import Resampler
 from voicekit.audio.wire_formats import PLAIN, checked
 from voicekit.errors import InputError, extra
@@ -64,25 +64,25 @@ class Framer:
         self._resampler = Resampler(sr_in, sample_rate)
         self._draining = False
         self._owed = 0  # zeros that must follow, to push the last sound out of the codec
-        self.playhead = Playhead(sample_rate)
+        self.buffer = ReplayBuffer(sample_rate)
         self.holds_s = self._resampler.holds_s + FRAME_S
 
     def push(self, audio: Audio | None) -> None:
         """Add audio. None says that no more is coming for now, so zeros may fill the last frame."""
         if audio:
-            self.playhead.add(self._resampler.push(audio.array), audio.words)
+            self.buffer.add(self._resampler.push(audio.array), audio.words)
         elif not self._draining:
-            self.playhead.add(self._resampler.drain())
-            self._owed = self._delay * bool(self.playhead.ahead)
+            self.buffer.add(self._resampler.drain())
+            self._owed = self._delay * bool(self.buffer.ahead)
         self._draining = audio is None
 
     def pop(self) -> Frame | None:
         """The next frame, if there is one."""
-        playhead = self.playhead
-        if playhead.ahead < self._size and not self._draining:
+        buffer = self.buffer
+        if buffer.ahead < self._size and not self._draining:
             return None
-        samples = playhead.take(self._size)
-        words = playhead.new_words(all_of_them=self._draining and not playhead.ahead)
+        samples = buffer.take(self._size)
+        words = buffer.new_words(all_of_them=self._draining and not buffer.ahead)
         if not (len(samples) or words or self._owed > 0):
             return None
         self._owed -= self._size - len(samples)

@@ -14,7 +14,8 @@ from voicekit.cli.output import Output
 from voicekit.cli.streams import printable
 from voicekit.errors import InputError, VoicekitError, extra
 from voicekit.runtime import decoding
-from voicekit.voices.families import DEFAULT_VOICE, PRECISIONS, is_remote, published
+from voicekit.voices.families import published
+from voicekit.voices.names import DEFAULT_VOICE, PRECISIONS, is_remote
 
 LEXICON_HELP = 'JSON such as {"Nguyen": "win"}'
 PRECISION_HELP = "fast (the default) uses int8 where it is not heard; exact is the model's own"

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import math
 import sys
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +18,7 @@ from voicekit.runtime import decoding
 
 if TYPE_CHECKING:
     from voicekit.audio.clip import Audio, Samples, Word
-    from voicekit.speech.pipeline import Pipeline
+    from voicekit.speech.speech import RawSpeech
 
 LONG_TEXT_CHARS = 1500  # from here on, writing a file shows its progress
 
@@ -27,6 +29,7 @@ class Output:
     def __init__(self, args: argparse.Namespace) -> None:
         from voicekit.audio import captions, saving
         from voicekit.models import tts
+        from voicekit.speech.options import Options
 
         if args.barge_in and args.output is not None:
             raise InputError("--barge-in is for the sound device: leave out -o")
@@ -42,84 +45,82 @@ class Output:
         if args.captions:
             captions.check(args.captions)
         self._args = args
-        self._lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
+        lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
         self._voice = tts(args.voice, precision=args.precision)
+        self._options = Options(self._voice, 0, args.speed, args.policy, lexicon)
 
     def speak(self, source: Iterable[str], chars: int = 0) -> None:
         from voicekit.audio import captions, saving
-        from voicekit.speech.pipeline import Pipeline
-        from voicekit.speech.speech import Speech
+        from voicekit.speech.speech import RawSpeech
 
         args, voice = self._args, self._voice
-        options = {"speed": args.speed, "policy": args.policy, "lexicon": self._lexicon}
-        pipeline = Pipeline(source, voice=voice, **options)
+        speech = RawSpeech(source, self._options)
         words: list[Word] = []
         if args.captions:
-            pipeline.on_word(words.append)
-        with Speech(pipeline) as speech:
+            speech.state.transcript.on_word = words.append
+        with speech:
             if args.barge_in:
-                _play_until_spoken_to(pipeline)
+                _play_until_spoken_to(speech)
             elif args.output is None:
                 speech.play()
             elif args.output == "-":
-                _write_raw(pipeline, args.sample_rate or voice.sample_rate)
+                _write_raw(speech, args.sample_rate or voice.sample_rate)
             else:
                 audios = _with_progress(speech, chars)
                 with ctrl_c.unwinding(), closing(audios):
                     saving.save(Path(args.output), audios, voice.sample_rate, args.sample_rate)
         if args.captions:
-            end_s = pipeline.played_s() if pipeline.interrupted else pipeline.audio_s
+            end_s = speech.state.playhead.heard_s() if speech.state.interrupted else math.inf
             with ctrl_c.unwinding():
                 captions.save(args.captions, [word for word in words if word.start_s <= end_s])
         if args.stats:
-            print(_statistics(pipeline, voice.backend), file=sys.stderr)
+            policy = self._options.policy_for(voice)
+            print(_statistics(speech, policy, voice.backend), file=sys.stderr)
 
 
-def _write_raw(pipeline: Pipeline, rate: int) -> None:
+def _write_raw(speech: RawSpeech, rate: int) -> None:
     from voicekit.audio import pcm
+    from voicekit.audio.clip import Audio
     from voicekit.audio.resample import Resampler
 
-    resampler = Resampler(pipeline.sample_rate, rate)
-    for audio in pipeline.windows(resampler.holds_s):
-        samples = resampler.push(audio.array) if audio else resampler.drain()
+    resampler = Resampler(speech.synthesis.voice.sample_rate, rate)
+    for audio in speech.windows(resampler.holds_s):
+        samples = resampler.push(audio.array) if isinstance(audio, Audio) else resampler.drain()
         sys.stdout.buffer.write(pcm.s16(samples).tobytes())
         sys.stdout.buffer.flush()
 
 
-def _play_until_spoken_to(pipeline: Pipeline) -> None:
-    from voicekit.audio import microphone
-    from voicekit.audio.jitter import DEFAULT_PREROLL_MS
-    from voicekit.listening.activity import RATE
-    from voicekit.speech.speech import Speech
-    from voicekit.vad import BargeIn
+def _play_until_spoken_to(speech: RawSpeech) -> None:
+    from voicekit.audio import devices
+    from voicekit.listening.detector import TalkDetector
+    from voicekit.listening.loudspeaker import LoudspeakerDetector
 
-    speech, echo = Speech(pipeline), None
+    echo = None
     with suppress(VoicekitError):  # without the phone extra, the user needs headphones
-        from voicekit.listening.loudspeaker import EchoFilter
+        echo = LoudspeakerDetector()
 
-        echo = EchoFilter()
+    def taker(rate: int) -> Callable[[Samples], object]:
+        talks = partial(echo.talks, sample_rate=rate) if echo else TalkDetector(rate).talks
+        return lambda block: talks(block) and speech.interrupt()
 
-    def listener(rate: int) -> Callable[[Samples], object]:
-        barge_in = BargeIn(speech, RATE if echo else rate)
-        return lambda block: barge_in.feed(echo.clean(block, rate) if echo else block)
-
-    with microphone.listening(listener):
-        pipeline.play(DEFAULT_PREROLL_MS, echo.played if echo else None)
-    if pipeline.interrupted:
+    with devices.microphone(taker):
+        speech.play_through(echo.played if echo else None)
+    if speech.state.interrupted:
         print(f"\nInterrupted after: {printable(speech.interrupt())}")
 
 
-def _statistics(pipeline: Pipeline, backend: str) -> str:
+def _statistics(speech: RawSpeech, policy: str, backend: str) -> str:
     """One line on how a speech went."""
-    events, audio_s = pipeline.events, pipeline.audio_s
+    events, audio_s, work_s = speech.events, speech.queue.emitted_s, speech.state.work_s
     first = {event.name: event.t_ms for event in reversed(events)}
     if not audio_s:
         return "no audio"
+    rtf = f"RTF {work_s / audio_s:.3f}; " if work_s else ""  # a remote voice's work is not known
     return (
         f"first audio {first['audio'] - first['first_token']:.0f} ms after the first token; "
-        f"{audio_s:.2f} s of audio; RTF {pipeline.work_s / audio_s:.3f}; "
+        f"{audio_s:.2f} s of audio; {rtf}"
         f"underruns {sum(event.name == 'underrun' for event in events)}; "
-        f"policy {pipeline.policy}; backend {backend}"
+        f"policy {policy}; backend {backend}"
     )
 
 

@@ -5,8 +5,10 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import aclosing
 
+from voicekit.audio.framer import FRAME_S
 from voicekit.errors import VoicekitError, extra
-from voicekit.integrations.reply import FRAME_S, AnyVoice, Options, Reply
+from voicekit.integrations.timed_speech import TimedSpeech, warmed
+from voicekit.speech.options import AnyVoice, Options
 from voicekit.text.lexicon import Entries
 
 with extra("livekit"):
@@ -29,7 +31,7 @@ class TTS(tts.TTS):
     ) -> None:
         capabilities = tts.TTSCapabilities(streaming=True, aligned_transcript=True)
         super().__init__(capabilities=capabilities, sample_rate=sample_rate, num_channels=1)
-        self._options = Options(voice, speed, lexicon)
+        self._options = Options(voice, speed=speed, lexicon=lexicon)
         self._loading: Future[Options] | None = None
         self._lock = threading.Lock()
 
@@ -46,7 +48,7 @@ class TTS(tts.TTS):
         with self._lock:
             if not self._loading or (self._loading.done() and self._loading.exception()):
                 pool = ThreadPoolExecutor(1)
-                self._loading = pool.submit(self._options.loaded)
+                self._loading = pool.submit(warmed, self._options)
                 pool.shutdown(wait=False)
             return self._loading
 
@@ -79,11 +81,11 @@ class _Stream(tts.SynthesizeStream):
             stream=True,
         )
         try:
-            reply = Reply(await asyncio.shield(asyncio.wrap_future(self._loading)))
+            timed = TimedSpeech(await asyncio.shield(asyncio.wrap_future(self._loading)))
             output_emitter.start_segment(segment_id=name)
-            writing = asyncio.create_task(self._write(reply))
+            writing = asyncio.create_task(self._write(timed))
             try:
-                await _emit(reply, rate, output_emitter)
+                await _emit(timed, rate, output_emitter)
                 await writing
             finally:
                 await utils.aio.cancel_and_wait(writing)
@@ -91,25 +93,25 @@ class _Stream(tts.SynthesizeStream):
             raise APIError(str(error), retryable=False) from error
         output_emitter.end_segment()
 
-    async def _write(self, reply: Reply) -> None:
+    async def _write(self, timed: TimedSpeech) -> None:
         try:
             async for item in self._input_ch:
                 if isinstance(item, str):
                     self._mark_started()
-                    reply.write(item)
+                    timed.write(item)
                 else:
-                    reply.speech.flush()
+                    timed.speech.flush()
         finally:
-            reply.speech.end()
+            timed.speech.end()
 
 
-async def _emit(reply: Reply, rate: int, emitter: tts.AudioEmitter) -> None:
+async def _emit(timed: TimedSpeech, rate: int, emitter: tts.AudioEmitter) -> None:
     at_s = 0.0
-    async with aclosing(reply.frames(rate)) as frames:
+    async with aclosing(timed.frames(rate)) as frames:
         async for pcm, words in frames:
             for text, length_s in (word for word in words if word.text):
                 emitter.push_timed_transcript(TimedString(text, at_s, at_s + length_s))
             emitter.push(bytes(pcm))
             at_s += FRAME_S
-    if rest := reply.rest():
+    if rest := timed.rest():
         emitter.push_timed_transcript(TimedString(rest, at_s, at_s))

@@ -7,8 +7,10 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
+from voicekit.audio.framer import FRAME_S
 from voicekit.errors import extra
-from voicekit.integrations.reply import FRAME_S, AnyVoice, Options, Reply
+from voicekit.integrations.timed_speech import TimedSpeech, warmed
+from voicekit.speech.options import AnyVoice, Options
 from voicekit.text.lexicon import Entries
 
 with extra("pipecat"):
@@ -46,35 +48,35 @@ class VoicekitTTSService(TTSService):
         }
         super().__init__(push_start_frame=True, push_text_frames=False, **defaults | kwargs)
         self._by_token = (defaults | kwargs)["text_aggregation_mode"] == TextAggregationMode.TOKEN
-        self._options = Options(voice, speed, lexicon)
+        self._options = Options(voice, speed=speed, lexicon=lexicon)
         self._turns: set[str] = set()  # contexts that Pipecat will say have ended
-        self._replies: dict[str, tuple[Reply, asyncio.Task[None]]] = {}
+        self._speeches: dict[str, tuple[TimedSpeech, asyncio.Task[None]]] = {}
 
     def can_generate_metrics(self) -> bool:
         return True
 
     async def setup(self, setup: FrameProcessorSetup) -> None:
         await super().setup(setup)
-        self._options = await asyncio.to_thread(self._options.loaded)
+        self._options = await asyncio.to_thread(warmed, self._options)
 
     async def cleanup(self) -> None:
-        for context_id in list(self._replies):
-            await self._stop(context_id)
+        for context_id in list(self._speeches):
+            await self._interrupt(context_id)
         await super().cleanup()
 
     async def on_turn_context_created(self, context_id: str) -> None:
         self._turns.add(context_id)
 
     async def run_tts(self, text: str, context_id: str) -> AsyncGenerator[Frame | None, None]:
-        if context_id not in self._replies:
-            reply = Reply(self._options)
-            self._replies[context_id] = reply, self.create_task(self._send(reply, context_id))
-        reply, _ = self._replies[context_id]
-        reply.write(text if self._by_token else text + " ")
+        if context_id not in self._speeches:
+            timed = TimedSpeech(self._options)
+            self._speeches[context_id] = timed, self.create_task(self._send(timed, context_id))
+        timed, _ = self._speeches[context_id]
+        timed.write(text if self._by_token else text + " ")
         if context_id not in self._turns:
-            reply.speech.end()
+            timed.speech.end()
         elif not self._by_token:
-            reply.speech.flush()
+            timed.speech.flush()
         yield None
 
     async def on_turn_context_completed(self) -> None:
@@ -82,21 +84,21 @@ class VoicekitTTSService(TTSService):
         await super().on_turn_context_completed()
 
     async def flush_audio(self, context_id: str | None = None) -> None:
-        if context_id in self._replies:
-            self._replies[context_id][0].speech.end()
+        if context_id in self._speeches:
+            self._speeches[context_id][0].speech.end()
 
     async def on_audio_context_interrupted(self, context_id: str) -> None:
         self._turns.discard(context_id)
-        await self._stop(context_id)
+        await self._interrupt(context_id)
 
     async def on_audio_context_completed(self, context_id: str) -> None:
-        await self._stop(context_id)
+        await self._interrupt(context_id)
 
     async def _update_settings(self, delta: TTSSettings) -> Any:
         changed = await super()._update_settings(delta)
         if "voice" in changed:
             options = replace(self._options, voice=self._settings.voice)
-            self._options = await asyncio.to_thread(options.loaded)
+            self._options = await asyncio.to_thread(warmed, options)
         return changed
 
     async def _push_sequencer_frames(self, frames: list[Frame], context_id: str | None) -> None:
@@ -110,17 +112,17 @@ class VoicekitTTSService(TTSService):
         else:
             await super()._push_sequencer_frames(frames, context_id)
 
-    async def _stop(self, context_id: str) -> None:
-        if context_id in self._replies:
-            reply, task = self._replies.pop(context_id)
-            reply.speech.interrupt()
+    async def _interrupt(self, context_id: str) -> None:
+        if context_id in self._speeches:
+            timed, task = self._speeches.pop(context_id)
+            timed.speech.interrupt()
             await self.cancel_task(task)
 
-    async def _send(self, reply: Reply, context_id: str) -> None:
+    async def _send(self, timed: TimedSpeech, context_id: str) -> None:
         """Pipecat times words by the clock, so a wait for the LLM counts towards their times."""
         first_s, at_s = None, 0.0
         try:
-            async with aclosing(reply.frames(self.sample_rate)) as frames:
+            async with aclosing(timed.frames(self.sample_rate)) as frames:
                 async for pcm, words in frames:
                     first_s = first_s or time.monotonic()
                     at_s = max(at_s, time.monotonic() - first_s)

@@ -21,12 +21,16 @@ LEAD_IN = 3
 FADED = 0.1  # of a sound's loudest step
 
 
-class Step(NamedTuple):
-    """What was found in 32 ms."""
+class Activity(NamedTuple):
+    """What the other person did in 32 ms."""
 
-    level: float  # RMS
-    voiced: bool  # whether it has a voice
+    sound: bool  # any, such as a breath
+    voiced: bool
     talking: bool  # whether that voice has gone on for long enough to count
+    may_talk: bool  # that, or a loud vowel that Silero is not yet sure of
+
+
+QUIET = Activity(False, False, False, False)
 
 
 class VoiceActivity:
@@ -40,25 +44,27 @@ class VoiceActivity:
         self._sure = self._maybe = 0  # steps of the talk that is going on
         self._loudest = 0.0
 
-    def push(self, samples: Samples) -> list[Step]:
-        """The steps that are complete."""
+    def push(self, samples: Samples, floor: float = 0, vowel: bool = False) -> list[Activity]:
+        """The steps that are complete. One whose RMS is not over `floor` is quiet."""
         waiting = joined([self._rest, samples])
         whole = len(waiting) - len(waiting) % STEP
         self._rest = waiting[whole:]
-        return [self._step(step) for step in waiting[:whole].reshape(-1, STEP)]
+        steps = [self._step(step) for step in waiting[:whole].reshape(-1, STEP)]
+        return [
+            Activity(True, voiced, talking, talking or vowel) if level > floor else QUIET
+            for level, voiced, talking in steps
+        ]
 
-    def _step(self, samples: Samples) -> Step:
+    def _step(self, samples: Samples) -> tuple[float, bool, bool]:
         with host.native_call():
             chance = self._detector.process_samples(samples.tolist())
         level = float(samples.std())
         if chance < MAYBE:
             self._sure, self._maybe, self._loudest = 0, 0, 0.0
-            return Step(level, False, False)
+            return level, False, False
         self._sure += chance >= SURE
         self._maybe += chance < SURE
         # Silero stays sure for a while after a sound has ended, which would make a burst look long.
         self._loudest = max(self._loudest, level)
         voiced = chance >= SURE and level >= FADED * self._loudest
-        return Step(
-            level, voiced, voiced and self._sure + min(self._maybe, LEAD_IN) >= self._needed
-        )
+        return level, voiced, voiced and self._sure + min(self._maybe, LEAD_IN) >= self._needed

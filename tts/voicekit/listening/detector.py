@@ -1,18 +1,16 @@
-"""Hearing the caller through our own echo and the line's noise."""
+"""Whether the other person is talking. Every kind of barge-in listens through this."""
 
 from collections import deque
-from typing import NamedTuple
 
 import numpy as np
 
 from voicekit.audio.clip import Samples
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.audio.resample import Resampler
-from voicekit.listening.activity import RATE, VoiceActivity
+from voicekit.listening.activity import RATE, Activity, VoiceActivity
 from voicekit.listening.echo import Canceller
 
-FIRST_GAIN = 0.125  # -9 dB: the loudest echo that a phone line has
-ONSET_MS = 90  # less than BargeIn's, since a pause that was not needed costs little
+MIN_SPEECH_MS = 150
 OVER_NOISE = 2.0  # times the line's noise, for a sound to count
 SILENCE = 0.002
 NOISE_FRAMES = 3 * FRAMES_PER_S
@@ -23,33 +21,32 @@ VOWEL_FRAMES = 2
 PITCHED = 0.45
 
 
-class Caller(NamedTuple):
-    """What the caller did in one of Silero's steps."""
+class TalkDetector:
+    """`echo_gain` is the most of our own power that may come back, if any does.
 
-    sound: bool  # any, such as a breath
-    voiced: bool
-    talking: bool  # whether that voice has gone on for long enough to count
-    may_talk: bool  # that, or a loud vowel that Silero is not yet sure of
+    With one, it is given frames of 20 ms, and hears through the echo and the noise beside it.
+    """
 
-
-QUIET = Caller(False, False, False, False)
-
-
-class Listener:
-    """Give it each frame in, with the frame that went out."""
-
-    def __init__(self, sample_rate: int) -> None:
+    def __init__(
+        self, sample_rate: int, min_speech_ms: float = MIN_SPEECH_MS, echo_gain: float = 0
+    ) -> None:
         size = sample_rate // FRAMES_PER_S
         self.cleaned: Samples = np.zeros(size, np.float32)  # the last frame in, without our echo
-        self._canceller = Canceller(sample_rate, FIRST_GAIN)
+        self._canceller = Canceller(sample_rate, echo_gain) if echo_gain else None
         # Going up needs no filter, and so no delay.
         self._resampler = Resampler(sample_rate, RATE, "QQ" if sample_rate <= RATE else "LQ")
-        self._activity = VoiceActivity(ONSET_MS)
+        self._activity = VoiceActivity(min_speech_ms)
         self._levels: deque[float] = deque(maxlen=NOISE_FRAMES)
         self._vowel_frames = 0
 
-    def hear(self, received: Samples, sent: Samples) -> list[Caller]:
-        """The steps that are complete."""
+    def talks(self, received: Samples, sent: Samples | None = None) -> bool:
+        """Whether talk has gone on for long enough, for whoever stops at once if it has."""
+        return any(activity.talking for activity in self.hear(received, sent))
+
+    def hear(self, received: Samples, sent: Samples | None) -> list[Activity]:
+        """The steps that are complete. `sent` is the frame that went out meanwhile."""
+        if not self._canceller or sent is None:
+            return self._activity.push(self._resampler.push(received))
         before = self.cleaned
         self.cleaned, theirs = self._canceller.clean(received, sent)
         self._levels.append(float(received.std()))
@@ -59,12 +56,7 @@ class Listener:
             self._vowel_frames + 1 if loud and _has_pitch(np.append(before, self.cleaned)) else 0
         )
         vowel = self._vowel_frames >= VOWEL_FRAMES
-        return [
-            Caller(True, step.voiced, step.talking, step.talking or vowel)
-            if step.level > floor
-            else QUIET
-            for step in self._activity.push(self._resampler.push(self.cleaned))
-        ]
+        return self._activity.push(self._resampler.push(self.cleaned), floor, vowel)
 
 
 def _has_pitch(frames: Samples) -> bool:

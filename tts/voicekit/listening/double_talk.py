@@ -27,7 +27,7 @@ SHARE = 0.3
 HOLD_FRAMES = 8  # a caller's consonants are softer than an echo, and follow their vowels
 
 
-class Source(Enum):
+class Origin(Enum):
     """What a frame has."""
 
     ECHO = "no more than our echo, at some one delay"
@@ -56,7 +56,7 @@ class DoubleTalk:
         # For each lag, and last for all together: for how many more frames it stays ruled out.
         self._ruled_out = np.zeros(LAGS, int)
 
-    def source(self, received: Samples, sent: Samples) -> Source:
+    def origin(self, received: Samples, sent: Samples) -> Origin:
         """Judge a frame, and learn from it."""
         bands = self._bands(received)
         self._sent = np.vstack([self._bands(sent), self._sent[:-1]])
@@ -73,8 +73,8 @@ class DoubleTalk:
         hold = HOLD_FRAMES if power > VOICE else 1
         self._ruled_out = np.maximum(self._ruled_out - 1, hold * unexplained)
         if self._ruled_out[-1]:
-            return Source.CALLER
-        return Source.UNSURE if self._ruled_out[:-1].all() else Source.ECHO
+            return Origin.CALLER
+        return Origin.UNSURE if self._ruled_out[:-1].all() else Origin.ECHO
 
     def _bands(self, samples: Samples) -> Samples:
         power = np.abs(np.fft.rfft(samples * self._window)[BINS]) ** 2

@@ -8,18 +8,18 @@ from voicekit.audio.clip import Samples, joined
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.audio.resample import Resampler
 from voicekit.listening.activity import RATE
-from voicekit.listening.echo import Canceller
+from voicekit.listening.detector import TalkDetector
 
 BLOCK = RATE // FRAMES_PER_S
 MAX_BEHIND = 2 * BLOCK  # no more than the output's own latency
-FIRST_GAIN = 4.0  # a microphone may hear a loudspeaker louder than it was sent
+ECHO_GAIN = 4.0  # a microphone may hear a loudspeaker louder than it was sent
 
 
-class EchoFilter:
+class LoudspeakerDetector:
     """The device's thread gives it what is played, and the microphone's what is heard."""
 
     def __init__(self) -> None:
-        self._canceller = Canceller(RATE, FIRST_GAIN)
+        self._detector = TalkDetector(RATE, echo_gain=ECHO_GAIN)
         self._blocks: deque[tuple[Samples, int]] = deque(maxlen=500)
         self._resamplers: dict[tuple[str, int], Resampler] = {}
         self._played = self._heard = joined([])
@@ -28,8 +28,8 @@ class EchoFilter:
         """It does no work, as the device is waiting."""
         self._blocks.append((samples, sample_rate))
 
-    def clean(self, samples: Samples, sample_rate: int) -> Samples:
-        """The microphone's audio at RATE, without the loudspeaker's."""
+    def talks(self, samples: Samples, sample_rate: int) -> bool:
+        """Whether the microphone has talk that is not the loudspeaker's."""
         while self._blocks:
             self._played = joined([self._played, self._resampled("out", *self._blocks.popleft())])
         heard = joined([self._heard, self._resampled("in", samples, sample_rate)])
@@ -41,7 +41,7 @@ class EchoFilter:
         self._heard, self._played = heard[count:], self._played[count:]
         played = np.pad(played, (count - len(played), 0))
         pairs = zip(heard[:count].reshape(-1, BLOCK), played.reshape(-1, BLOCK), strict=True)
-        return joined([self._canceller.clean(*pair).samples for pair in pairs])
+        return any(self._detector.talks(*pair) for pair in pairs)
 
     def _resampled(self, side: str, samples: Samples, sample_rate: int) -> Samples:
         """With no filter, whose bursts would shift one side against the other."""

@@ -4,8 +4,7 @@ import re
 from collections import deque
 from enum import Enum
 
-from voicekit.listening.activity import STEP_MS
-from voicekit.listening.detector import Caller
+from voicekit.listening.activity import STEP_MS, Activity
 
 STEP_S = STEP_MS / 1000
 REMARK_S = 0.7  # talk that goes on for longer ends our turn
@@ -33,7 +32,7 @@ class Verdict(Enum):
 
     PAUSE = "pause"
     RESUME = "resume"
-    END = "end"
+    INTERRUPT = "interrupt"
 
 
 class TurnTaking:
@@ -46,7 +45,7 @@ class TurnTaking:
         self._voiced_at_s = self._sound_at_s = 0.0  # when each was last heard
         self._pauses_s: deque[float] = deque(maxlen=MAX_PAUSES)
 
-    def step(self, caller: Caller, ours: bool) -> Verdict | None:
+    def step(self, caller: Activity, ours: bool) -> Verdict | None:
         """`ours` says that we have something to say."""
         self._now_s = now_s = self._now_s + STEP_S
         self._sound_at_s = now_s if caller.sound else self._sound_at_s
@@ -59,7 +58,7 @@ class TurnTaking:
             if not self.paused:  # only talk that goes on in our silence is surely no echo
                 return self._pause()
             self.reset()
-            return Verdict.END
+            return Verdict.INTERRUPT
         elif now_s - self._sound_at_s >= QUIET_S or now_s - self._voiced_at_s >= MAX_WAIT_S:
             was_paused = self.paused
             self.reset()

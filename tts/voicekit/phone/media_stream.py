@@ -30,7 +30,7 @@ class MediaStream:
         self.line = Line(8000, "mulaw")
         self._sid = start["streamSid"]
         self._rest = b""
-        self._sent = self._cleared_at = self._cuts = 0
+        self._sent = self._cleared_at = self._fade_outs = 0
         self._silent_frames = 0
         self._least_delay_s = math.inf
 
@@ -54,14 +54,14 @@ class MediaStream:
             self._least_delay_s = min(self._least_delay_s, self.line.delay_s)
 
     def _exchange(self, received: bytes) -> list[Json]:
-        line, cuts = self.line, self.line.cuts
+        line, fade_outs = self.line, self.line.fade_outs
         frame, messages = line.exchange(received), []
         self._silent_frames = 0 if frame.strip(b"\xff\x7f") else self._silent_frames + 1
         # After a stall Twilio holds more for good. Drop that while it is all silence.
         backlog = self._least_delay_s + MAX_BACKLOG_S < line.delay_s < self._silent_frames * FRAME_S
-        if cuts > self._cuts or backlog:
+        if fade_outs > self._fade_outs or backlog:
             messages.append(self._message("clear"))
-            self._cuts, self._cleared_at = cuts, self._sent
+            self._fade_outs, self._cleared_at = fade_outs, self._sent
             line.delay_s = min(line.delay_s, self._least_delay_s)
         messages.append(self._message("media", payload=base64.b64encode(frame).decode()))
         self._sent += 1

@@ -3,8 +3,10 @@
 import asyncio
 import json
 from collections import deque
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from voicekit.audio.framer import FRAMES_PER_S
@@ -90,13 +92,15 @@ class Call:
 @asynccontextmanager
 async def connect(websocket: Any) -> AsyncIterator[Call]:
     """The call on a WebSocket that has been accepted. Leaving the block hangs up."""
-    socket = _Socket(websocket)
+    # The line runs models, so it gets a thread: its own, which the program's work cannot hold up.
+    socket, thread = _Socket(websocket), ThreadPoolExecutor(1, "voicekit-line")
+    run = partial(asyncio.get_running_loop().run_in_executor, thread)
     try:
         with _explained():
             start = await _start(socket)
-            stream = MediaStream(start)
+            stream = await run(MediaStream, start)
         call = Call(stream, start)
-        relaying = asyncio.create_task(_relay(socket, stream, call))
+        relaying = asyncio.create_task(_relay(socket, stream, call, run))
         try:
             yield call
         finally:
@@ -106,6 +110,7 @@ async def connect(websocket: Any) -> AsyncIterator[Call]:
             if not relaying.cancelled():
                 relaying.result()
     finally:
+        thread.shutdown(wait=False)
         await socket.close()
 
 
@@ -117,12 +122,14 @@ async def _start(socket: _Socket) -> Json:
     return dict(message["start"])
 
 
-async def _relay(socket: _Socket, stream: MediaStream, call: Call) -> None:
+async def _relay(
+    socket: _Socket, stream: MediaStream, call: Call, run: Callable[..., Awaitable[Any]]
+) -> None:
     try:
         with _explained():
             while (message := await socket.receive(SILENT_S))["event"] != "stop":
                 if message["event"] == "media":
-                    replies, frames = stream.media(message["media"])
+                    replies, frames = await run(stream.media, message["media"])
                     call.audio.put(*frames)
                     for reply in replies:
                         await socket.send(reply)
@@ -130,7 +137,7 @@ async def _relay(socket: _Socket, stream: MediaStream, call: Call) -> None:
                     stream.mark(message["mark"])
                 elif message["event"] == "dtmf":
                     call.digits.put(str(message["dtmf"]["digit"]))
-                await asyncio.sleep(0)  # bunched frames must not hold up other calls
+                await asyncio.sleep(0)  # a flood of messages must not hold up other calls
     finally:
         _end(call)
 

@@ -10,16 +10,17 @@ import atexit
 import logging  # noqa: F401 - so that its fork hook, which takes a lock, runs after ours
 import os
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from voicekit.errors import VoicekitError
+from voicekit.runtime.doorbell import Doorbell
 
 MAX_WAIT_S = 10.0  # a window takes milliseconds; an uncut voice's longest sentence, seconds
 
 _door = threading.RLock()  # held to enter, and by a thread that forks or exits
 _inside: set[int] = set()  # threads
+_left = Doorbell()  # rung by each of them as it leaves
 _forked_too_soon = False
 
 
@@ -40,6 +41,7 @@ def native_call() -> Iterator[None]:
         yield
     finally:
         _inside.discard(me)
+        _left.ring()
 
 
 @contextmanager
@@ -62,14 +64,12 @@ def after_fork(reset: Callable[[], None]) -> Callable[[], None]:
 
 def _close_door() -> None:
     _door.acquire()
-    deadline_s = time.monotonic() + MAX_WAIT_S
-    while _inside - {threading.get_ident()} and time.monotonic() < deadline_s:
-        time.sleep(0.001)
+    _left.wait_for(lambda: _inside <= {threading.get_ident()}, MAX_WAIT_S)
 
 
 def _open_door_in_child() -> None:
-    global _door, _forked_too_soon
-    _door = threading.RLock()
+    global _door, _left, _forked_too_soon
+    _door, _left = threading.RLock(), Doorbell()
     _forked_too_soon |= bool(_inside - {threading.get_ident()})
     _inside.intersection_update({threading.get_ident()})
 

@@ -27,6 +27,7 @@ class CoreSlots:
     """Lets a few threads work at once, earliest deadline first."""
 
     def __init__(self, slots: int) -> None:
+        self.wait_s = 0.0  # for a slot, as urgent work has had to lately
         self._slots = slots
         self.reset()
 
@@ -49,6 +50,10 @@ class CoreSlots:
     def waiting(self) -> int:
         """How many threads are waiting for a turn."""
         return len(self._waiting)
+
+    def waited(self, took_s: float) -> None:
+        """Learn from a wait that urgent work had. Bad news is believed faster than good."""
+        self.wait_s += (took_s - self.wait_s) * (0.5 if took_s > self.wait_s else 0.1)
 
     @contextmanager
     def take(self, deadline_s: float, opening: bool = False) -> Iterator[None]:

@@ -1,1 +1,1 @@
-"""`voicekit serve`. Each protocol is one file, which translates its messages to a `Turn`."""
+"""`voicekit serve`. Each protocol is one file, which translates its messages to a `Job`."""

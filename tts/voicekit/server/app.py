@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -32,7 +33,7 @@ def application(service: Service, names: Iterable[str] = ()) -> web.Application:
     app.router.add_get("/v1/models", _models)
     app.router.add_get("/healthz", partial(_probe, ("ok", "full")))
     app.router.add_get("/readyz", partial(_probe, ("ok",)))
-    app.on_response_prepare.append(_rebalance)
+    app.on_response_prepare.append(_last_response)
     app.router.add_get("/metrics", make_aiohttp_handler(service.metrics.registry))
     return app
 
@@ -48,13 +49,23 @@ async def _probe(passing: tuple[str, ...], request: web.Request) -> web.Response
     return web.json_response(found, status=200 if status in passing else 503)
 
 
-async def _rebalance(request: web.Request, response: web.StreamResponse) -> None:
-    """A connection that is kept alive would bring all of its requests to this busy process."""
-    if response.status == 503 or (
-        response.status != 101 and request.app[SERVICE].places.over_share
-    ):
+async def _last_response(request: web.Request, response: web.StreamResponse) -> None:
+    """Close after a refusal, and where keeping alive would bring more to this busy worker."""
+    if response.status == 101:
+        return
+    refused_socket = request.headers.get("Upgrade", "").lower() == "websocket"
+    if refused_socket or response.status == 503 or request.app[SERVICE].places.over_share:
         response.force_close()
         response.headers["Connection"] = "close"
+    # The refusal and the close then leave in one packet. Between two, the reading thread of
+    # websockets' sync client goes to sleep, and it can miss its wake-up and wait for 10 s.
+    if (
+        refused_socket
+        and hasattr(socket, "TCP_CORK")
+        and (peer := request.get_extra_info("socket"))
+    ):
+        with suppress(OSError):
+            peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 1)
 
 
 def _guard(known: set[str]) -> Middleware:

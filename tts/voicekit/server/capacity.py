@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import median
 
+from voicekit.runtime.slots import CORE_SLOTS
 from voicekit.server.voices import Served
 from voicekit.speech.speech import speak
 from voicekit.voices.voice import Voice
@@ -29,16 +30,15 @@ def warm(served: Sequence[Served]) -> None:
         rules = voice.word_queue(None).rules
         while rules.compile_one():
             pass
-        with ThreadPoolExecutor(voice.slots.count) as pool:
-            list(pool.map(partial(_audio_s, voice), [WARM_UP] * voice.slots.count))
+        with ThreadPoolExecutor(CORE_SLOTS.count) as pool:
+            list(pool.map(partial(_audio_s, voice), [WARM_UP] * CORE_SLOTS.count))
 
 
 def measure(served: Sequence[Served]) -> dict[str, float]:
-    """How many calls this process can hold, if all use one voice. Some voices share a model."""
+    """The seconds of audio that this process makes in one, by voice. Some voices share a model."""
     voices = [each.voice for each in served]
-    one_of_each = {id(voice.cost): voice for voice in voices}
-    found = {key: calls(_audio_s_per_s(v), v.slots.count) for key, v in one_of_each.items()}
-    return {voice.name: found[id(voice.cost)] for voice in voices}
+    found = {model: _audio_s_per_s(v) for model, v in {v.model: v for v in voices}.items()}
+    return {voice.name: found[voice.model] for voice in voices}
 
 
 def calls(audio_s_per_s: float, cores: int) -> float:
@@ -47,12 +47,12 @@ def calls(audio_s_per_s: float, cores: int) -> float:
     return most * (ONE_CORE_SHARE if cores == 1 else 1)
 
 
-def shared_out(measured: Sequence[Mapping[str, float]]) -> tuple[int, dict[str, int]]:
-    """The places of a server whose processes measured these at one time, and each voice's weight.
+def shared_out(measured: Sequence[Mapping[str, float]], cores: int) -> tuple[int, dict[str, int]]:
+    """The places of a server whose workers measured these at one time, and each voice's weight.
 
     A call with the cheapest voice takes one place, and any other as many as it costs more.
     """
-    totals = {name: sum(each[name] for each in measured) for name in measured[0]}
+    totals = {name: calls(sum(each[name] for each in measured), cores) for name in measured[0]}
     weights = {name: round(max(totals.values()) / total) for name, total in totals.items()}
     places = max(1, int(min(totals[name] * weight for name, weight in weights.items())))
     return places, {name: min(weight, places) for name, weight in weights.items()}
@@ -60,7 +60,7 @@ def shared_out(measured: Sequence[Mapping[str, float]]) -> tuple[int, dict[str, 
 
 def _audio_s_per_s(voice: Voice) -> float:
     """All cores stay busy throughout, and the median passes over a neighbour's bursts."""
-    end_s, threads = time.perf_counter() + MEASURING_S, voice.slots.count
+    end_s, threads = time.perf_counter() + MEASURING_S, CORE_SLOTS.count
 
     def rates(_: int) -> list[float]:
         found: list[float] = []

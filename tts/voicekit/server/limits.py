@@ -7,7 +7,7 @@ from voicekit.errors import InputError, VoicekitError
 
 MESSAGE_BYTES = 2 * 2**20
 TURN_CHARS = 100_000
-TURN_PARTS = 1000
+TURN_MARKS = 1000
 CONTEXTS = 16
 REFUSED_CONTEXTS = 1000
 ID_CHARS = 256

@@ -1,5 +1,6 @@
-"""The server's ports."""
+"""The server's ports, which all of its workers share."""
 
+import asyncio
 import errno
 import socket
 from collections.abc import Iterable, Sequence
@@ -34,6 +35,14 @@ class Ports:
         )
 
 
+def close(ports: Sequence[socket.socket]) -> None:
+    """This process's copies, if they are still open."""
+    for port in ports:
+        if port.fileno() >= 0:
+            asyncio.get_running_loop().remove_reader(port)
+            port.close()
+
+
 def _bound(host: str, port: int) -> list[socket.socket]:
     listeners, failure = [], None
     try:
@@ -55,7 +64,6 @@ def _bound(host: str, port: int) -> list[socket.socket]:
             f"cannot listen on port {port} ({cause}): choose another port or host"
         ) from error
     for listener in listeners:  # connections inherit these
-        listener.setblocking(False)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         for name, value in _KEEP_ALIVE.items():

@@ -1,22 +1,25 @@
-"""`voicekit serve`: listening, and shutting down without losing a turn."""
+"""`voicekit serve`: starting the workers, and shutting down without losing a turn."""
 
 import argparse
 import asyncio
+import os
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext
-from functools import partial
+from collections.abc import Coroutine, Sequence
+from contextlib import AsyncExitStack
+from typing import Any
 
-from voicekit.server import capacity, settings
+from voicekit.runtime.machine import cores
+from voicekit.server import capacity, settings, supervisor
 from voicekit.server.discovery import advertised
 from voicekit.server.places import Places
-from voicekit.server.ports import BACKLOG, Ports
-from voicekit.server.process import Process, on_the_side
+from voicekit.server.ports import Ports, close
 from voicekit.server.settings import Settings
-from voicekit.server.supervisor import Supervisor
+from voicekit.server.worker import Worker
 
 DRAINING = "Letting open turns finish; signal again to stop at once"
+
+Workers = Sequence[Worker | supervisor.WorkerProcess]
 
 
 def main(args: argparse.Namespace) -> None:
@@ -29,50 +32,44 @@ async def _serve(given: Settings, ports: Ports) -> None:
     loop, signals = asyncio.get_running_loop(), asyncio.Queue[None]()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, signals.put_nowait, None)
-    async with (
-        (_Alone if given.workers == 1 else Supervisor)(given, ports) as server,
-        advertised(ports.wyoming) if given.zeroconf else nullcontext(),
-    ):
-        starting, signalled = (
-            asyncio.create_task(server.start()),
-            asyncio.create_task(signals.get()),
-        )
-        await asyncio.wait([starting, signalled], return_when=asyncio.FIRST_COMPLETED)
-        if not starting.cancel():
-            starting.result()
-            await signalled
+    async with AsyncExitStack() as stack:
+        workers: Workers
+        if given.workers == 1:
+            workers = [await stack.enter_async_context(Worker(given, ports, Places()))]
+        else:
+            workers = await stack.enter_async_context(supervisor.processes(given, ports))
+        if given.zeroconf:
+            await stack.enter_async_context(advertised(ports.wyoming))
+        if started := await _unless_signalled(_start(workers, given, ports), signals):
+            await signals.get()
             print(DRAINING, file=sys.stderr)
-            await server.drain(at_once=lambda: not signals.empty())
+            await _unless_signalled(_drain(workers, ports), signals)
+    if not started:
+        os._exit(0)  # without waiting for a thread that loads or downloads a voice
 
 
-class _Alone:
-    """The server as one process."""
+async def _start(workers: Workers, given: Settings, ports: Ports) -> None:
+    """They measure at one time, as they will work at one time."""
+    names, *_ = await asyncio.gather(*(worker.load() for worker in workers))
+    most, weights = given.max_calls, dict[str, int]()
+    if not most:
+        measured = await asyncio.gather(*(worker.measure() for worker in workers))
+        most, weights = capacity.shared_out(measured, cores())
+    await asyncio.gather(*(worker.start(most, weights) for worker in workers))
+    ports.announce(names, most)
 
-    def __init__(self, given: Settings, ports: Ports) -> None:
-        self._max_calls, self._ports = given.max_calls, ports
-        self._process = Process(given, Places())
 
-    async def __aenter__(self) -> "_Alone":
-        process, serve = await self._process.__aenter__(), asyncio.get_running_loop().create_server
-        self._http = [await serve(process.http, sock=s, backlog=BACKLOG) for s in self._ports.http]
-        self._wyoming = [await serve(process.wyoming, sock=s) for s in self._ports.wyoming]
-        return self
+async def _drain(workers: Workers, ports: Ports) -> None:
+    close(ports.wyoming)
+    await asyncio.gather(*(worker.drain() for worker in workers))
 
-    async def __aexit__(self, *_: object) -> None:
-        for server in (*self._http, *self._wyoming):
-            server.close()
-        await self._process.__aexit__()
 
-    async def start(self) -> None:
-        voices = await self._process.load()
-        most, weights = self._max_calls, None
-        if not most:
-            measured = await on_the_side(partial(capacity.measure, voices))
-            most, weights = capacity.shared_out([measured])
-        self._process.service.start(voices, most, weights)
-        self._ports.announce(self._process.service.voices.named, most)
-
-    async def drain(self, at_once: Callable[[], bool]) -> None:
-        for server in self._wyoming:
-            server.close()
-        await self._process.drain(at_once)
+async def _unless_signalled(work: Coroutine[Any, Any, None], signals: asyncio.Queue[None]) -> bool:
+    """Whether the work was done before a signal came."""
+    working, signalled = asyncio.create_task(work), asyncio.create_task(signals.get())
+    await asyncio.wait([working, signalled], return_when=asyncio.FIRST_COMPLETED)
+    if not signalled.cancel():
+        working.cancel()
+        return False
+    working.result()
+    return True

@@ -2,14 +2,14 @@
 
 import asyncio
 import hmac
-import time
 from collections.abc import Mapping, Sequence
 
 from aiohttp import web
 
+from voicekit.runtime.doorbell import Doorbell
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
-from voicekit.server.places import DRAINING, READY, Places
+from voicekit.server.places import TAKEN, Places, Status
 from voicekit.server.voices import Served, Voices
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.voice import Voice
@@ -34,9 +34,9 @@ class Service:
     ) -> None:
         self.lexicon = compiled(lexicon or {})  # once, not in each turn on the event loop
         self.stun = stun
-        self.connections = 0  # with a place or not
+        self.clients: set[Doorbell] = set()  # one for each, whether it has a place or not
         self.places = places or Places()
-        self.started = asyncio.Event()
+        self.started, self.drained = asyncio.Event(), asyncio.Event()
         self.draining = False
         self.metrics = Metrics()
         self.voices = Voices((), self.metrics.mismatches.inc)
@@ -53,7 +53,7 @@ class Service:
         self.voices = Voices(voices, self.metrics.mismatches.inc)
         self.places.most = max_calls
         self.metrics.max_calls.set(max_calls)
-        self.places.set_state(READY)
+        self.places.set_status(Status.READY)
         self.started.set()
 
     async def let_in(self) -> None:
@@ -63,18 +63,26 @@ class Service:
         the other workers' connections, or the quickest worker would take more than it can serve.
         """
         await self.started.wait()
-        deadline_s = time.monotonic() + YIELD_S
-        while self.places.over_share and time.monotonic() < deadline_s:
-            await asyncio.sleep(0.01)
+        if self.places.over_share:
+            await asyncio.sleep(YIELD_S)
 
     def drain(self) -> None:
-        """Take no more calls."""
+        """Take no more calls. `drained` is set once the last client has left."""
         self.draining = True
-        self.places.set_state(DRAINING)
+        self.places.set_status(Status.DRAINING)
+        for client in self.clients:
+            client.ring()
+        self.leave(None)
+
+    def leave(self, client: Doorbell | None) -> None:
+        """This client has gone."""
+        self.clients -= {client}
+        if self.draining and not self.clients:
+            self.drained.set()
 
     def take(self, count: int) -> None:
         """Places, or with a negative count give some up."""
-        self.places.add(count)
+        self.places.add(TAKEN, count)
         self.metrics.calls.inc(count)
 
     @property
@@ -111,13 +119,24 @@ class Service:
             message = "the server is shutting down: connect again"
             raise self.refuse("draining", Refusal(503, "shutting_down", message))
 
-    def check_room(self, places: int = 1) -> None:
-        """Refuse a stream that would put gaps in the others."""
-        if self.places.taken + places > self.places.most:
-            message = (
-                f"the server is at its capacity of {self.places.most} calls: try again shortly"
-            )
-            raise self.refuse("full", Refusal(503, "system_busy", message))
+    def claim(self, places: int) -> None:
+        """Take places, or refuse a stream that would put gaps in the others.
+
+        They are taken before they are counted, so that two workers cannot both get the last one.
+        """
+        self.take(places)
+        if self.places.taken > self.places.most:
+            self.take(-places)
+            raise self._busy()
+
+    def check_room(self) -> None:
+        """Refuse a client that could not get a place now."""
+        if self.full:
+            raise self._busy()
+
+    def _busy(self) -> Refusal:
+        message = f"the server is at its capacity of {self.places.most} calls: try again shortly"
+        return self.refuse("full", Refusal(503, "system_busy", message))
 
     def refuse(self, reason: str, refusal: Refusal) -> Refusal:
         """Count it."""

@@ -10,7 +10,7 @@ from voicekit.runtime import decoding
 from voicekit.runtime.machine import cores, is_loopback
 from voicekit.server.voices import VoiceFlag
 from voicekit.text.lexicon import Entries, compiled
-from voicekit.voices.families import DEFAULT_VOICE, is_remote
+from voicekit.voices.names import DEFAULT_VOICE, is_remote
 
 MAX_WORKERS = 256
 CORES_PER_WORKER = 2  # for "auto"; each worker has its own copy of the voices
@@ -18,7 +18,7 @@ CORES_PER_WORKER = 2  # for "auto"; each worker has its own copy of the voices
 
 @dataclass(frozen=True)
 class Settings:
-    """What a process needs in order to serve. It is sent to each worker as JSON."""
+    """What a worker needs in order to serve."""
 
     voices: list[str]
     variation: float

@@ -1,205 +1,167 @@
-"""The parent of several workers. It accepts each connection, and hands it to the least busy one.
-
-It reads nothing from a connection and loads no voice. With each worker it shares:
-
-    lines of JSON on the worker's standard input and output     settings, measuring, starting
-    a socket, which carries connections                         one byte says of which protocol
-    a folder                                                    `Places`, and the metrics
-"""
+"""Workers in processes of their own. The parent accepts no connection, and loads no voice."""
 
 import asyncio
-import json
 import logging
+import multiprocessing
 import os
-import socket
-import sys
+import shutil
+import signal
 import tempfile
-import time
-from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from multiprocessing import resource_tracker
+from multiprocessing.connection import Connection
 from typing import Any, Self
 
-from prometheus_client import multiprocess
+from prometheus_client.multiprocess import mark_process_dead
 
 from voicekit.errors import VoicekitError
 from voicekit.runtime.machine import cores
-from voicekit.server import capacity, limits, metrics
-from voicekit.server.places import DRAINING, READY, STARTING, Places
+from voicekit.runtime.slots import CORE_SLOTS
+from voicekit.server import metrics
+from voicekit.server.places import COLUMNS, Places, Status
 from voicekit.server.ports import Ports
 from voicekit.server.settings import Settings
+from voicekit.server.worker import Worker
 
-HTTP, WYOMING = b"h", b"w"
-PLACES_FILE = "places"
-ARRIVING_S = 0.25  # a connection counts as load for this long, until it has taken its place
 RESTART_S = 1.0
+MIN_SLOTS = 2  # with one, urgent work would wait behind every long window
 
 _log = logging.getLogger("voicekit.server")
+_spawning = multiprocessing.get_context("spawn")
 
 
-@dataclass
-class _Worker:
-    process: asyncio.subprocess.Process
-    channel: socket.socket
-    arrivals_s: deque[float] = field(default_factory=deque)
+class WorkerProcess:
+    """It has the methods of a `Worker`, and calls them in a process that is replaced if it ends."""
 
-    def tell(self, **message: object) -> None:
-        assert self.process.stdin
-        self.process.stdin.write(json.dumps(message).encode() + b"\n")
-
-    async def reply(self) -> Any:
-        assert self.process.stdout
-        if not (line := await self.process.stdout.readline()):
-            raise VoicekitError(
-                f"a worker ended at its start, with status {await self.process.wait()}"
-            )
-        if "error" in (message := json.loads(line)):
-            raise VoicekitError(message["error"])
-        return message["result"]
-
-
-class Supervisor:
-    """Used from the event loop alone."""
-
-    def __init__(self, settings: Settings, ports: Ports) -> None:
-        self._settings, self._ports = settings, ports
-        self._workers: dict[int, _Worker] = {}
-        self._tasks: list[asyncio.Task[None]] = []
-        self._draining = False
+    def __init__(self, settings: Settings, ports: Ports, table: Any, index: int) -> None:
+        self._arguments, self._places = (settings, ports, table, index), Places(table, index)
+        self._keeping: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
-        # A container's root may be read-only, but its shared memory is not.
-        memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
-        self._folder = tempfile.TemporaryDirectory(
-            prefix="voicekit-", dir=memory, ignore_cleanup_errors=True
-        )
-        self._places = Places(self._settings.workers, shared=Path(self._folder.name, PLACES_FILE))
-        for index in range(self._settings.workers):
-            await self._spawn(index)
-        self._wyoming = [asyncio.create_task(self._accept(s, WYOMING)) for s in self._ports.wyoming]
-        self._tasks += [asyncio.create_task(self._accept(s, HTTP)) for s in self._ports.http]
+        self._spawn()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for task in (*self._tasks, *self._wyoming):
-            task.cancel()
-        workers = list(self._workers.values())
-        for worker in workers:
-            with suppress(ProcessLookupError):
-                worker.process.kill()
-        await asyncio.gather(*(worker.process.wait() for worker in workers))
-        self._folder.cleanup()
+        if self._keeping:
+            self._keeping.cancel()
+        self._process.kill()
+        self._process.join()
 
-    async def start(self) -> None:
-        """Until all workers take calls. They measure at one time, as they will work at one time."""
-        workers, most = list(self._workers.values()), self._settings.max_calls
-        names, *_ = await asyncio.gather(*(worker.reply() for worker in workers))
-        weights: dict[str, int] = {}
-        if not most:
-            for worker in workers:
-                worker.tell(do="measure")
-            measured = await asyncio.gather(*(worker.reply() for worker in workers))
-            most, weights = capacity.shared_out(measured)
-        order = {"do": "start", "max_calls": most, "weights": weights}
-        for worker in workers:
-            worker.tell(**order)
-        await asyncio.gather(*(worker.reply() for worker in workers))
-        self._tasks += [asyncio.create_task(self._keep(index, order)) for index in self._workers]
-        self._ports.announce(names, most)
+    async def load(self) -> Any:
+        return await self._call("load")
 
-    async def drain(self, at_once: Callable[[], bool]) -> None:
-        """Each worker ends when its own turns have."""
-        self._draining, deadline_s = True, time.monotonic() + limits.DRAIN_S + limits.CLOSE_S
-        for task in self._wyoming:
-            task.cancel()
-        await asyncio.gather(*self._wyoming, return_exceptions=True)
-        for listener in self._ports.wyoming:
-            listener.close()
-        for worker in self._workers.values():
-            with suppress(ProcessLookupError):
-                worker.process.terminate()
-        while self._workers and not at_once() and time.monotonic() < deadline_s:
-            await asyncio.sleep(0.05)
+    async def measure(self) -> Any:
+        return await self._call("measure")
 
-    async def _spawn(self, index: int) -> _Worker:
-        """In a session of its own, so that a terminal's Ctrl-C comes only to us."""
-        ours, theirs = socket.socketpair()
-        with theirs:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "voicekit.server.worker"),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
-                env=os.environ | {metrics.SHARED: self._folder.name},
-                start_new_session=True,
-            )
-            ours.setblocking(False)
-            self._workers[index] = worker = _Worker(process, ours)
-            slots = -(-cores() // self._settings.workers)
-            worker.tell(
-                settings=asdict(self._settings), index=index, slots=slots, channel=theirs.fileno()
-            )
-        return worker
+    async def start(self, max_calls: int, weights: Mapping[str, int]) -> None:
+        await self._call("start", max_calls, weights)
+        self._keeping = asyncio.create_task(self._keep(max_calls, weights))
 
-    async def _keep(self, index: int, start: dict[str, object]) -> None:
-        """Replace this worker whenever it ends."""
+    async def drain(self) -> None:
+        assert self._keeping
+        self._keeping.cancel()
+        await asyncio.wait([self._keeping])
+        self._process.terminate()
+        await self._ended()
+
+    def _spawn(self) -> None:
+        self._pipe, theirs = _spawning.Pipe()
+        process = _spawning.Process(target=_serve, args=(theirs, *self._arguments))
+        # The worker inherits the block, so that a terminal's Ctrl-C comes only to us.
+        resource_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            process.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+            theirs.close()
+        self._process = process
+
+    async def _call(self, *order: object) -> Any:
+        try:
+            self._pipe.send(order)
+            await _readable(self._pipe.fileno())
+            result = self._pipe.recv()
+        except (EOFError, OSError):
+            status = await self._ended()
+            raise VoicekitError(f"a worker ended at its start, with status {status}") from None
+        if isinstance(result, VoicekitError):
+            raise result
+        return result
+
+    async def _ended(self) -> int | None:
+        await _readable(self._process.sentinel)
+        self._process.join()
+        self._places.set_status(Status.GONE)
+        mark_process_dead(self._process.pid, os.environ[metrics.SHARED])  # type: ignore[no-untyped-call]
+        return self._process.exitcode
+
+    async def _keep(self, *capacity: object) -> None:
         while True:
-            status = await self._workers[index].process.wait()
-            dead = self._workers.pop(index)
-            dead.channel.close()
-            self._places.forget(index)
-            multiprocess.mark_process_dead(dead.process.pid, self._folder.name)  # type: ignore[no-untyped-call]
-            if not self._draining:
-                _log.error(
-                    "worker %d ended with status %d, and is being replaced",
-                    dead.process.pid,
-                    status,
-                )
-            while not self._draining and index not in self._workers:
+            status, pid = await self._ended(), self._process.pid
+            _log.error("worker %d ended with status %d, and is being replaced", pid, status)
+            try:
+                self._spawn()
+                await self._call("load")
+                await self._call("start", *capacity)
+            except (VoicekitError, OSError) as error:
+                _log.error("cannot start a worker: %s", error)
+                self._process.kill()
+                await asyncio.sleep(RESTART_S)
+
+
+@asynccontextmanager
+async def processes(settings: Settings, ports: Ports) -> AsyncIterator[list[WorkerProcess]]:
+    """They share the ports, a table of places, and a folder for their metrics."""
+    # A container's root may be read-only, but its shared memory is not.
+    memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    async with AsyncExitStack() as stack:
+        folder = tempfile.TemporaryDirectory(None, "voicekit-", memory, ignore_cleanup_errors=True)
+        # The second keeps a file in the current folder from being imported in a module's place.
+        os.environ |= {metrics.SHARED: stack.enter_context(folder), "PYTHONSAFEPATH": "1"}
+        table = _spawning.RawArray("q", settings.workers * len(COLUMNS))
+        workers = (WorkerProcess(settings, ports, table, at) for at in range(settings.workers))
+        yield [await stack.enter_async_context(worker) for worker in workers]
+
+
+async def _readable(descriptor: int) -> None:
+    loop, ready = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(descriptor, ready.set)
+    try:
+        await ready.wait()
+    finally:
+        loop.remove_reader(descriptor)
+
+
+def _serve(pipe: Connection, settings: Settings, ports: Ports, table: Any, index: int) -> None:
+    """A worker's process. It does as its parent says, until SIGTERM or the parent's death."""
+
+    async def obey(worker: Worker) -> None:
+        while True:
+            await _readable(pipe.fileno())
+            with suppress(EOFError, ConnectionError):  # `orphaned` is about to be called
+                method, *arguments = pipe.recv()
                 try:
-                    worker = await self._spawn(index)
-                except OSError as error:
-                    _log.error("cannot start a worker: %s", error)
-                    await asyncio.sleep(RESTART_S)
-            if index not in self._workers:
-                return
-            try:
-                if self._draining:  # since just now
-                    worker.process.terminate()
-                await worker.reply()
-                worker.tell(**start)
-            except VoicekitError as error:
-                if not self._draining:
-                    _log.error("%s", error)
-                    await asyncio.sleep(RESTART_S)
+                    pipe.send(await getattr(worker, method)(*arguments))
+                except (VoicekitError, OSError) as error:
+                    pipe.send(VoicekitError(str(error)))
 
-    async def _accept(self, listener: socket.socket, protocol: bytes) -> None:
-        while True:
-            try:
-                connection, _ = await asyncio.get_running_loop().sock_accept(listener)
-            except OSError:  # the client has gone already, or there are too many open files
-                await asyncio.sleep(0.01)
-                continue
-            with connection:
-                while not self._hand_over(connection, protocol):
-                    await asyncio.sleep(0.01)
+    def orphaned() -> None:
+        shutil.rmtree(os.environ[metrics.SHARED], ignore_errors=True)
+        os._exit(1)
 
-    def _hand_over(self, connection: socket.socket, protocol: bytes) -> bool:
-        """False if no worker can take it just now."""
-        for index in sorted(self._workers, key=self._load):
-            with suppress(OSError):
-                socket.send_fds(self._workers[index].channel, [protocol], [connection.fileno()])
-                self._workers[index].arrivals_s.append(time.monotonic())
-                return True
-        return False
+    async def main() -> None:
+        loop, parent = asyncio.get_running_loop(), multiprocessing.parent_process()
+        assert parent
+        loop.add_reader(parent.sentinel, orphaned)
+        async with Worker(settings, ports, Places(table, index)) as worker:
+            obeying = asyncio.create_task(obey(worker))
+            loop.add_signal_handler(signal.SIGTERM, obeying.cancel)
+            with suppress(asyncio.CancelledError):
+                await obeying
+            await worker.drain()
+        os._exit(0)  # a voice may still be loading, on a thread
 
-    def _load(self, index: int) -> tuple[int, int]:
-        arrivals_s = self._workers[index].arrivals_s
-        while arrivals_s and arrivals_s[0] < time.monotonic() - ARRIVING_S:
-            arrivals_s.popleft()
-        order = (DRAINING, READY, STARTING) if self._draining else (READY, STARTING, DRAINING)
-        return order.index(self._places.state_of(index)), self._places.taken_in(index) + len(
-            arrivals_s
-        )
+    CORE_SLOTS.resize(min(cores(), max(MIN_SLOTS, -(-cores() // settings.workers))))
+    asyncio.run(main())

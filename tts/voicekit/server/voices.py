@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from voicekit.errors import InputError
 from voicekit.runtime import locales
+from voicekit.speech.options import Options
 from voicekit.voices.voice import Voice
 
 MAX_LOGGED = 100  # mismatches of different kinds
@@ -50,6 +51,10 @@ class Served(NamedTuple):
                 f"or a number under {voice.speakers}"
             )
         return cls(alias or voice.name + f"#{speaker}" * bool(speaker), voice, sid)
+
+    def options(self, speed: float = 1.0, policy: str = "live") -> Options:
+        """For a speech by this speaker."""
+        return Options(self.voice, self.sid, speed, policy)
 
 
 class Voices:

@@ -7,12 +7,12 @@ from aiohttp import WSCloseCode, WSMsgType, web
 
 from voicekit.errors import InputError, VoicekitError
 from voicekit.server import limits
-from voicekit.server.call import Call, Sender
+from voicekit.server.client import Client, Sender
 from voicekit.server.fields import Fields, Json
+from voicekit.server.job import Job
 from voicekit.server.limits import CLOSE_S, Refusal
 from voicekit.server.refused import RefusedContexts
 from voicekit.server.service import SERVICE
-from voicekit.server.turn import Turn
 from voicekit.server.wire import abort
 
 _CLOSE_CODES = {503: WSCloseCode.SERVICE_RESTART, 500: WSCloseCode.INTERNAL_ERROR}
@@ -24,7 +24,7 @@ class Socket:
     def __init__(self, request: web.Request) -> None:
         self.request = request
         self.service = request.app[SERVICE]
-        self.call = Call(self.service)
+        self.client = Client(self.service)
         self._refused = RefusedContexts()
         self.done = False  # set by `handle`, to close normally
         # No heartbeat: pooled clients answer a ping only while they are reading.
@@ -64,15 +64,15 @@ class Socket:
         """It waits while the client is not reading."""
         await self._socket.send_json(message)
 
-    def start(self, context: str, turn: Turn, send: Sender) -> None:
+    def start(self, context: str, job: Job, send: Sender) -> None:
         """Open a context."""
 
         async def fail(refusal: Refusal) -> None:
-            if not turn.ended:
+            if not job.ended:
                 self._refused.add(context, refusal)
             await self.send(self.error(refusal, context))
 
-        self.call.start(context, turn, send, fail)
+        self.client.start(context, job, send, fail)
 
     async def serve(self, key: str | None) -> web.StreamResponse:
         """Until either side closes. If `key` is None, it comes in the first message."""
@@ -83,13 +83,13 @@ class Socket:
         self.service.check_open()
         self.service.check_room()
         ending = None
-        with self.call:
-            self.call.owes_key = key is None and self.service.keyed
-            if not self.call.owes_key:
-                self.call.admit()
+        with self.client:
+            self.client.owes_key = key is None and self.service.keyed
+            if not self.client.owes_key:
+                self.client.admit()
             try:
                 await self._socket.prepare(self.request)
-                await self.call.run(self._read())
+                await self.client.run(self._read())
             except ConnectionError:
                 pass
             except Exception as error:
@@ -101,11 +101,11 @@ class Socket:
         async for frame in self._socket:
             if frame.type is WSMsgType.ERROR:
                 return
-            self.call.touch()
-            if self.call.owes_key:
+            self.client.touch()
+            if self.client.owes_key:
                 self.service.authorize(self.key_in(Fields.parse(frame.data)))
-                self.call.admit()
-                self.call.owes_key = False
+                self.client.admit()
+                self.client.owes_key = False
             await self._take(frame.data)
             if self.done:
                 return
@@ -125,19 +125,19 @@ class Socket:
         if message and self.ends_context(message):
             self._refused.end(context)
         await self.refused(context, message, refusal)
-        if (turn := self.call.turns.get(context)) and turn.cancelled:
-            await self.call.finish(context)
+        if (job := self.client.jobs.get(context)) and job.interrupted:
+            await self.client.finish(context)
 
     def _lose(self, context: str, message: Fields | None, refusal: Refusal) -> None:
         """A message was refused. If it had text, nothing more of its context may be said."""
-        turn = self.call.turns.get(context)
-        is_open = turn is not None and not turn.ended
+        job = self.client.jobs.get(context)
+        is_open = job is not None and not job.ended
         text = self.text_in(message)
         # A blank between two tokens counts: without it, "1" and "0" are ten.
         if text not in (None, "") and (is_open or str(text).strip()):
             self._refused.add(context, refusal)
-            if turn and is_open:
-                turn.cancel()  # with no wait, so that the error goes out before its end
+            if job and is_open:
+                job.interrupt()  # with no wait, so that the error goes out before its end
 
     async def _close(self, ending: Refusal | None) -> None:
         try:

@@ -12,11 +12,11 @@ from aiohttp.typedefs import Handler
 
 from voicekit.errors import InputError
 from voicekit.server import limits
-from voicekit.server.call import Call
+from voicekit.server.client import Client
 from voicekit.server.fields import Fields, Json
+from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import Refusal
 from voicekit.server.service import SERVICE, Service
-from voicekit.server.turn import Chunk, Turn
 
 IN_MEMORY_BYTES = 8 * 2**20
 BLOCK_BYTES = 3 * 2**16  # a multiple of 3, so that blocks can be put in base64 one by one
@@ -83,13 +83,13 @@ def event(fields: Json) -> bytes:
     return f"data: {json.dumps(fields)}\n\n".encode()
 
 
-async def as_file(turn: Turn, chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
+async def as_file(job: Job, chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
     """The audio once all of it has been made, so that its header can give its length."""
     with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
         async for chunk in chunks:
             file.write(chunk.data)
         file.seek(0)
-        file.write(turn.file_start)
+        file.write(job.file_start)
         file.seek(0)
         while block := file.read(BLOCK_BYTES):
             yield block
@@ -102,13 +102,13 @@ async def _plain(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
 
 async def respond(
     request: web.Request,
-    turn: Turn,
+    job: Job,
     text: str,
     wrap: Callable[[AsyncIterator[Chunk]], AsyncIterator[bytes]] = _plain,
     content_type: str | None = None,
 ) -> web.StreamResponse:
     """Stream the audio of a whole text."""
-    response = web.StreamResponse(headers={"Content-Type": content_type or turn.form.content_type})
+    response = web.StreamResponse(headers={"Content-Type": content_type or job.form.content_type})
 
     async def send(chunks: AsyncIterator[Chunk]) -> None:
         await response.prepare(request)
@@ -120,13 +120,13 @@ async def respond(
     async def fail(_: Refusal) -> None:
         abort(request)  # the status has gone out; this shows that the body is not whole
 
-    turn.write(text)
-    turn.end()
-    with Call(request.app[SERVICE]) as call:
-        call.admit()
-        call.start("", turn, send, fail)
+    job.write(text)
+    job.end()
+    with Client(request.app[SERVICE]) as client:
+        client.admit()
+        client.start("", job, send, fail)
         try:
-            await call.run(call.finish(""))
+            await client.run(client.finish(""))
         except Refusal as refusal:
             await fail(refusal)
     return response

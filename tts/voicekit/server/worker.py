@@ -1,92 +1,127 @@
-"""One of a `Supervisor`'s processes: `python -m voicekit.server.worker`."""
+"""What each serving process does, whether it is alone or one of several."""
 
 import asyncio
-import json
-import os
-import shutil
-import signal
+import importlib
 import socket
-import sys
-import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from typing import Any, TextIO
+from multiprocessing import connection
+from typing import Any, Self
+
+from aiohttp import web
 
 from voicekit.errors import VoicekitError
-from voicekit.runtime.slots import CORE_SLOTS
-from voicekit.server import capacity, metrics
-from voicekit.server.places import Places
-from voicekit.server.process import Process, on_the_side
+from voicekit.models import tts
+from voicekit.server import capacity, limits
+from voicekit.server.app import application
+from voicekit.server.places import ARRIVING, Places, Status
+from voicekit.server.ports import Ports, close
+from voicekit.server.protocols import wyoming
+from voicekit.server.service import Service
 from voicekit.server.settings import Settings
-from voicekit.server.supervisor import HTTP, PLACES_FILE
+from voicekit.server.voices import Served, VoiceFlag
+
+ARRIVING_S = 0.25  # a connection counts as load for this long, until it has taken its place
+# A busier worker leaves a connection to the others for this long, and for longer each time.
+HEAD_STARTS_S = (0.001, 0.001, 0.002, 0.004, 0.008, 0.016, 0.03, 0.06, 0.125)
 
 
-def _read_orders(loop: asyncio.AbstractEventLoop, orders: asyncio.Queue[Any]) -> None:
-    """The input ends only when the parent has, however it died, and then so do we."""
-    with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as lines:
-        for line in lines:
-            loop.call_soon_threadsafe(orders.put_nowait, json.loads(line))
-    shutil.rmtree(os.environ[metrics.SHARED], ignore_errors=True)
-    os._exit(1)
+class Worker:
+    """It answers probes from when it is entered. Then call `load`, `measure` and `start`."""
 
-
-async def _serve(replies: TextIO) -> None:
-    loop, orders, signalled = asyncio.get_running_loop(), asyncio.Queue[Any](), asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, signalled.set)
-    threading.Thread(target=_read_orders, args=[loop, orders], daemon=True).start()
-    first = await orders.get()
-    settings, channel = Settings(**first["settings"]), socket.socket(fileno=first["channel"])
-    CORE_SLOTS.resize(first["slots"])
-    places = Places(settings.workers, first["index"], Path(os.environ[metrics.SHARED], PLACES_FILE))
-    async with Process(settings, places) as process:
-        channel.setblocking(False)
-        loop.add_reader(channel, _adopt, channel, process, set())
-        starting = asyncio.create_task(_start(process, orders, replies))
-        starting.add_done_callback(
-            lambda _: None if process.service.started.is_set() else signalled.set()
+    def __init__(self, settings: Settings, ports: Ports, places: Places) -> None:
+        self._settings, self._ports, self._places = settings, ports, places
+        self._voices: list[Served] = []
+        self._adopting: set[asyncio.Task[Any]] = set()
+        self._service = Service(
+            key=settings.key, lexicon=settings.lexicon, stun=settings.stun, places=places
         )
-        await signalled.wait()
-        if not starting.cancel():
-            starting.result()
-            await process.drain()
-        loop.remove_reader(channel)
-        channel.close()
-
-
-async def _start(process: Process, orders: asyncio.Queue[Any], replies: TextIO) -> None:
-    def reply(**message: object) -> None:
-        print(json.dumps(message), file=replies, flush=True)
-
-    try:
-        voices = await process.load()
-        reply(result=list(dict.fromkeys(voice.name for voice in voices)))
-        while (order := await orders.get())["do"] == "measure":
-            reply(result=await on_the_side(partial(capacity.measure, voices)))
-        process.service.start(voices, order["max_calls"], order["weights"])
-        reply(result=None)
-    except (VoicekitError, OSError) as error:
-        reply(error=str(error))
-
-
-def _adopt(channel: socket.socket, process: Process, tasks: set[asyncio.Task[Any]]) -> None:
-    """Serve the connection that the parent has sent."""
-    protocol, descriptors, *_ = socket.recv_fds(channel, 1, 1)
-    for descriptor in descriptors:
-        factory = process.http if protocol == HTTP else process.wyoming
-        adopting = asyncio.get_running_loop().connect_accepted_socket(
-            factory, socket.socket(fileno=descriptor)
+        app = application(self._service, settings.names)
+        self._runner = web.AppRunner(
+            app, access_log=None, handler_cancellation=True, shutdown_timeout=1
         )
-        tasks.add(task := asyncio.create_task(adopting))
-        task.add_done_callback(tasks.discard)
 
+    async def __aenter__(self) -> Self:
+        await self._runner.setup()
+        assert self._runner.server
+        self._places.set_status(Status.STARTING)
+        for port in (*self._ports.http, *self._ports.wyoming):
+            port.setblocking(False)
+        for port in self._ports.http:
+            self._listen(port, self._runner.server)
+        for port in self._ports.wyoming:
+            self._listen(port, self._wyoming)
+        return self
 
-def main() -> None:
-    """Standard output is for the parent, so whatever a library prints goes to standard error."""
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    asyncio.run(_serve(replies))
+    async def __aexit__(self, *_: object) -> None:
+        close([*self._ports.http, *self._ports.wyoming])
+        await self._runner.cleanup()
 
+    async def load(self) -> list[str]:
+        """Load the voices and warm them up. Gives their names."""
+        self._voices = await asyncio.to_thread(self._load)
+        return list(dict.fromkeys(voice.name for voice in self._voices))
 
-if __name__ == "__main__":
-    main()
+    async def measure(self) -> dict[str, float]:
+        """How much audio it makes in a second, by voice."""
+        return await asyncio.to_thread(capacity.measure, self._voices)
+
+    async def start(self, max_calls: int, weights: Mapping[str, int]) -> None:
+        """Begin to take calls. The capacity is the whole server's."""
+        self._service.start(self._voices, max_calls, weights)
+
+    async def drain(self) -> None:
+        """Let open turns finish. HTTP goes on answering, with refusals that a proxy can act on."""
+        close(self._ports.wyoming)
+        self._service.drain()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._service.drained.wait(), limits.DRAIN_S)
+
+    def _listen(
+        self, port: socket.socket, protocol: Callable[[], asyncio.Protocol], tries: int = 0
+    ) -> None:
+        """Accept the port's next connection, unless a less busy worker does so first."""
+        loop = asyncio.get_running_loop()
+        if port.fileno() < 0:
+            return
+        loop.remove_reader(port)
+        yields = tries < len(HEAD_STARTS_S) and not self._places.least_busy
+        if yields and connection.wait([port], 0):
+            loop.call_later(HEAD_STARTS_S[tries], self._listen, port, protocol, tries + 1)
+            return
+        try:
+            if not yields:
+                self._adopt(port.accept()[0], protocol)
+        except (BlockingIOError, ConnectionError):
+            pass  # another worker has taken it, or the client has gone
+        except OSError:  # such as too many open files
+            loop.call_later(HEAD_STARTS_S[-1], self._listen, port, protocol)
+            return
+        loop.add_reader(port, self._listen, port, protocol)
+
+    def _adopt(self, accepted: socket.socket, protocol: Callable[[], asyncio.Protocol]) -> None:
+        loop = asyncio.get_running_loop()
+        self._places.add(ARRIVING, 1)
+        loop.call_later(ARRIVING_S, self._places.add, ARRIVING, -1)
+        self._adopting.add(
+            task := loop.create_task(loop.connect_accepted_socket(protocol, accepted))
+        )
+        task.add_done_callback(self._adopting.discard)
+
+    def _wyoming(self) -> asyncio.Protocol:
+        reader = asyncio.StreamReader(limits.MESSAGE_BYTES)
+        return asyncio.StreamReaderProtocol(reader, partial(wyoming.serve, self._service))
+
+    def _load(self) -> list[Served]:
+        given = self._settings
+        options = partial(tts, threads=1, variation=given.variation, precision=given.precision)
+        flags = map(VoiceFlag.parse, given.voices)
+        voices = [Served.of(options(name), alias, speaker) for alias, name, speaker in flags]
+        for each in voices:
+            each.voice.check(self._service.lexicon)
+        for module in ("av", "voicekit.server.page.peer", "voicekit.listening.detector"):
+            with suppress(VoicekitError):  # now, since an import in the loop would stall every call
+                importlib.import_module(module)
+        capacity.warm(voices)
+        return voices

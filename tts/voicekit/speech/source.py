@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from voicekit.errors import VoicekitError
+from voicekit.speech.state import Stage, State
 from voicekit.speech.text_queue import Signal, TextQueue
 
 Tokens = Iterable[str | None] | AsyncIterable[str | None]
@@ -18,19 +19,18 @@ Tokens = Iterable[str | None] | AsyncIterable[str | None]
 class SourceReader:
     """Copies a source into a text queue, and closes the source when either is done."""
 
-    def __init__(self, source: Tokens, text_queue: TextQueue) -> None:
-        self._source = source
-        self._text_queue = text_queue
+    def __init__(self, source: Tokens, text_queue: TextQueue, state: State) -> None:
+        self._source, self._text_queue, self._state = source, text_queue, state
         self._home = _running_loop()  # an async source may be tied to the loop that made it
         self._cancel: Callable[[], object] | None = None
-        self._started = threading.Lock()  # taken once, without waiting, and never released
+        state.on_interrupt = self._interrupt
 
     def start(self, blocking: bool) -> None:
         """`blocking` says that the consumer will block this thread, and any loop on it."""
         self._start(blocking, _spawn)
 
-    def stop(self) -> None:
-        """Call this once the queue is closed. It waits for nothing, not even for a lock."""
+    def _interrupt(self) -> None:
+        """It waits for nothing, not even for a lock."""
         self._start(False, _spawn_indirectly)  # a reader that starts now only closes its source
         if cancel := self._cancel:
             with suppress(RuntimeError):  # its loop has closed
@@ -41,7 +41,7 @@ class SourceReader:
             _spawn_indirectly(lambda: _close(self._source))
 
     def _start(self, blocking: bool, spawn: Callable[[Callable[[], object]], None]) -> None:
-        if not self._started.acquire(blocking=False):
+        if not self._state.reach(Stage.READING):
             return None
         if not isinstance(self._source, AsyncIterable):
             return spawn(self._read)
@@ -54,34 +54,33 @@ class SourceReader:
 
     def _read(self) -> None:
         assert isinstance(self._source, Iterable)
-        text_queue, tokens = self._text_queue, None
+        text_queue, state, tokens = self._text_queue, self._state, None
         error: BaseException | None = None
         try:
             tokens = iter(self._source)
-            while not text_queue.closed:
+            while not state.interrupted:
                 text_queue.write(next(tokens))
-                text_queue.wait_for_room()
+                state.source.wait_for(lambda: not text_queue.full)
         except StopIteration:
             pass
         except BaseException as caught:
             error = caught
-        if text_queue.closed or error:
+        if state.interrupted or error:
             _close(tokens, self._source)
-        text_queue.signal(Signal.END, error)
+        self._end(error)
 
     async def _aread(self) -> None:
         assert isinstance(self._source, AsyncIterable)
-        text_queue, tokens = self._text_queue, None
+        text_queue, state, tokens = self._text_queue, self._state, None
         error: BaseException | None = None
         task, loop = asyncio.current_task(), asyncio.get_running_loop()
         assert task
         self._cancel = lambda: loop.call_soon_threadsafe(lambda: self._cancel and task.cancel())
         try:
             tokens = aiter(self._source)
-            while not text_queue.closed:
+            while not state.interrupted:
                 text_queue.write(await anext(tokens))
-                while text_queue.full:
-                    await asyncio.sleep(0.1)
+                await state.source.async_wait_for(lambda: not text_queue.full)
         except StopAsyncIteration:
             pass
         except asyncio.CancelledError:
@@ -93,9 +92,13 @@ class SourceReader:
             error = caught
         finally:
             self._cancel = None
-            text_queue.signal(Signal.END, error)
-        if text_queue.closed or error:
+            self._end(error)
+        if state.interrupted or error:
             await _aclose(tokens, self._source)
+
+    def _end(self, error: BaseException | None) -> None:
+        self._state.error = self._state.error or error
+        self._text_queue.signal(Signal.END)
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

@@ -1,127 +1,138 @@
 """The thread that runs a synthesizer between a queue of text and a queue of audio."""
 
+import logging
 import threading
 import time
+from collections.abc import Callable
 
-from voicekit.runtime.doorbell import Doorbell
-from voicekit.runtime.slots import URGENT_S
-from voicekit.speech.audio_queue import AudioQueue
-from voicekit.speech.scheduler import Action, Done, Render, Scheduler, Wait
-from voicekit.speech.synthesizer import Synthesizer
+from voicekit.runtime.slots import CORE_SLOTS, URGENT_S
+from voicekit.speech.audio_queue import AudioQueue, Gap
+from voicekit.speech.options import Options
+from voicekit.speech.scheduler import Scheduler
+from voicekit.speech.state import Stage, State
+from voicekit.speech.synthesizer import Action, Done, Synthesizer
 from voicekit.speech.text_queue import Signal, TextQueue
-from voicekit.speech.transcript import Transcript
-from voicekit.text.lexicon import Entries
-from voicekit.voices.stream import Encode
-from voicekit.voices.voice import Style, Voice
+from voicekit.voices.names import DEFAULT_VOICE
+from voicekit.voices.stream import Wait, Work
 
 READ_AHEAD_WORDS = 200  # more than any utterance has
 SPARE_S = 0.05  # several times what the largest rule takes to compile
 TOO_SLOW_AFTER_S = 3.0  # of audio, so that a cold start does not count
 STALE_S = 0.005  # after a longer wait for a core, the choice is made again
 
+_log = logging.getLogger("voicekit")
+_warned: set[str] = set()  # the voices that have been too slow
+
 
 class SynthesisThread:
-    """It ends with its text, or with the window that is being made when `text_queue` is closed."""
+    """It ends with its text, or after an interruption with the window that is being made."""
 
-    def __init__(self, voice: Voice, style: Style, policy: str, lexicon: Entries | None) -> None:
-        self._doorbell = Doorbell()
-        self.voice = voice
-        self.work_s = 0.0
+    def __init__(self, options: Options, state: State, text: TextQueue, audio: AudioQueue) -> None:
+        self.voice = voice = options.loaded_voice()
+        self.on_idle: Callable[[], None] = lambda: None
+        self._state, self._text, self._audio = state, text, audio
         self._first_asked_s = 0.0
-        self._made_all = False
-        self.transcript = Transcript(time.perf_counter())
-        self.text_queue = TextQueue(self._doorbell, self.transcript)
-        self.audio_queue = AudioQueue(self._doorbell)
-        self._word_queue = voice.word_queue(lexicon)
-        self.scheduler = Scheduler(policy, self._word_queue, voice.cost, style.speed)
+        self._made_all = self._at_mark = False
+        style, policy = voice.style(options.sid, options.speed), options.policy_for(voice)
+        self._word_queue = voice.word_queue(options.lexicon)
+        self._scheduler = Scheduler(policy, self._word_queue, voice.delay_s, style.speed)
         self._synthesizer = Synthesizer(
             self._word_queue,
-            self.scheduler,
-            lambda: voice.open_stream(style, lambda: self.text_queue.closed),
+            self._scheduler,
+            lambda: voice.open_stream(style, state.synthesis.ring),
             voice.sample_rate,
-            voice.cost,
-            self.audio_queue,
-            self.transcript,
+            audio,
+            state.transcript,
             time.perf_counter,
         )
 
-    def start(self, slack_s: float) -> None:
-        """Begin, for a consumer that holds this much back in a resampler or a partial frame."""
-        self.audio_queue.slack_s = self.scheduler.slack_s = slack_s
+    def start(self) -> None:
+        """Begin."""
+        self._scheduler.slack_s = self._audio.slack_s
         threading.Thread(target=self._run, name="voicekit-speech", daemon=True).start()
 
     @property
     def idle(self) -> bool:
         """Whether all that was written has been made, up to a flush or the end."""
-        return self._made_all and not self.text_queue
+        return self._made_all and not self._text
 
     def _run(self) -> None:
+        state = self._state
         try:
-            while not self.text_queue.closed and self._step():
+            while not state.interrupted and self._step():
                 pass
-            if not self.text_queue.closed:
-                self.transcript.log("done", time.perf_counter())
-            self.audio_queue.finish(self.text_queue.error)
+            if not state.interrupted:
+                state.transcript.log("done", time.perf_counter())
         except BaseException as error:
-            self.audio_queue.finish(error)
+            state.error = error
         finally:
+            self._audio.finish()
             self._synthesizer.close()
 
     def _step(self) -> bool:
         """Do one thing, and say whether there is more."""
-        if self.audio_queue.full:
-            self._doorbell.wait_for(lambda: not self.audio_queue.full or self.text_queue.closed)
-            return True
-        self._read()
-        action, words = self._synthesizer.next(), self._word_queue
-        settled = words.flushed or words.ended
-        self._made_all = settled and not words.items and isinstance(action, Wait | Done)
-        if isinstance(action, Wait):
-            self._idle(action.seconds)
-        elif isinstance(action, Encode | Render):
+        state, words = self._state, self._word_queue
+        state.synthesis.clear()
+        state.synthesis.wait_for(lambda: not self._audio.full or state.interrupted)
+        if state.interrupted:
+            return False
+        action = self._next()
+        self._made_all = words.flushed and not words.items and isinstance(action, Wait | Done)
+        if self._made_all:
+            self.on_idle()
+        if self._made_all and self._at_mark:
+            self._synthesizer.fade_out(Gap.MARK)
+            self._at_mark = False
+        elif isinstance(action, Wait):
+            self._wait(action.seconds)
+        elif isinstance(action, Work):
             self._work(action)
         else:
             self._synthesizer.do(action)
         return not isinstance(action, Done)
 
-    def _work(self, action: Action) -> None:
-        asked_s, lead_s = time.perf_counter(), self.audio_queue.lead_s()
-        opening = not self.audio_queue.emitted_s
-        self._first_asked_s = self._first_asked_s or asked_s
-        with self.voice.slots.take(self._first_asked_s if opening else asked_s + lead_s, opening):
-            start_s = time.perf_counter()
-            if lead_s < URGENT_S:
-                self.voice.cost.queued(start_s - asked_s)
-            if start_s - asked_s > STALE_S:
-                self._read()
-                action = self._synthesizer.next()
-            if not self.text_queue.closed:
-                self._synthesizer.do(action)
-            self.work_s += time.perf_counter() - start_s
-        if self.work_s > self.audio_queue.emitted_s >= TOO_SLOW_AFTER_S:
-            self.voice.too_slow(self.work_s / self.audio_queue.emitted_s)
-
-    def _wants_text(self) -> bool:
-        whole = self.scheduler.policy == "whole"
-        return bool(self.text_queue) and (self.text_queue.complete or not whole)
-
-    def _idle(self, seconds: float) -> None:
-        """Spare time goes to compiling the text rules, so that a first number need not wait."""
-        spare = self.audio_queue.lead_s() > URGENT_S or not self.transcript.begun
-        rules = self._word_queue.rules
-        if not (spare and seconds > SPARE_S and not self._woken() and rules.compile_one()):
-            self._doorbell.wait_for(self._woken, seconds)
-
-    def _woken(self) -> bool:
-        return self._wants_text() or self.text_queue.closed
-
-    def _read(self) -> None:
+    def _next(self) -> Action:
+        """Read the text that has come, and decide."""
         while self._wants_text() and len(self._word_queue.items) < READ_AHEAD_WORDS:
             self._made_all = False
-            match self.text_queue.take():
+            match self._text.take():
                 case (str(text), at_s):
                     self._synthesizer.feed(text, at_s)
-                case (Signal.FLUSH, _):
-                    self._synthesizer.flush(cut=True)
                 case (Signal.END, _):
                     self._word_queue.end()
+                case (signal, _):
+                    self._synthesizer.flush(cut=True)
+                    self._at_mark = signal is Signal.MARK
+        self._scheduler.queue_s = CORE_SLOTS.wait_s
+        return self._synthesizer.next()
+
+    def _wants_text(self) -> bool:
+        whole = self._scheduler.policy == "whole"
+        return bool(self._text) and not self._at_mark and (self._text.complete or not whole)
+
+    def _work(self, action: Action) -> None:
+        state, asked_s, lead_s = self._state, time.perf_counter(), self._audio.lead_s()
+        opening = not self._audio.emitted_s
+        self._first_asked_s = self._first_asked_s or asked_s
+        with CORE_SLOTS.take(self._first_asked_s if opening else asked_s + lead_s, opening):
+            start_s = time.perf_counter()
+            if lead_s < URGENT_S:
+                CORE_SLOTS.waited(start_s - asked_s)
+            if not state.interrupted:
+                self._synthesizer.do(self._next() if start_s - asked_s > STALE_S else action)
+            state.work_s += time.perf_counter() - start_s
+        name, audio_s = self.voice.name, self._audio.emitted_s
+        if state.work_s > audio_s >= TOO_SLOW_AFTER_S and name not in _warned:
+            _warned.add(name)
+            _log.warning(
+                "%s takes %.1f s here to make a second of speech, so each sentence starts late: "
+                "give it more threads, or choose a faster voice, such as %s",
+                *(name, state.work_s / audio_s, DEFAULT_VOICE),
+            )
+
+    def _wait(self, seconds: float) -> None:
+        """Spare time goes to compiling the text rules, so that a first number need not wait."""
+        spare = self._audio.lead_s() > URGENT_S or Stage.WRITTEN not in self._state
+        rules = self._word_queue.rules
+        if not (spare and seconds > SPARE_S and not self._wants_text() and rules.compile_one()):
+            self._state.synthesis.wait(seconds)

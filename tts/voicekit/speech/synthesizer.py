@@ -1,17 +1,19 @@
-"""Does what the scheduler says. It has no thread, and its clock is given to it."""
+"""Moves words to a voice and its sound to a listener. It has no thread, and is given its clock."""
 
+import math
 from collections.abc import Callable
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from voicekit.audio.clip import Audio, Samples, Word
+from voicekit.audio.clip import Audio, Samples, Word, joined
 from voicekit.speech import shaping
-from voicekit.speech.scheduler import Action, Flush, Render, Scheduler, Silence, Starved
+from voicekit.speech.audio_queue import Gap
+from voicekit.speech.scheduler import Flush, Push, Scheduler
 from voicekit.speech.transcript import Transcript
 from voicekit.text.word_queue import WordQueue
-from voicekit.voices.splicing.cost import CostModel
-from voicekit.voices.stream import Encode, VoiceStream
+from voicekit.voices.stream import FADE_LEAD_S, VoiceStream, Wait, Window, Work
 
 # On top of the 0.1 to 0.2 s of silence that a voice leaves around a sentence.
 PAUSES_S = {"sentence": 0.18, "paragraph": 0.5}
@@ -19,14 +21,42 @@ MAX_DECAY_S = 0.1  # before a timed pause, what sounds later than this after a w
 SILENCE_WINDOW_S = 0.5
 
 
-class Listener(Protocol):
+class Silence(NamedTuple):
+    """A pause that a tag asked for."""
+
+    seconds: float
+
+
+class Starved(NamedTuple):
+    """Nothing more is coming in time: let the sound end cleanly."""
+
+    our_fault: bool  # the text is there, and synthesis is late
+
+
+class Done:
+    """All has been said."""
+
+
+Action = Window | Work | Wait | Silence | Flush | Starved | Done
+
+
+class Sink(Protocol):
     """Where the audio goes."""
 
-    def lead_s(self) -> float:
-        """The audio that it has in hand."""
+    def lead_s(self) -> float: ...
+    def put(self, item: Audio | Gap) -> None: ...
 
-    def put(self, audio: Audio | None) -> None:
-        """Take audio, or None when nothing more is coming for now."""
+
+@dataclass
+class _Utterance:
+    stream: VoiceStream
+    onset: int  # the sample at which its sound starts
+    origin: int  # and from which its times count, which is earlier if silence has been trimmed
+    pushed: int = 0  # words that the voice may say
+    ended: bool = False
+    times_s: list[tuple[float, float]] = field(default_factory=list)  # of the words it has said
+    window: Window = field(default_factory=lambda: Window(joined([])))  # the last
+    faded: bool = False  # whether that window's tail has been played
 
 
 class Synthesizer:
@@ -38,79 +68,105 @@ class Synthesizer:
         scheduler: Scheduler,
         open_stream: Callable[[], VoiceStream],
         sample_rate: int,
-        cost: CostModel,
-        listener: Listener,
+        sink: Sink,
         transcript: Transcript,
         clock: Callable[[], float],
     ) -> None:
         self._word_queue, self._scheduler, self._open_stream = word_queue, scheduler, open_stream
-        self._rate, self._cost, self._listener = sample_rate, cost, listener
-        self._transcript, self._clock = transcript, clock
-        self._stream: VoiceStream | None = None
-        self._order = Encode((), 0)  # the last
-        self._quoted = 0  # words of the utterance
+        self._rate, self._sink, self._transcript, self._clock = sample_rate, sink, transcript, clock
+        self._utterance: _Utterance | None = None
         self._emitted = 0  # samples
-        self._origin = 0  # the sample at which the utterance starts
-        self._onset = 0  # the sample at which its sound starts
         self._quiet = 0  # samples of the voice's own silence at the end of what was emitted
         self._timed_pause = False  # whether a tag's pause is the last thing emitted
         self._sounding = False
         self._expected = False  # whether silence now would be our fault and not the source's
-        self._paused = False  # whether the source has been silent for long enough to flush
 
     def feed(self, text: str, at_s: float) -> None:
         """A token came at this time."""
-        self._scheduler.token_rate.token(at_s, len(text), self._paused)
-        self._paused = False
+        self._scheduler.token_rate.token(at_s, len(text), self._word_queue.flushed)
         self._word_queue.feed(text)
 
     def flush(self, cut: bool) -> None:
         """Settle the open text. With `cut`, it is said now, as an utterance that ends here."""
         self._word_queue.flush(cut)
-        self._paused = True
         self._transcript.log("flushed", self._clock())
 
     def next(self) -> Action:
-        """What to do now."""
-        state = self._stream.state if self._stream else None
-        return self._scheduler.next(self._clock(), self._listener.lead_s(), self._sounding, state)
+        """What to do now. Work may be left undone, and asked for again; anything else may not."""
+        word_queue = self._word_queue
+        if not self._utterance and word_queue.pause_s:
+            return Silence(word_queue.pause_s)
+        if not self._utterance and word_queue.ended and not word_queue.items:
+            return Done()
+        action, lead_s = self._pull()
+        utterance = self._utterance
+        if not self._sounding or (utterance and utterance.window.mid_word):
+            return action
+        if isinstance(action, Work) and action.takes_s > lead_s:
+            return Starved(our_fault=True)
+        if isinstance(action, Wait) and lead_s <= FADE_LEAD_S:
+            return Starved(our_fault=bool(utterance and utterance.ended))
+        if isinstance(action, Wait):
+            return Wait(min(action.seconds, lead_s - FADE_LEAD_S))
+        return action
 
     def do(self, action: Action) -> None:
         """Waiting and finishing are the caller's to do."""
-        if isinstance(action, Encode):
-            self._encode(action)
-        elif isinstance(action, Render):
-            self._render(action)
+        if isinstance(action, Work | Window):
+            start_s = self._clock()
+            self._take(action.make() if isinstance(action, Work) else action, start_s)
         elif isinstance(action, Silence):
             self._silence(action.seconds)
         elif isinstance(action, Flush):
             self.flush(cut=False)
         elif isinstance(action, Starved):
-            self._starve(action)
+            self.fade_out(Gap.STARVED)
+            self._expected = action.our_fault
+
+    def fade_out(self, gap: Gap) -> None:
+        """End the sound for now."""
+        if (utterance := self._utterance) and not utterance.faded and len(utterance.window.tail):
+            self._emit(self._at_volumes(utterance.window.tail, utterance))
+            utterance.faded = True
+        self._sounding = self._expected = False
+        self._sink.put(gap)
 
     def close(self) -> None:
         """Let go of an utterance that was not finished."""
-        if self._stream:
-            self._stream.close()
+        if self._utterance:
+            self._utterance.stream.close()
 
-    def _encode(self, order: Encode) -> None:
-        if self._stream is None:
-            self._stream, self._quoted, self._order = self._open_stream(), 0, Encode((), 0)
-            self._pause()
-        start_s = self._clock()
-        self._stream.encode(order)
-        if not order.sounds_like(self._order):  # which may have taken no time
-            self._cost.encoded(order.chars, self._clock() - start_s)
-        self._order = order
-        self._finish_utterance(self._stream)
+    def _pull(self) -> tuple[Window | Work | Wait | Flush, float]:
+        """Give the voice the words that are due. Gives its answer, and the lead that it had."""
+        scheduler, utterance, now_s = self._scheduler, self._utterance, self._clock()
+        budget = scheduler.budget(self._sink.lead_s(), bool(utterance and utterance.ended))
+        if not (utterance and utterance.ended):
+            counts = (len(utterance.times_s), utterance.pushed) if utterance else (0, 0)
+            if push := scheduler.push(now_s, budget, *counts):
+                utterance = self._push(push)
+                budget = scheduler.budget(self._sink.lead_s(), utterance.ended)
+        pulled = (
+            utterance.stream.pull(budget._replace(faded=utterance.faded)) if utterance else Wait()
+        )
+        if not isinstance(pulled, Wait) or (utterance and utterance.ended):
+            return pulled, budget.lead_s
+        idle = scheduler.idle(now_s, budget)
+        return idle if isinstance(idle, Flush) else min(idle, pulled), budget.lead_s
 
-    def _pause(self) -> None:
-        """Between sentences, unless waiting for the source has made a pause already."""
-        previous = self._word_queue.previous
-        pause_s = PAUSES_S.get(previous.boundary, 0) if previous else 0
-        if pause_s and self._sounding and not self._timed_pause:
-            self._emit(np.zeros(round(pause_s * self._rate), np.float32))
-        self._origin = self._onset = self._emitted
+    def _push(self, push: Push) -> _Utterance:
+        if not self._utterance:
+            # Between sentences, unless waiting for the source has made a pause already.
+            previous = self._word_queue.previous
+            pause_s = PAUSES_S.get(previous.boundary, 0) if previous else 0
+            if pause_s and self._sounding and not self._timed_pause:
+                self._emit(np.zeros(round(pause_s * self._rate), np.float32))
+            self._utterance = _Utterance(self._open_stream(), self._emitted, self._emitted)
+        utterance = self._utterance
+        utterance.stream.push(push.words)
+        utterance.pushed, utterance.ended = max(utterance.pushed, push.words.safe), push.ends
+        if push.ends:
+            utterance.stream.end()
+        return utterance
 
     def _silence(self, seconds: float) -> None:
         """The silence that the voice has left after its last word is a part of it."""
@@ -119,65 +175,57 @@ class Synthesizer:
             self._emit(np.zeros(min(size, left - at), np.float32))
         self._word_queue.pause_s, self._quiet, self._timed_pause = 0.0, 0, True
 
-    def _render(self, order: Render) -> None:
-        stream = self._stream
-        assert stream
-        first, start_s = stream.state.fresh, self._clock()
-        samples = stream.render(order.seconds)
+    def _take(self, window: Window, start_s: float) -> None:
+        utterance = self._utterance
+        assert utterance
+        said, samples = len(utterance.times_s), window.samples
+        utterance.window, utterance.faded = window, False
+        utterance.times_s += window.words
         if len(samples):
-            self._cost.rendered(order.seconds, first, self._clock() - start_s)
-            samples = self._shaped(samples, stream)
-        mid_utterance = bool(self._quoted)
-        words = tuple(self._quote(stream, i) for i in range(self._quoted, stream.state.committed))
-        self._quoted += len(words)
+            samples = self._at_volumes(self._trimmed(samples, utterance, not said), utterance)
+        words = tuple(self._quote(utterance, at) for at in range(said, len(utterance.times_s)))
         if words:
             self._transcript.log("chunk", start_s, " ".join(word.text for word in words))
         if len(samples) or words:
-            if (mid_utterance or self._expected) and self._listener.lead_s() <= 0:
+            if (said or self._expected) and self._sink.lead_s() <= 0:
                 self._transcript.log("underrun", self._clock())
             self._emit(samples, words)
-        self._finish_utterance(stream)
+        if window.last:
+            self._word_queue.pop(len(utterance.times_s))
+            self._utterance = None
 
-    def _shaped(self, samples: Samples, stream: VoiceStream) -> Samples:
-        """At the words' volumes, and with no silence that would add to a wait or a timed pause."""
-        rate, items = self._rate, self._word_queue.items[: max(1, stream.state.committed)]
-        if self._timed_pause or not (self._sounding or self._quoted):
-            start_s, end_s = stream.times_s(0)
+    def _trimmed(self, samples: Samples, utterance: _Utterance, first: bool) -> Samples:
+        """With no silence that would add to a wait or to a timed pause."""
+        rate, times_s = self._rate, utterance.times_s
+        if self._timed_pause or (first and not self._sounding):
+            start_s, end_s = times_s[0] if times_s else (math.inf, math.inf)
             latest_s = (start_s + end_s) / 2 if self._timed_pause else start_s
-            at_most = round(latest_s * rate) - (self._emitted - self._origin)
+            done = self._emitted - utterance.origin
+            at_most = round(min(latest_s * rate - done, len(samples) + 1))
             trimmed = shaping.without_lead(samples, max(0, at_most), rate)
-            self._origin -= len(samples) - len(trimmed)
-            self._timed_pause &= shaping.quiet_end(trimmed) == len(trimmed) and at_most > len(
-                samples
-            )
+            utterance.origin -= len(samples) - len(trimmed)
+            all_quiet = shaping.quiet_end(trimmed) == len(trimmed)
+            self._timed_pause &= all_quiet and at_most > len(samples)
             samples = trimmed
-        at_s = (self._emitted - self._origin) / rate  # within the utterance
-        if stream.finished and items[-1].pause_s:
-            end = round((stream.times_s(len(items) - 1)[1] - at_s) * rate)
+        if utterance.window.last and self._word_queue.items[len(times_s) - 1].pause_s:
+            end = round(times_s[-1][1] * rate) - (self._emitted - utterance.origin)
             samples = shaping.without_tail(samples, end, end + round(MAX_DECAY_S * rate), rate)
-        volumes = [item.word.prosody.volume for item in items]
-        if any(volume != 1 for volume in volumes):
-            levels = [(stream.times_s(at)[0] - at_s, volume) for at, volume in enumerate(volumes)]
-            samples = shaping.at_volumes(samples, levels, rate)
         return samples
 
-    def _quote(self, stream: VoiceStream, index: int) -> Word:
+    def _at_volumes(self, samples: Samples, utterance: _Utterance) -> Samples:
+        at_s = (self._emitted - utterance.origin) / self._rate
+        starts_s = [start_s - at_s for start_s, _ in utterance.times_s] or [0.0]
+        volumes = [item.word.prosody.volume for item in self._word_queue.items[: len(starts_s)]]
+        if all(volume == 1 for volume in volumes):
+            return samples
+        return shaping.at_volumes(samples, list(zip(starts_s, volumes, strict=True)), self._rate)
+
+    def _quote(self, utterance: _Utterance, index: int) -> Word:
         lead_in, text, span = self._word_queue.quote(index)
-        start_s, end_s = (self._origin / self._rate + at_s for at_s in stream.times_s(index))
-        word = Word(text, span, max(start_s, self._onset / self._rate), end_s)
+        start_s, end_s = (utterance.origin / self._rate + s for s in utterance.times_s[index])
+        word = Word(text, span, max(start_s, utterance.onset / self._rate), end_s)
         self._transcript.add(lead_in, word)
         return word
-
-    def _finish_utterance(self, stream: VoiceStream) -> None:
-        if stream.finished:
-            self._word_queue.pop(stream.state.committed)
-            self._stream = None
-
-    def _starve(self, starved: Starved) -> None:
-        if self._stream and len(tail := self._stream.release()):
-            self._emit(tail)
-        self._sounding, self._expected = False, starved.our_fault
-        self._listener.put(None)
 
     def _emit(self, samples: Samples, words: tuple[Word, ...] = ()) -> None:
         self._emitted += len(samples)
@@ -185,4 +233,4 @@ class Synthesizer:
         self._quiet = quiet + self._quiet * (quiet == len(samples))
         self._sounding = self._expected = True
         self._transcript.log("audio", self._clock())
-        self._listener.put(Audio(samples, self._rate, words))
+        self._sink.put(Audio(samples, self._rate, words))

@@ -40,11 +40,6 @@ class Transcript:
         """In time order."""
         return sorted(self._events.copy(), key=lambda event: event.t_ms)
 
-    @property
-    def begun(self) -> bool:
-        """Whether anything has happened, such as a first token."""
-        return bool(self._events)
-
     def log(self, name: str, at_s: float, text: str = "") -> None:
         """Record an event."""
         if len(self._events) < MAX_EVENTS or name in _FINAL_EVENTS:

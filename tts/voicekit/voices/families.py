@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 
 from voicekit.errors import InputError
 from voicekit.runtime import host, locales
+from voicekit.voices.names import KOKORO, PRECISIONS, is_remote
 
 if TYPE_CHECKING:
     from voicekit.voices.voice import Voice
 
-DEFAULT_VOICE = "en_US-ljspeech-medium"
-KOKORO = "kokoro:"
-PRECISIONS = ("exact", "fast")
 _CODE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,3}")
 
 
@@ -49,13 +47,6 @@ def load(
             )
         voice.language = voice.text_language = language.lower().replace("_", "-")
     return voice
-
-
-def is_remote(name: str) -> bool:
-    """Whether a voice's name is that of a hosted one."""
-    from voicekit.voices.remote.vendors import VENDORS
-
-    return name.startswith(tuple(f"{vendor}:" for vendor in VENDORS))
 
 
 def published() -> dict[str, bool]:

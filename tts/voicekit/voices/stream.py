@@ -1,70 +1,79 @@
 """How `speech` drives a voice through one utterance, whatever the voice's family."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+import math
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
-from voicekit.audio.clip import Samples
+from voicekit.audio.clip import Samples, joined
 from voicekit.types import Reading
 
+SAFETY = 1.5  # on predicted work; single calls vary by about that much on a shared machine
+WAKE_S = 0.04  # how late a thread may wake
+FADE_LEAD_S = 0.02  # this long before running dry, the sound is faded out
+MIN_STEP_S = 0.25  # the least audio that is worth starting work on an open sentence for
+SPOKEN_CHARS_PER_S = 15.0
 
-@dataclass(frozen=True)
-class Encode:
-    """Encode these words. Of an utterance that is not final, only the first `safe` may be said."""
+
+class Words(NamedTuple):
+    """The utterance from its start, as far as it is known.
+
+    The first `safe` words may be said: a later push changes at most their marks. The rest are a
+    guess, to be used as context.
+    """
 
     readings: tuple[Reading, ...]
     safe: int
-    final: bool = False
     goes_on: bool = False  # whether it must not sound finished
 
-    @property
-    def chars(self) -> int:
-        """A measure of the work."""
-        return sum(len(reading.text) for reading in self.readings)
 
-    def sounds_like(self, other: "Encode") -> bool:
-        """Whether the two differ only in what may be said, so that one encoding does for both."""
-        return (self.readings, self.goes_on) == (other.readings, other.goes_on)
+class Budget(NamedTuple):
+    """The time that a stream has. One that makes sound in fixed steps can ignore all of it."""
+
+    lead_s: float  # the audio that the listener has in hand
+    reserve_s: float = math.inf  # with a longer lead than this, waiting for more words is free
+    start_s: float = 0.0  # how much should be ready to say before a silence is broken
+    slack_s: float = 0.0  # how much of a first window the consumer holds back
+    queue_s: float = 0.0  # the usual wait for a core
+    next_word_s: float = 0.0  # the usual wait for another word
+    faded: bool = False  # whether the last window's `tail` has been played
 
 
-@dataclass(frozen=True)
-class StreamState:
-    """The utterance, as last encoded."""
+class Window(NamedTuple):
+    """An utterance's next samples. There may be none."""
 
-    readings: tuple[Reading, ...]
-    final: bool  # whether these are all of the utterance's words
-    committed: int  # how many words have begun to be rendered
-    mid_word: bool
-    stops_s: Sequence[float]  # how far ahead each remaining word that is safe to say ends
-    fresh: bool  # whether nothing has been rendered from this encoding
+    samples: Samples
+    # When each of its next words starts and ends, in seconds from the utterance's start. A word is
+    # reported once both are known, which may be after its sound.
+    words: tuple[tuple[float, float], ...] = ()
+    mid_word: bool = False  # whether the sound must not be faded out here
+    last: bool = False
+    tail: Samples = joined([])  # what ends the sound cleanly, if nothing follows in time
+
+
+class Work(NamedTuple):
+    """A window that needs the processor. It is made once a core is free, or asked for afresh."""
+
+    make: Callable[[], Window]
+    takes_s: float
+
+
+class Wait(NamedTuple):
+    """There is nothing to give until this time has passed, more words come, or `wake` is called."""
+
+    seconds: float = math.inf
 
 
 class VoiceStream(Protocol):
-    """One utterance's sound. One thread uses it, and times count from the utterance's start.
+    """One utterance's sound. One thread uses it."""
 
-    If its voice `can_join`, it may be encoded again between words, as more of them become known.
-    If not, it is encoded once, with all of its words, and they all have one rate.
-    """
+    def push(self, words: Words) -> None:
+        """Take the words. A voice that is not `incremental` gets them once, just before `end`."""
 
-    @property
-    def state(self) -> StreamState:
-        """What the scheduler decides from."""
+    def end(self) -> None:
+        """The words that were pushed last are all that there will be."""
 
-    @property
-    def finished(self) -> bool:
-        """Whether all of the utterance has been rendered."""
-
-    def times_s(self, index: int) -> tuple[float, float]:
-        """When a word starts and ends."""
-
-    def encode(self, order: Encode) -> None:
-        """Read the utterance from its start. What has been rendered stays."""
-
-    def render(self, seconds: float) -> Samples:
-        """The next samples. The stream may hold a few back, to join them to what follows."""
-
-    def release(self) -> Samples:
-        """The samples that were held back, faded out, since nothing follows in time."""
+    def pull(self, budget: Budget) -> Window | Work | Wait:
+        """The next audio with its words, or the work that makes it. It returns at once."""
 
     def close(self) -> None:
         """Give up an utterance that is not finished."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -11,9 +11,7 @@ import numpy as np
 
 from voicekit.audio.clip import Audio, whole
 from voicekit.errors import InputError
-from voicekit.runtime.slots import CoreSlots
 from voicekit.types import Reading
-from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.stream import VoiceStream
 
 if TYPE_CHECKING:
@@ -52,7 +50,7 @@ class Pronunciation:
 class Voice(ABC):
     """Made by `voicekit.models.tts`. Several threads may use one voice at once.
 
-    A family sets these attributes, and implements `open_stream` and `_windows`.
+    A family sets these attributes, and implements `open_stream`, `delay_s` and `_windows`.
     """
 
     name: str
@@ -60,19 +58,23 @@ class Voice(ABC):
     language: str  # such as en or pt-br; it chooses the text rules
     text_language = ""  # in its place for the text rules, if the region is known
     backend: str
-    cost: CostModel
-    slots: CoreSlots
     speakers = 1
     speaker_names: tuple[str, ...] = ()  # in the order of `sid`, if the voice names them
     default_sid = 0  # for a client that names no speaker
     publisher = ("", "")  # a name and a URL, for clients that give credit
-    can_join = False  # whether a sentence can be spoken before all of it is known
+    incremental = False  # whether it can start on an utterance before all of its words are known
+    varies_rate = False  # whether the words of one utterance can have different rates
     _variation = 1.0
 
     @property
     def locale(self) -> str:
         """The language as clients should list it, such as en_GB."""
         return self.language
+
+    @property
+    def model(self) -> Hashable:
+        """Voices that have the same one cost the same to run."""
+        return self.name
 
     def generate(self, text: str, sid: int | str = 0, speed: float = 1.0) -> Audio:
         """All of the text's audio. Nothing is normalized: it reads what it is given."""
@@ -105,7 +107,9 @@ class Voice(ABC):
 
         checked = compiled({} if lexicon is None else lexicon)
         self.check(checked)
-        return WordQueue(self.text_language or self.language, checked, one_rate=not self.can_join)
+        return WordQueue(
+            self.text_language or self.language, checked, one_rate=not self.varies_rate
+        )
 
     def check(self, lexicon: Lexicon) -> None:
         """Refuse IPA that this voice has no sound for."""
@@ -124,10 +128,6 @@ class Voice(ABC):
         """Those of each word of an utterance. They are empty if the voice does not tell."""
         return [""] * len(readings)
 
-    def too_slow(self, rtf: float) -> None:
-        """Told when a speech takes longer to make than to say."""
-        return
-
     def style(self, sid: int | str, speed: float) -> Style:
         """The caller's choices, checked."""
         if isinstance(sid, str) and sid in self.speaker_names:
@@ -141,8 +141,12 @@ class Voice(ABC):
         return Style(int(sid), speed, self._variation)
 
     @abstractmethod
-    def open_stream(self, style: Style, stopped: Callable[[], bool]) -> VoiceStream:
-        """A stream for one utterance. One that waits on anything gives up once `stopped()`."""
+    def open_stream(self, style: Style, wake: Callable[[], None]) -> VoiceStream:
+        """A stream for one utterance. Any thread may call `wake`, to have it pulled again."""
+
+    @abstractmethod
+    def delay_s(self, chars: int, audio_s: float) -> float:
+        """About how long it takes from getting this much text to having this much of its sound."""
 
     @abstractmethod
     def _windows(self, text: str, style: Style, hurry: bool) -> Iterator[Audio]:

@@ -17,21 +17,21 @@ from aiohttp import web
 
 from voicekit import llm
 from voicekit.audio.formats import Format
+from voicekit.audio.wire_formats import decoded
 from voicekit.errors import InputError, VoicekitError
 from voicekit.server import limits, wire
 from voicekit.server.fields import Fields, Json
+from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import Refusal
 from voicekit.server.page import llm_reader
 from voicekit.server.page.resuming import Resumed
 from voicekit.server.protocols import openai
-from voicekit.server.turn import Chunk, Turn
 from voicekit.server.websocket import Socket
 from voicekit.speech.scheduler import POLICIES
-from voicekit.speech.speech import Speech
 
 if TYPE_CHECKING:
+    from voicekit.listening.detector import TalkDetector
     from voicekit.server.page.peer import Peer
-    from voicekit.vad import BargeIn
 
 RATE = 48000
 AHEAD_S = 3.0  # of the listener; bounds what the browser holds of a long text
@@ -45,7 +45,6 @@ _HEADERS = {
 
 _TOKEN = re.compile(r" ?[^\W\d]{1,7}|\s+|.", re.DOTALL)  # much as an LLM's tokenizer cuts
 
-Reply = Generator[str, None, None]
 Writer = Callable[[], Coroutine[None, None, None]]
 
 routes = web.RouteTableDef()
@@ -78,8 +77,8 @@ class _Page(Socket):
     def __init__(self, request: web.Request) -> None:
         super().__init__(request)
         self._context = ""
-        self._turn: Turn | None = None
-        self._barge_in: BargeIn | None = None
+        self._job: Job | None = None
+        self._detector: TalkDetector | None = None
         self._peer: Peer | None = None
         self._threads = threading.Semaphore(MAX_QUESTIONS)
 
@@ -126,43 +125,41 @@ class _Page(Socket):
         resumed = Resumed(message.get("known", ""), max(0, message.get("from", 0)))
         voice = self.service.voices.choose(message.get("voice", ""))
         policy = message.get("policy", "live")
-        turn = Turn(self.service, voice, Format("s16le", RATE), policy=policy)
+        job = Job(self.service, voice.options(policy=policy), Format("s16le", RATE))
         if len(text) > limits.TURN_CHARS:
             raise InputError(f"a text may have {limits.TURN_CHARS:,} characters: shorten it")
         write: Writer | None = None
         if message.get("type", "") == "ask":
-            write = partial(self._write, context, turn, resumed, llm.answer(text))
+            write = partial(self._write, context, job, resumed, llm.answer(text))
         elif (rate := message.get("rate", 0.0)) >= 1:
-            write = partial(self._write_slowly, context, turn, text[resumed.skip :], rate)
+            write = partial(self._write_slowly, context, job, text[resumed.skip :], rate)
         else:
-            turn.write(text[resumed.skip :])
-            turn.end()
-        await self.call.cancel(self._context)
-        self.start(context, turn, partial(self._send, context, turn, resumed, write))
-        self._context, self._turn, self._barge_in = context, turn, None
+            job.write(text[resumed.skip :])
+            job.end()
+        await self.client.interrupt(self._context)
+        self.start(context, job, partial(self._send, context, job, resumed, write))
+        self._context, self._job, self._detector = context, job, None
 
     async def _send(
         self,
         context: str,
-        turn: Turn,
+        job: Job,
         resumed: Resumed,
         write: Writer | None,
         chunks: AsyncIterator[Chunk],
     ) -> None:
         writing = write and asyncio.create_task(write())
         peer = self._peer if self._peer and self._peer.connected else None
-        dry_at_s = 0.0
         try:
-            async for chunk in peer.play(turn, chunks) if peer else chunks:
+            async for chunk in peer.play(job, chunks) if peer else chunks:
                 skip = resumed.skip
                 words = [[*(skip + at for at in w.span), w.start_s, w.end_s] for w in chunk.words]
                 audio = {"start_s": chunk.start_s, "end_s": chunk.end_s, "starved": chunk.starved}
                 data = None if peer else wire.b64(chunk.data)
                 await self._tell("audio", context, words=words, data=data, **audio)
-                dry_at_s = max(dry_at_s, time.monotonic()) + chunk.end_s - chunk.start_s
-                while dry_at_s - time.monotonic() > AHEAD_S and not turn.cancelled:
-                    await asyncio.sleep(0.02)
-            if not turn.cancelled:
+                if (ahead_s := chunk.end_s - job.speech.state.playhead.played_s()) > AHEAD_S:
+                    await job.wait(ahead_s - AHEAD_S)
+            if not job.interrupted:
                 if writing:
                     await writing  # its error comes after what was said
                 await self._tell("done", context)
@@ -170,59 +167,61 @@ class _Page(Socket):
             if writing:
                 writing.cancel()
 
-    async def _write(self, context: str, turn: Turn, resumed: Resumed, reply: Reply) -> None:
+    async def _write(
+        self, context: str, job: Job, resumed: Resumed, reply: Generator[str, None, None]
+    ) -> None:
         try:
             async with aclosing(llm_reader.tokens(reply, self._threads)) as tokens:
                 async for token in tokens:
-                    if turn.cancelled:
+                    if job.interrupted:
                         return
-                    await self._add(context, turn, resumed, token)
-            await self._add(context, turn, resumed, None)
+                    await self._add(context, job, resumed, token)
+            await self._add(context, job, resumed, None)
         finally:
-            turn.end()
+            job.end()
 
-    async def _write_slowly(self, context: str, turn: Turn, text: str, rate: float) -> None:
+    async def _write_slowly(self, context: str, job: Job, text: str, rate: float) -> None:
         start_s = time.monotonic()
         try:
             for count, token in enumerate(_TOKEN.findall(text)):
                 await asyncio.sleep(start_s + count / rate - time.monotonic())
-                if turn.cancelled:
+                if job.interrupted:
                     return
-                turn.write(token)
+                job.write(token)
                 await self._tell("token", context)
         finally:
-            turn.end()
+            job.end()
 
-    async def _add(self, context: str, turn: Turn, resumed: Resumed, token: str | None) -> None:
+    async def _add(self, context: str, job: Job, resumed: Resumed, token: str | None) -> None:
         differed = resumed.differs
         shown, said = resumed.take(token)
         if resumed.differs and not differed:
             await self._tell("restart", context)
         if shown:
             await self._tell("token", context, text=shown)
-        turn.write(said)
+        job.write(said)
 
     async def _interrupt(self, message: Fields) -> None:
-        if self._turn and message.get("context_id", "") == self._context:
-            turn, played_s = self._turn, message.need("played_s", float)
-            heard, self._turn = turn.pipeline.interrupt(played_s), None
-            await self.call.cancel(self._context)
+        if self._job and message.get("context_id", "") == self._context:
+            job, played_s = self._job, message.need("played_s", float)
+            heard, self._job = job.speech.interrupt(played_s), None
+            await self.client.interrupt(self._context)
             await self._tell("flush", self._context, heard=heard)
 
     async def _listen(self, message: Fields) -> None:
         try:
-            from voicekit.vad import BargeIn
+            from voicekit.listening.detector import TalkDetector
         except VoicekitError as error:
             raise Refusal(501, "no_vad", str(error)) from error
-        if self._turn and message.get("context_id", "") == self._context:
+        if self._job and message.get("context_id", "") == self._context:
             try:
                 samples = base64.b64decode(message.need("data", str))
             except ValueError as error:
                 raise InputError("data must be base64") from error
             if len(samples) > 2 * RATE:
                 raise InputError("a message may have one second of the microphone")
-            self._barge_in = self._barge_in or BargeIn(Speech(self._turn.pipeline), RATE)
-            if self._barge_in.feed(samples) is not None:
+            self._detector = self._detector or await asyncio.to_thread(TalkDetector, RATE)
+            if await asyncio.to_thread(self._detector.talks, decoded(samples, "s16le")):
                 await self._interrupt(message)
 
     async def _offer(self, message: Fields) -> None:

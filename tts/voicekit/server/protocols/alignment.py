@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from voicekit.audio.clip import Word
-from voicekit.server.turn import Chunk
+from voicekit.server.job import Chunk
 
 
 class Timed(NamedTuple):

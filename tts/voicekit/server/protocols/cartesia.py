@@ -12,10 +12,10 @@ from voicekit.errors import InputError
 from voicekit.runtime import locales
 from voicekit.server import wire
 from voicekit.server.fields import Fields, Json
+from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import Refusal
 from voicekit.server.protocols.alignment import parts
 from voicekit.server.service import SERVICE, Service
-from voicekit.server.turn import Chunk, Turn
 from voicekit.server.voices import Served
 from voicekit.server.websocket import Socket
 
@@ -30,7 +30,7 @@ def _error(refusal: Refusal) -> Json:
     return {"title": title, "message": str(refusal), "error_code": refusal.code}
 
 
-def _turn(service: Service, message: Fields, containers: tuple[str, ...]) -> Turn:
+def _job(service: Service, message: Fields, containers: tuple[str, ...]) -> Job:
     wanted = message.inner("output_format")
     container = wanted.choice("container", {name: name for name in containers}, "raw")
     codec = "mp3" if container == "mp3" else wanted.choice("encoding", CODECS, "pcm_s16le")
@@ -38,7 +38,7 @@ def _turn(service: Service, message: Fields, containers: tuple[str, ...]) -> Tur
     form = Format(codec, rate, container == "wav", bits_per_s)
     speed = message.inner("generation_config").get("speed", 1.0)
     voice = service.voices.choose(message.identifier("voice"), message.identifier("language"))
-    return Turn(service, voice, form, speed=speed)
+    return Job(service, voice.options(speed), form)
 
 
 @routes.post("/tts/bytes")
@@ -46,11 +46,11 @@ def _turn(service: Service, message: Fields, containers: tuple[str, ...]) -> Tur
 async def speech(request: web.Request) -> web.StreamResponse:
     """The audio of one transcript."""
     body = await wire.body(request, wire.header_key(request, *KEY_HEADERS))
-    turn = _turn(request.app[SERVICE], body, ("raw", "wav", "mp3"))
-    if turn.form.wav:
-        whole = partial(wire.as_file, turn)
-        return await wire.respond(request, turn, body.need("transcript", str), whole)
-    return await wire.respond(request, turn, body.need("transcript", str))
+    job = _job(request.app[SERVICE], body, ("raw", "wav", "mp3"))
+    if job.form.wav:
+        whole = partial(wire.as_file, job)
+        return await wire.respond(request, job, body.need("transcript", str), whole)
+    return await wire.respond(request, job, body.need("transcript", str))
 
 
 @routes.post("/tts/sse")
@@ -58,13 +58,13 @@ async def speech(request: web.Request) -> web.StreamResponse:
 async def events(request: web.Request) -> web.StreamResponse:
     """The socket's messages for one transcript, as server-sent events."""
     body = await wire.body(request, wire.header_key(request, *KEY_HEADERS))
-    turn, text = _turn(request.app[SERVICE], body, ("raw",)), body.need("transcript", str)
+    job, text = _job(request.app[SERVICE], body, ("raw",)), body.need("transcript", str)
     context, timed = body.maybe("context_id", str), body.get("add_timestamps", False)
 
     def wrap(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
-        return (wire.event(reply) async for reply in _replies(context, turn, timed, chunks))
+        return (wire.event(reply) async for reply in _replies(context, job, timed, chunks))
 
-    return await wire.respond(request, turn, text, wrap, "text/event-stream")
+    return await wire.respond(request, job, text, wrap, "text/event-stream")
 
 
 @routes.get("/voices")
@@ -111,39 +111,39 @@ class _Socket(Socket):
 
     async def refused(self, context: str, message: Fields | None, refusal: Refusal) -> None:
         if message and context and message.values.get("cancel") is True:
-            return await self.call.cancel(context)
+            return await self.client.interrupt(context)
         await super().refused(context, message, refusal)
 
     async def handle(self, message: Fields) -> None:
         if not (context := message.need("context_id", str)):
             raise InputError("context_id must not be empty")
         if message.get("cancel", False):
-            return await self.call.cancel(context)
+            return await self.client.interrupt(context)
         flush = message.get("flush", False)
         goes_on = message.get("continue", flush)
         text = message.get("transcript", "") if flush else message.need("transcript", str)
         timed = message.get("add_timestamps", False)
-        turn = self.call.turns.get(context) or _turn(self.service, message, ("raw",))
+        job = self.client.jobs.get(context) or _job(self.service, message, ("raw",))
         if message.maybe("max_buffer_delay_ms", float) == 0:
-            turn.write_sentence(text)
+            job.write_sentence(text)
         else:
-            turn.write(text)
+            job.write(text)
         if flush:
-            turn.split()
+            job.mark()
         if not goes_on:
-            turn.end()
-        if context not in self.call.turns:
-            self.start(context, turn, partial(self._send, context, turn, timed))
+            job.end()
+        if context not in self.client.jobs:
+            self.start(context, job, partial(self._send, context, job, timed))
 
     async def _send(
-        self, context: str, turn: Turn, timed: bool, chunks: AsyncIterator[Chunk]
+        self, context: str, job: Job, timed: bool, chunks: AsyncIterator[Chunk]
     ) -> None:
-        async for reply in _replies(context, turn, timed, chunks):
+        async for reply in _replies(context, job, timed, chunks):
             await self.send(reply)
 
 
 async def _replies(
-    context: str | None, turn: Turn, timed: bool, chunks: AsyncIterator[Chunk]
+    context: str | None, job: Job, timed: bool, chunks: AsyncIterator[Chunk]
 ) -> AsyncIterator[Json]:
     flush_id, last_s = 1, time.perf_counter()
 
@@ -162,9 +162,9 @@ async def _replies(
         if chunk.data:
             step_ms = round(1000 * (time.perf_counter() - last_s), 2)
             yield reply("chunk", data=wire.b64(chunk.data), step_time=step_ms, flush_id=flush_id)
-        if chunk.ends_part:
+        if chunk.marked:
             yield reply("flush_done", flush_done=True, flush_id=flush_id)
             flush_id += 1
         last_s = time.perf_counter()
-    if not turn.cancelled:  # the SDK would take it for the end of the next context
+    if not job.interrupted:  # the SDK would take it for the end of the next context
         yield reply("done")

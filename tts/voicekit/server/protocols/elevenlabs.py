@@ -10,10 +10,10 @@ from voicekit.audio.formats import Format
 from voicekit.runtime import locales
 from voicekit.server import wire
 from voicekit.server.fields import Fields, Json
+from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import Refusal
 from voicekit.server.protocols.alignment import Characters, Timed
 from voicekit.server.service import SERVICE
-from voicekit.server.turn import Chunk, Turn
 from voicekit.server.websocket import Socket
 
 PREFIX = "/v1/text-to-speech/{voice}"
@@ -38,11 +38,11 @@ def _format(request: web.Request) -> Format:
     return Fields(request.query).choice("output_format", FORMATS, "mp3_44100_128")
 
 
-def _turn(request: web.Request, message: Fields) -> Turn:
+def _job(request: web.Request, message: Fields) -> Job:
     service, speed = request.app[SERVICE], message.inner("voice_settings").get("speed", 1.0)
     language = message.identifier("language_code") or request.query.get("language_code", "")
     voice = service.voices.choose(request.match_info["voice"], language)
-    return Turn(service, voice, _format(request), speed=speed)
+    return Job(service, voice.options(speed), _format(request))
 
 
 @routes.get("/v1/voices")
@@ -73,15 +73,15 @@ async def models(request: web.Request) -> web.Response:
 async def speech(request: web.Request) -> web.StreamResponse:
     """Audio, or lines of JSON that have it."""
     body = await wire.body(request, wire.header_key(request, *KEY_HEADERS))
-    turn, text = _turn(request, body), body.need("text", str)
+    job, text = _job(request, body), body.need("text", str)
     route = request.path.removeprefix(PREFIX.format_map(request.match_info))
     if route == "/stream/with-timestamps":
-        return await wire.respond(request, turn, text, _lines, "application/x-ndjson")
+        return await wire.respond(request, job, text, _lines, "application/x-ndjson")
     if route == "/with-timestamps":
-        return await wire.respond(request, turn, text, partial(_object, turn), "application/json")
-    if turn.form.wav and not route:
-        return await wire.respond(request, turn, text, partial(wire.as_file, turn))
-    return await wire.respond(request, turn, text)
+        return await wire.respond(request, job, text, partial(_object, job), "application/json")
+    if job.form.wav and not route:
+        return await wire.respond(request, job, text, partial(wire.as_file, job))
+    return await wire.respond(request, job, text)
 
 
 async def _lines(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
@@ -89,7 +89,7 @@ async def _lines(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
         yield json.dumps({"audio_base64": wire.b64(chunk.data), **_times(chars)}).encode() + b"\n"
 
 
-async def _object(turn: Turn, chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
+async def _object(job: Job, chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
     """One JSON object, written in parts, since its audio may be too long to hold in memory."""
     timed: list[Timed] = []
 
@@ -99,7 +99,7 @@ async def _object(turn: Turn, chunks: AsyncIterator[Chunk]) -> AsyncIterator[byt
             yield chunk
 
     yield b'{"audio_base64": "'
-    async for block in wire.as_file(turn, noted()):
+    async for block in wire.as_file(job, noted()):
         yield wire.b64(block).encode()
     yield b'", ' + json.dumps(_times(timed)).removeprefix("{").encode()
 
@@ -149,20 +149,20 @@ class _Socket(Socket):
     def text_in(self, message: Fields | None) -> object:
         return message and message.values.get("text")
 
-    def _write(self, context: str, message: Fields) -> Turn:
+    def _write(self, context: str, message: Fields) -> Job:
         text, flush = message.get("text", ""), message.get("flush", False)
-        turn = self.call.turns.get(context) or _turn(self.request, message)
+        job = self.client.jobs.get(context) or _job(self.request, message)
         if (speed := message.inner("voice_settings").maybe("speed", float)) is not None:
-            turn.set_speed(speed)  # a blank may have opened the context
+            job.set_speed(speed)  # a blank may have opened the context
         if self.request.query.get("auto_mode", "").lower() == "true":
-            turn.write_sentence(text)
+            job.write_sentence(text)
         else:
-            turn.write(text)
+            job.write(text)
         if flush:
-            turn.pipeline.flush()
-        if context not in self.call.turns:
-            self.start(context, turn, partial(self._send, context))
-        return turn
+            job.speech.flush()
+        if context not in self.client.jobs:
+            self.start(context, job, partial(self._send, context))
+        return job
 
     async def _send(self, context: str, chunks: AsyncIterator[Chunk]) -> None:
         # Pipecat reads `alignment` from the chunk's start, LiveKit the other from the context's.
@@ -192,15 +192,15 @@ class _Single(_Socket):
 
     async def refused(self, context: str, message: Fields | None, refusal: Refusal) -> None:
         await super().refused(context, message, refusal)
-        self.done = bool(message and self.ends_context(message)) and context not in self.call.turns
+        self.done = bool(message and self.ends_context(message)) and context not in self.client.jobs
 
     async def handle(self, message: Fields) -> None:
         flush = message.get("flush", False)
         text = message.get("text", "") if flush else message.need("text", str)
-        turn = self._write("", message)
+        job = self._write("", message)
         if not text and not flush:
-            turn.end()
-            await self.call.finish("")
+            job.end()
+            await self.client.finish("")
             self.done = True
 
 
@@ -217,33 +217,33 @@ class _Multi(_Socket):
     async def refused(self, context: str, message: Fields | None, refusal: Refusal) -> None:
         await super().refused(context, message, refusal)
         if message and self.ends_context(message):
-            await self.call.cancel(context)
+            await self.client.interrupt(context)
         if message and message.values.get("close_socket") is True:
             await self._quit()
 
     async def handle(self, message: Fields) -> None:
-        context, turns = message.get("context_id", ""), self.call.turns
+        context, jobs = message.get("context_id", ""), self.client.jobs
         text, flush = message.get("text", ""), message.get("flush", False)
         closes, quits = message.get("close_context", False), message.get("close_socket", False)
         # A blank with no context and no settings only keeps the socket alive.
-        addressed = context or context in turns or "voice_settings" in message.values
+        addressed = context or context in jobs or "voice_settings" in message.values
         if flush or text.strip() or (text and addressed):
-            self._flushed = {name: at for name, at in self._flushed.items() if name in turns}
-            turn = self._write(context, message)
+            self._flushed = {name: at for name, at in self._flushed.items() if name in jobs}
+            job = self._write(context, message)
             if flush:
-                self._flushed[context] = turn.chars
-        if closes and context in turns:
-            if not turns[context].ended:
-                turns[context].end(at=self._flushed.get(context, 0))
-                if not turns[context].cancelled:
+                self._flushed[context] = job.chars
+        if closes and context in jobs:
+            if not jobs[context].ended:
+                jobs[context].end(at=self._flushed.get(context, 0))
+                if not jobs[context].interrupted:
                     return
-            await self.call.cancel(context)
+            await self.client.interrupt(context)
         if quits:
             await self._quit()
 
     async def _quit(self) -> None:
-        for name, turn in self.call.turns.items():
-            turn.end(at=self._flushed.get(name, 0))
-        for name in list(self.call.turns):
-            await self.call.finish(name)
+        for name, job in self.client.jobs.items():
+            job.end(at=self._flushed.get(name, 0))
+        for name in list(self.client.jobs):
+            await self.client.finish(name)
         self.done = True

@@ -8,9 +8,9 @@ from aiohttp import web
 from voicekit.audio.formats import Format
 from voicekit.server import wire
 from voicekit.server.fields import Json
+from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import Refusal
 from voicekit.server.service import SERVICE
-from voicekit.server.turn import Chunk, Turn
 
 RATE = 24000
 FORMATS = {
@@ -37,12 +37,12 @@ async def speech(request: web.Request) -> web.StreamResponse:
     body = await wire.body(request, wire.header_key(request, "Authorization"))
     text, form = body.need("input", str), body.choice("response_format", FORMATS, "mp3")
     voice = service.voices.choose(body.identifier("voice"))
-    turn = Turn(service, voice, form, speed=body.get("speed", 1.0))
+    job = Job(service, voice.options(body.get("speed", 1.0)), form)
     if body.choice("stream_format", {"audio": False, "sse": True}, "audio"):
-        return await wire.respond(request, turn, text, _events, "text/event-stream")
+        return await wire.respond(request, job, text, _events, "text/event-stream")
     if form.codec == "flac":  # libsndfile cannot read one that does not state its length
-        return await wire.respond(request, turn, text, partial(wire.as_file, turn))
-    return await wire.respond(request, turn, text)
+        return await wire.respond(request, job, text, partial(wire.as_file, job))
+    return await wire.respond(request, job, text)
 
 
 @routes.get("/v1/audio/voices")

@@ -16,11 +16,11 @@ from wyoming.tts import SynthesizeStopped
 from voicekit.audio.formats import Format
 from voicekit.errors import InputError
 from voicekit.server import limits
-from voicekit.server.call import Call
+from voicekit.server.client import Client
 from voicekit.server.fields import Fields
+from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import CLOSE_S, Refusal
 from voicekit.server.service import Service
-from voicekit.server.turn import Chunk, Turn
 from voicekit.server.voices import Served
 
 
@@ -55,10 +55,10 @@ async def serve(
 ) -> None:
     """One connection. It takes a place with its first text, so a full server still describes."""
     await service.let_in()
-    with Call(service) as call:
-        connection = _Connection(call, reader, writer)
+    with Client(service) as client:
+        connection = _Wyoming(client, reader, writer)
         try:
-            await call.run(connection.read())
+            await client.run(connection.read())
         except ConnectionError:
             pass
         except Exception as error:
@@ -68,12 +68,12 @@ async def serve(
             asyncio.get_running_loop().call_later(CLOSE_S, writer.transport.abort)
 
 
-class _Connection:
+class _Wyoming:
     def __init__(
-        self, call: Call, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+        self, client: Client, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        self._call, self._reader, self._writer = call, reader, writer
-        self._streaming: Turn | None = None
+        self._client, self._reader, self._writer = client, reader, writer
+        self._streaming: Job | None = None
 
     async def read(self) -> None:
         while True:
@@ -81,11 +81,11 @@ class _Connection:
                 kind, data = await self._event()
             except asyncio.IncompleteReadError:
                 if not self._streaming:  # it may have closed only its own half, and be listening
-                    await self._call.finish("")
+                    await self._client.finish("")
                 return
-            self._call.touch()
+            self._client.touch()
             if kind == "describe":
-                await self._send(_info(self._call.service))
+                await self._send(_info(self._client.service))
             elif kind == "ping":
                 await self._send(Pong(data.maybe("text", str)))
             elif kind == "synthesize-start" and not self._streaming:
@@ -123,17 +123,17 @@ class _Connection:
         data = {**head.inner("data").values, **Fields.parse(more or b"{}").values}
         return head.need("type", str), Fields(data)
 
-    async def _start(self, data: Fields, text: str, streamed: bool) -> Turn:
-        call = self._call
-        await call.finish("")
-        call.admit()
+    async def _start(self, data: Fields, text: str, streamed: bool) -> Job:
+        client = self._client
+        await client.finish("")
+        client.admit()
         wanted = (data.inner("voice").get(key, "") for key in ("name", "language", "speaker"))
-        served = call.service.voices.choose(*wanted)
+        served = client.service.voices.choose(*wanted)
         rate = served.voice.sample_rate
-        turn = Turn(call.service, served, Format("s16le", rate))
-        turn.write(text)
-        call.start("", turn, partial(self._speak, rate, streamed), self.fail)
-        return turn
+        job = Job(client.service, served.options(), Format("s16le", rate))
+        job.write(text)
+        client.start("", job, partial(self._speak, rate, streamed), self.fail)
+        return job
 
     async def _speak(self, rate: int, streamed: bool, chunks: AsyncIterator[Chunk]) -> None:
         await self._send(AudioStart(rate, 2, 1))

@@ -15,8 +15,8 @@ from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.engine import Frozen, KokoroEngine, Model, front_file
 from voicekit.voices.kokoro.harmonics import SAMPLE_RATE
 from voicekit.voices.splicing.cost import CostModel
+from voicekit.voices.splicing.splicer import Encode, Splicer
 from voicekit.voices.splicing.voice import LocalVoice
-from voicekit.voices.stream import Encode
 from voicekit.voices.voice import Style
 
 FROZEN = "frozen.npz"
@@ -46,7 +46,7 @@ class KokoroVoice(LocalVoice):
 
     publisher = "Kokoro-82M", f"https://huggingface.co/{catalog.REPO}"
     sample_rate = SAMPLE_RATE
-    can_join = True
+    incremental = varies_rate = True
 
     def __init__(self, name: str, threads: int | None, variation: float, fast: bool) -> None:
         super().__init__(threads, variation)
@@ -88,10 +88,10 @@ class KokoroVoice(LocalVoice):
         cost, order = first_costs(), Encode((Reading("Okay"), Reading("Anna")), 1, goes_on=True)
         encodings_s, windows_s = [], []
         for _ in range(2):
-            stream, start_s = self.open_stream(Style(), lambda: False), time.perf_counter()
-            stream.encode(order)
+            splicer, start_s = Splicer(self, Style()), time.perf_counter()
+            splicer.encode(order)
             encodings_s.append((encoded_s := time.perf_counter()) - start_s)
-            stream.render(TRIAL_S)
+            splicer.render(TRIAL_S)
             windows_s.append(time.perf_counter() - encoded_s)
         cost.encode_s_per_char *= min(encodings_s) / cost.encode_s(order.chars)
         cost.rtf *= min(windows_s) / cost.render_s(TRIAL_S, first=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from voicekit.errors import InputError
 from voicekit.runtime import hub
-from voicekit.voices.families import DEFAULT_VOICE
+from voicekit.voices.names import DEFAULT_VOICE
 
 REPO = "rhasspy/piper-voices"
 _NAME = re.compile(r"(?P<locale>(?P<family>[a-z]+)_[A-Z]+)-(?P<speaker>[\w-]+)-(?P<quality>\w+)")

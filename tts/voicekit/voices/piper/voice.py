@@ -27,7 +27,8 @@ class PiperVoice(LocalVoice):
         self.default_sid = min(max(0, model.config.default_speaker_id or 0), self.speakers - 1)
         self.phonemizer = model.phonemizer
         self.engine = model.engine
-        self.backend, self.can_join = model.engine.backend, model.engine.can_join
+        self.backend = model.engine.backend
+        self.incremental = self.varies_rate = model.engine.can_join
         self.language = model.config.espeak_voice
         self.text_language = self.locale if self.locale[:2] == self.language[:2] else ""
         self.cost = model.cost

@@ -3,30 +3,30 @@
 from __future__ import annotations
 
 import json
-import queue
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import urlsplit
 
 from voicekit.errors import VoicekitError, brief, extra
 from voicekit.runtime import host
 from voicekit.runtime.machine import is_loopback
-from voicekit.voices.remote.vendors import Dropped, Reply, Vendor
+from voicekit.voices.remote.vendors import Dropped, Message, Vendor
 
 with extra("remote"):
     from websockets.exceptions import InvalidStatus, WebSocketException
     from websockets.sync.client import connect
 
 CONNECT_S = 5.0
+FIRST_LATENCY_S = 0.3  # until it has been measured
 MAX_MESSAGE_BYTES = 16 * 2**20
 
-Replies = queue.SimpleQueue[Reply | Exception]
+Deliver = Callable[[Message | Exception], None]
 
 
 class _Connection:
-    """Its thread deals each reply to the utterance that waits for it."""
+    """Its thread deals each message to the utterance that waits for it."""
 
     def __init__(self, vendor: Vendor, service: str) -> None:
         url, headers = vendor.address()
@@ -44,24 +44,24 @@ class _Connection:
         )
         self.open = True
         self.inherited = False
-        self.waiting: dict[str, Replies] = {}
+        self.waiting: dict[str, Deliver] = {}
         threading.Thread(target=self._read, args=(vendor, service), daemon=True).start()
 
     def disown(self, service: str) -> None:
         """In a forked child: close our copy of the parent's socket, and send nothing on it."""
         self.open, self.inherited = False, True
         self.socket.socket.close()
-        for replies in self.waiting.values():
-            replies.put(Dropped(f"the connection to {service} stayed with the parent process"))
+        for deliver in self.waiting.values():
+            deliver(Dropped(f"the connection to {service} stayed with the parent process"))
 
     def _read(self, vendor: Vendor, service: str) -> None:
         ending: Exception = Dropped(f"{service} closed the connection")
         try:
-            for message in self.socket:
-                reply = vendor.parse(json.loads(message))
-                for context, replies in list(self.waiting.items()):
-                    if reply.context == context or (reply.error and reply.context is None):
-                        replies.put(reply)
+            for data in self.socket:
+                message = vendor.parse(json.loads(data))
+                for context, deliver in list(self.waiting.items()):
+                    if message.context == context or (message.error and message.context is None):
+                        deliver(message)
         except WebSocketException as error:
             ending = Dropped(f"{service} dropped the connection ({brief(error)})")
         except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -70,8 +70,8 @@ class _Connection:
                 f"check {vendor.prefix}_BASE_URL"
             )
         self.open = False
-        for replies in list(self.waiting.values()):
-            replies.put(ending)
+        for deliver in list(self.waiting.values()):
+            deliver(ending)
         self._stack.close()
 
 
@@ -80,6 +80,7 @@ class SharedConnection:
 
     def __init__(self, vendor: Vendor) -> None:
         self.vendor = vendor
+        self.latency_s = FIRST_LATENCY_S  # from a request to its first audio, lately
         self.service = f"{vendor.name} at {urlsplit(vendor.base_url).netloc.split('@')[-1]}"
         self._lock = threading.Lock()
         self._connections: list[_Connection] = []
@@ -96,19 +97,19 @@ class SharedConnection:
             self._connections.pop().disown(self.service)
 
     @contextmanager
-    def saying(self, text: str, speed: float) -> Iterator[Replies]:
-        """The replies to an utterance. Leaving the block by an exception cancels it.
+    def saying(self, text: str, speed: float, deliver: Deliver) -> Iterator[None]:
+        """Ask for an utterance. Leaving the block by an exception cancels it.
 
         After `Dropped`, the socket gets no new utterance, and is closed when its others have ended.
         """
         with self._lock:
             connection, context = self._with_room(), uuid.uuid4().hex
-            connection.waiting[context] = replies = Replies()
+            connection.waiting[context] = deliver
         try:
             with self._explained():
                 for message in self.vendor.say(context, text, speed):
                     connection.socket.send(json.dumps(message))
-            yield replies
+            yield
         except BaseException as error:
             if isinstance(error, Dropped):
                 connection.open = False

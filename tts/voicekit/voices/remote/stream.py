@@ -1,73 +1,51 @@
 """One utterance's sound, from a remote voice."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Callable, Generator
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
-from voicekit.audio.clip import Audio, Samples, joined
+from voicekit.audio.clip import Audio, joined
 from voicekit.types import Reading
-from voicekit.voices.stream import Encode, StreamState
-from voicekit.voices.voice import Style
+from voicekit.voices.stream import Budget, Wait, Window, Words
 
-if TYPE_CHECKING:
-    from voicekit.voices.remote.voice import RemoteVoice
-
-ASSUMED_WINDOW_S = 1.0
+Request = Generator[Audio | Wait, None, None]
 
 
 class RemoteStream:
-    """A `VoiceStream`. The service chooses the windows, so `render` gives whichever is next."""
+    """A `VoiceStream` that asks for the whole utterance, at a rate, and gives what has arrived."""
 
-    def __init__(self, voice: RemoteVoice, style: Style, stopped: Callable[[], bool]) -> None:
-        self.finished = False
-        self._voice, self._style, self._stopped = voice, style, stopped
+    def __init__(self, ask: Callable[[str, float], Request]) -> None:
+        self._ask = ask
         self._readings: tuple[Reading, ...] = ()
         self._ends: list[int] = []  # of each reading, in the text that was sent
-        self._audio: Generator[Audio, None, None] | None = None
-        self._first: Audio | None = None
-        self._times_s: dict[int, tuple[float, float]] = {}
-        self._committed = 0
+        self._request: Request | None = None
+        self._times_s: list[tuple[float, float]] = []  # of each reading that has begun
+        self._reported = 0
 
-    @property
-    def state(self) -> StreamState:
-        """Always in mid-word: there is nothing to decide until the utterance has all come."""
-        return StreamState(self._readings, True, self._committed, True, [ASSUMED_WINDOW_S], False)
+    def push(self, words: Words) -> None:
+        self._readings = words.readings
 
-    def times_s(self, index: int) -> tuple[float, float]:
-        """When a word starts and ends, as far as is known."""
-        last_s = max((end_s for at, (_, end_s) in self._times_s.items() if at < index), default=0.0)
-        return self._times_s.get(index, (last_s, last_s))
+    def end(self) -> None:
+        texts = [reading.text for reading in self._readings]
+        self._ends = list(accumulate(len(text) + 1 for text in texts))
+        self._request = self._ask(" ".join(texts), self._readings[0].rate)
 
-    def encode(self, order: Encode) -> None:
-        """It waits for the first audio, so that the scheduler learns how long a request takes."""
-        self._readings = order.readings
-        self._ends = list(accumulate(len(reading.text) + 1 for reading in order.readings))
-        text = " ".join(reading.text for reading in order.readings)
-        self._audio = self._voice.until(self._stopped, text, self._style.at(order.readings[0].rate))
-        self._first = next(self._audio, None)
-
-    def render(self, seconds: float) -> Samples:
-        """The next samples."""
-        assert self._audio
-        audio, self._first = self._first or next(self._audio, None), None
-        if audio is None:
-            self.finished = not self._stopped()
-            self._committed = len(self._readings) if self.finished else self._committed
-            return joined([])
-        for word in audio.words:
+    def pull(self, budget: Budget) -> Window | Wait:
+        audio = next(self._request, None) if self._request else Wait()
+        if isinstance(audio, Wait):
+            return audio
+        times_s, first = self._times_s, self._reported
+        for word in audio.words if audio else ():  # a reading may have several
             index = bisect_right(self._ends, word.span[0])
-            self._times_s[index] = self._times_s.get(index, (word.start_s,))[0], word.end_s
-            self._committed = index + (word.span[1] + 1 >= self._ends[index])
-        return audio.array
-
-    def release(self) -> Samples:
-        """Nothing is held back."""
-        return joined([])
+            times_s += [(word.start_s, word.start_s)] * (index + 1 - len(times_s))
+            times_s[index] = times_s[index][0], word.end_s
+            self._reported = index + (word.span[1] + 1 >= self._ends[index])
+        if audio:
+            return Window(audio.array, tuple(times_s[first : self._reported]), mid_word=True)
+        end_s = times_s[-1][1] if times_s else 0.0
+        silent = [(end_s, end_s)] * (len(self._readings) - len(times_s))
+        return Window(joined([]), (*times_s[first:], *silent), last=True)
 
     def close(self) -> None:
-        """Cancel what has not come."""
-        if self._audio:
-            self._audio.close()
+        if self._request:
+            self._request.close()

@@ -28,7 +28,7 @@ class Timestamp(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reply:
+class Message:
     """A message from the service."""
 
     context: str | None
@@ -86,7 +86,7 @@ class Vendor(ABC):
         """The message that stops an utterance."""
 
     @abstractmethod
-    def parse(self, message: Json) -> Reply:
+    def parse(self, message: Json) -> Message:
         """What a message means."""
 
 
@@ -123,12 +123,12 @@ class ElevenLabs(Vendor):
     def cancel(self, context: str) -> Json:
         return {"context_id": context, "close_context": True}
 
-    def parse(self, message: Json) -> Reply:
+    def parse(self, message: Json) -> Message:
         timed = message.get("alignment") or {}
         columns = (
             timed.get(name) or [] for name in ("chars", "charStartTimesMs", "charDurationsMs")
         )
-        return Reply(
+        return Message(
             message.get("contextId") or message.get("context_id"),
             base64.b64decode(message.get("audio") or ""),
             tuple(
@@ -173,10 +173,10 @@ class Cartesia(Vendor):
     def cancel(self, context: str) -> Json:
         return {"context_id": context, "cancel": True}
 
-    def parse(self, message: Json) -> Reply:
+    def parse(self, message: Json) -> Message:
         kind, timed = message.get("type"), message.get("word_timestamps") or {}
         columns = (timed.get(name) or [] for name in ("words", "start", "end"))
-        return Reply(
+        return Message(
             message.get("context_id"),
             base64.b64decode(message["data"]) if kind == "chunk" else b"",
             tuple(Timestamp(*row) for row in zip(*columns, strict=True)),

@@ -2,33 +2,25 @@
 
 import logging
 import os
-import queue
 import time
+from collections import deque
 from collections.abc import Callable, Generator
-from contextlib import suppress
+from contextlib import closing
 
 from voicekit.audio.clip import Audio
 from voicekit.errors import VoicekitError, brief
-from voicekit.runtime import host
-from voicekit.runtime.slots import CoreSlots
+from voicekit.runtime.doorbell import Doorbell
+from voicekit.voices.remote.alignment import Alignment
 from voicekit.voices.remote.connection import shared
-from voicekit.voices.remote.progress import Progress
-from voicekit.voices.remote.stream import RemoteStream
-from voicekit.voices.remote.vendors import SAMPLE_RATE, VENDORS, Dropped, Reply
-from voicekit.voices.splicing.cost import CostModel
+from voicekit.voices.remote.stream import RemoteStream, Request
+from voicekit.voices.remote.vendors import SAMPLE_RATE, VENDORS, Dropped, Message
+from voicekit.voices.stream import Wait
 from voicekit.voices.voice import Style, Voice
 
 QUIET_S = 10.0  # an utterance that gets nothing for this long is asked for again
 RETRY_AFTER_S = (0, 0.1, 0.4, 1, 2)  # between tries that got no further
-POLL_S = 0.02
 _log = logging.getLogger("voicekit")
 _warned: set[str] = set()  # the vendors whose speeds have been exceeded
-_SLOTS = CoreSlots(100_000)  # no limit: utterances wait on the network, not for a core
-host.after_fork(_SLOTS.reset)
-
-
-class _Stopped(Exception):
-    """The listener has interrupted."""
 
 
 class RemoteVoice(Voice):
@@ -41,15 +33,6 @@ class RemoteVoice(Voice):
         self.name = name
         given = language or os.environ.get("VOICEKIT_REMOTE_LANGUAGE", "").strip()
         self.language = given or "en"
-        # Encoding is the wait for a request's first audio, and rendering the wait for the rest.
-        self.cost = CostModel(
-            rtf=0.1,
-            encode_s_per_char=0.0004,
-            encode_overhead_chars=20,
-            window_overhead_s=0.08,
-            first_window_overhead_s=0.2,
-        )
-        self.slots = _SLOTS
         self._shared = shared(VENDORS[self.backend](voice_id, given))
         self._cure = f"check the network and {self._shared.vendor.prefix}_BASE_URL"
         try:
@@ -57,36 +40,54 @@ class RemoteVoice(Voice):
         except Dropped as error:
             raise VoicekitError(f"{error}: {self._cure}") from error
 
-    def open_stream(self, style: Style, stopped: Callable[[], bool]) -> RemoteStream:
-        return RemoteStream(self, style, stopped)
+    def open_stream(self, style: Style, wake: Callable[[], None]) -> RemoteStream:
+        return RemoteStream(lambda text, rate: self._request(text, style.at(rate), wake))
+
+    def delay_s(self, chars: int, audio_s: float) -> float:
+        return self._shared.latency_s
 
     def _windows(self, text: str, style: Style, hurry: bool) -> Generator[Audio, None, None]:
-        return self.until(lambda: False, text, style)
-
-    def until(
-        self, stopped: Callable[[], bool], text: str, style: Style
-    ) -> Generator[Audio, None, None]:
-        """The text's audio as it arrives. Stopping, or closing this, cancels the rest."""
-        progress, failures = Progress(text, self._shared.vendor.times_from_chunk), 0
-        speed = self._nearest(float(style.speed))
-        with suppress(_Stopped):
-            while rest := progress.rest():
-                whole = progress.whole
-                try:
-                    with self._shared.saying(rest, speed) as replies:
-                        while not (reply := self._next(replies, stopped)).done:
-                            if len((audio := progress.take(reply)).array) or audio.words:
-                                yield audio
-                except Dropped as error:
-                    failures = 0 if progress.whole > whole else failures
-                    if failures == len(RETRY_AFTER_S):
-                        raise VoicekitError(f"{error}: {self._cure}") from error
-                    _sleep(RETRY_AFTER_S[failures], stopped)
-                    failures += 1
+        doorbell = Doorbell()
+        with closing(self._request(text, style, doorbell.ring)) as request:
+            for audio in request:
+                if isinstance(audio, Wait):
+                    doorbell.wait(audio.seconds)
                 else:
-                    if len((audio := progress.take(reply)).array) or audio.words:
-                        yield audio
-                    return
+                    yield audio
+
+    def _request(self, text: str, style: Style, wake: Callable[[], None]) -> Request:
+        """The text's audio as it arrives, and a Wait where none has. Closing this cancels it."""
+        alignment, failures = Alignment(text, self._shared.vendor.times_from_chunk), 0
+        while rest := alignment.rest():
+            whole = alignment.whole
+            try:
+                return (yield from self._attempt(rest, float(style.speed), alignment, wake))
+            except Dropped as error:
+                failures = 0 if alignment.whole > whole else failures
+                if failures == len(RETRY_AFTER_S):
+                    raise VoicekitError(f"{error}: {self._cure}") from error
+                yield from _waiting(RETRY_AFTER_S[failures])
+                failures += 1
+
+    def _attempt(
+        self, text: str, speed: float, alignment: Alignment, wake: Callable[[], None]
+    ) -> Request:
+        connection, asked_s, heard = self._shared, time.monotonic(), False
+        arrived: deque[Message | Exception] = deque()
+
+        def deliver(message: Message | Exception) -> None:
+            arrived.append(message)
+            wake()
+
+        with connection.saying(text, self._nearest(speed), deliver):
+            while not (message := (yield from self._next(arrived))).done:
+                if message.pcm and not heard:
+                    connection.latency_s += (time.monotonic() - asked_s - connection.latency_s) / 2
+                    heard = True
+                if len((audio := alignment.take(message)).array) or audio.words:
+                    yield audio
+        if len((audio := alignment.take(message)).array) or audio.words:
+            yield audio
 
     def _nearest(self, speed: float) -> float:
         """The nearest speed that the service takes."""
@@ -99,25 +100,19 @@ class RemoteVoice(Voice):
             )
         return nearest
 
-    def _next(
-        self, replies: queue.SimpleQueue[Reply | Exception], stopped: Callable[[], bool]
-    ) -> Reply:
-        service, deadline_s = self._shared.service, time.monotonic() + QUIET_S
-        while time.monotonic() < deadline_s:
-            if stopped():
-                raise _Stopped
-            with suppress(queue.Empty):
-                reply = replies.get(timeout=POLL_S)
-                if isinstance(reply, Exception):
-                    raise reply
-                if reply.error:
-                    raise VoicekitError(f"{service} refused the text: {brief(reply.error)}")
-                return reply
-        raise Dropped(f"{service} sent nothing for {QUIET_S:g} s")
+    def _next(self, arrived: deque[Message | Exception]) -> Generator[Wait, None, Message]:
+        service, quiet_s = self._shared.service, QUIET_S
+        yield from _waiting(quiet_s, lambda: arrived)
+        if not arrived:
+            raise Dropped(f"{service} sent nothing for {quiet_s:g} s")
+        if isinstance(message := arrived.popleft(), Exception):
+            raise message
+        if message.error:
+            raise VoicekitError(f"{service} refused the text: {brief(message.error)}")
+        return message
 
 
-def _sleep(seconds: float, stopped: Callable[[], bool]) -> None:
-    for _ in range(round(seconds / POLL_S)):
-        if stopped():
-            raise _Stopped
-        time.sleep(POLL_S)
+def _waiting(seconds: float, ready: Callable[[], object] = bool) -> Generator[Wait, None, None]:
+    deadline_s = time.monotonic() + seconds
+    while not ready() and (left_s := deadline_s - time.monotonic()) > 0:
+        yield Wait(left_s)

@@ -15,7 +15,6 @@ class CostModel:
     first_window_overhead_s: float
     # Of a first window, what cannot be played yet: silence that is trimmed, and a held frame.
     first_window_loss_s: float = 0.0
-    queue_s: float = 0.0  # the wait for a free core
 
     def encode_s(self, chars: int) -> float:
         """The time to encode this much text."""
@@ -26,6 +25,10 @@ class CostModel:
         overhead_s = self.first_window_overhead_s if first else self.window_overhead_s
         return self.rtf * (audio_s + overhead_s)
 
+    def delay_s(self, chars: int, audio_s: float) -> float:
+        """From deciding to encode, to having this much sound."""
+        return self.encode_s(chars) + self.render_s(audio_s, first=True)
+
     def encoded(self, chars: int, took_s: float) -> None:
         """Learn from an encoding."""
         self.encode_s_per_char *= _step(took_s / self.encode_s(chars))
@@ -33,10 +36,6 @@ class CostModel:
     def rendered(self, audio_s: float, first: bool, took_s: float) -> None:
         """Learn from a window."""
         self.rtf *= _step(took_s / self.render_s(audio_s, first))
-
-    def queued(self, took_s: float) -> None:
-        """Learn from a wait that urgent work had."""
-        self.queue_s += (took_s - self.queue_s) * (0.5 if took_s > self.queue_s else 0.1)
 
 
 def _step(ratio: float) -> float:

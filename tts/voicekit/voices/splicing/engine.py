@@ -39,7 +39,7 @@ class Engine(Protocol):
     """Several threads may use one at once."""
 
     backend: str
-    can_join: bool
+    can_join: bool  # whether `encode` takes a join and stretches
     hop_samples: int  # in a frame
 
     def encode(

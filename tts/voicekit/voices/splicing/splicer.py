@@ -14,10 +14,9 @@ Piper's voices learned from sentences, and garble a lone "No." So a short openin
 after a lead-in, which is never rendered.
 """
 
-from __future__ import annotations
-
 import functools
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -25,12 +24,8 @@ from voicekit.audio.clip import Samples, joined
 from voicekit.types import Reading
 from voicekit.voices.phonemes import ids
 from voicekit.voices.phonemes.phonemizer import Phonemizer
-from voicekit.voices.splicing.engine import EncodedUtterance, Join, Stretch
-from voicekit.voices.stream import Encode, StreamState
+from voicekit.voices.splicing.engine import EncodedUtterance, Engine, Join, Stretch
 from voicekit.voices.voice import Style
-
-if TYPE_CHECKING:
-    from voicekit.voices.splicing.voice import LocalVoice
 
 # Makes an open sentence sound unfinished. Other languages read a digit as a word of their own.
 THROWAWAY = {
@@ -47,10 +42,50 @@ SHORT_WORDS = 2
 BEFORE_ONSET_S = 0.046  # of the pause after the lead-in; a consonant may start in it
 
 
-class Splicer:
-    """A `VoiceStream` for a voice that runs on this machine."""
+class Encode(NamedTuple):
+    """Encode these words. Of an utterance that is not final, only the first `safe` may be said."""
 
-    def __init__(self, voice: LocalVoice, style: Style) -> None:
+    readings: tuple[Reading, ...]
+    safe: int
+    final: bool = False
+    goes_on: bool = False  # whether it must not sound finished
+
+    @property
+    def chars(self) -> int:
+        """A measure of the work."""
+        return sum(len(reading.text) for reading in self.readings)
+
+    def sounds_like(self, other: "Encode") -> bool:
+        """Whether the two differ only in what may be said, so that one encoding does for both."""
+        return (self.readings, self.goes_on) == (other.readings, other.goes_on)
+
+
+class Progress(NamedTuple):
+    """The utterance, as last encoded."""
+
+    order: Encode
+    committed: int  # how many words have begun to be rendered
+    mid_word: bool
+    stops_s: Sequence[float]  # how far ahead each remaining word that is safe to say ends
+    fresh: bool  # whether nothing has been rendered from this encoding
+
+
+class Spliceable(Protocol):
+    """What is needed of a voice."""
+
+    phonemizer: Phonemizer
+    engine: Engine
+    sample_rate: int
+    language: str
+    garbles_short_phrases: bool
+
+    def render(self, encoded: EncodedUtterance, start_frame: int, end_frame: int) -> Samples: ...
+
+
+class Splicer:
+    """It does the encoding and the rendering that it is told to. Times count from its start."""
+
+    def __init__(self, voice: Spliceable, style: Style) -> None:
         self._voice = voice
         self._style = style
         self._hop = voice.engine.hop_samples
@@ -65,20 +100,12 @@ class Splicer:
         self._fresh = True
 
     @property
-    def state(self) -> StreamState:
-        """What the scheduler needs to know."""
+    def progress(self) -> Progress:
+        """What the planner needs to know."""
         mid_word = bool(self._committed) and self._words[self._committed - 1][2] > self._at
         ahead = self._words[self._committed - mid_word : self._order.safe]
         stops_s = [(stop - self._at) * self._frame_s for *_, stop in ahead]
-        order = self._order
-        return StreamState(
-            order.readings, order.final, self._committed, mid_word, stops_s, self._fresh
-        )
-
-    @property
-    def finished(self) -> bool:
-        """Whether all of the utterance has been rendered."""
-        return self._order.final and not self.state.stops_s
+        return Progress(self._order, self._committed, mid_word, stops_s, self._fresh)
 
     def times_s(self, index: int) -> tuple[float, float]:
         """When a word starts and ends."""
@@ -130,7 +157,7 @@ class Splicer:
         voice, opening = self._voice, " ".join(reading.text for reading in order.readings[:2])
         is_short = any(word[-1] in ".,!?" for word in opening.split()[:SHORT_WORDS])
         text = LEAD_IN.get(voice.language[:2], "")
-        helps = voice.garbles_short_phrases and voice.can_join
+        helps = voice.garbles_short_phrases and voice.engine.can_join
         if not (text and is_short and helps and self._committed < SHORT_WORDS):
             return []
         return _symbols(voice.phonemizer, text)
@@ -155,12 +182,18 @@ class Splicer:
         elif start:
             samples[:hop] *= _ramp(hop)
         self._fresh, self._held = False, samples[-hop:]
-        return joined([samples[:-hop], self.release()]) if self.finished else samples[:-hop]
+        if self._order.final and not self.progress.stops_s:
+            return joined([samples[:-hop], self.tail])
+        return samples[:-hop]
 
-    def release(self) -> Samples:
-        """The held frame, faded out. What follows will be faded in."""
-        held, self._held = self._held, None
-        return joined([]) if held is None else held * _ramp(self._hop)[::-1]
+    @property
+    def tail(self) -> Samples:
+        """The held frame, faded out."""
+        return joined([]) if self._held is None else self._held * _ramp(self._hop)[::-1]
+
+    def release(self) -> None:
+        """The tail has been played, so what follows will be faded in."""
+        self._held = None
 
     def close(self) -> None:
         """Free the encoded utterance, which is most of a speech's memory."""
@@ -173,5 +206,6 @@ def _symbols(phonemizer: Phonemizer, text: str) -> list[str]:
     return next(phonemizer.sentences(text.split())).symbols
 
 
+@functools.cache
 def _ramp(length: int) -> Samples:
     return np.sin(np.linspace(0, np.pi / 2, length, dtype=np.float32)) ** 2

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from voicekit.audio.clip import Audio, Samples, Word
 from voicekit.audio.pcm import limited
 from voicekit.errors import InputError
 from voicekit.runtime.machine import default_threads
-from voicekit.runtime.slots import CORE_SLOTS
 from voicekit.types import Reading
-from voicekit.voices.families import DEFAULT_VOICE
 from voicekit.voices.phonemes import ids
 from voicekit.voices.phonemes.phonemizer import Phonemizer
+from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.splicing.engine import EncodedUtterance, Engine
+from voicekit.voices.splicing.planner import SplicedStream
 from voicekit.voices.splicing.splicer import Splicer
 from voicekit.voices.voice import NUMBER, WHOLE, Style, Voice
 
@@ -23,15 +22,13 @@ FIRST_WINDOW_FRAMES = 12
 MAX_WINDOW_SAMPLES = 192 * 256
 WHOLE_WINDOW_SAMPLES = 1024 * 256  # for `generate`: 8% faster, and memory is still bounded
 
-_log = logging.getLogger("voicekit")
-_warned: set[str] = set()  # the voices that have been too slow
-
 
 class LocalVoice(Voice):
     """A family sets these attributes, besides those of any voice."""
 
     phonemizer: Phonemizer
     engine: Engine
+    cost: CostModel
     garbles_short_phrases = False  # unless they come after a lead-in
     _gain = 1.0
 
@@ -40,9 +37,12 @@ class LocalVoice(Voice):
             raise InputError(f"threads must be a whole number from 1, or None, not {threads!r}")
         if not (isinstance(variation, NUMBER) and 0 <= variation <= 4):
             raise InputError(f"variation must be a number from 0 to 4, not {variation!r}")
-        self.slots = CORE_SLOTS
         self._threads = int(threads or default_threads())
         self._variation = variation
+
+    @property
+    def model(self) -> Hashable:
+        return id(self.cost)
 
     def can_say(self, symbol: str) -> bool:
         return self.phonemizer.accent.can_say(symbol)
@@ -50,17 +50,11 @@ class LocalVoice(Voice):
     def phonemes(self, readings: Sequence[Reading]) -> list[str]:
         return self.phonemizer.utterance(readings).by_word(len(readings))
 
-    def too_slow(self, rtf: float) -> None:
-        if self.name not in _warned:
-            _warned.add(self.name)
-            _log.warning(
-                "%s takes %.1f s here to make a second of speech, so each sentence starts late: "
-                "give it more threads, or choose a faster voice, such as %s",
-                *(self.name, rtf, DEFAULT_VOICE),
-            )
+    def open_stream(self, style: Style, wake: Callable[[], None]) -> SplicedStream:
+        return SplicedStream(Splicer(self, style), self.cost, style.speed)
 
-    def open_stream(self, style: Style, stopped: Callable[[], bool]) -> Splicer:
-        return Splicer(self, style)
+    def delay_s(self, chars: int, audio_s: float) -> float:
+        return self.cost.delay_s(chars, audio_s)
 
     def render(self, encoded: EncodedUtterance, start_frame: int, end_frame: int) -> Samples:
         """Part of an utterance, at the voice's steady loudness."""

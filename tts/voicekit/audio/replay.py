@@ -1,4 +1,4 @@
-"""Where a listener is in a speech, and where to go on after a pause. It has no I/O or clock."""
+"""The audio of a speech that can be paused, and where to go on from. It has no I/O or clock."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -9,15 +9,14 @@ from voicekit.audio.clip import Samples, Word, joined
 
 FADE_S = 0.01
 MAX_PHRASE_S = 2.5  # going back further than this would try the listener's patience
-KEPT_S = 10.0  # behind the playhead: a phrase, and what a transport may drop unplayed
+KEPT_S = 10.0  # of what was taken: a phrase, and what a transport may drop unplayed
 _PHRASE_ENDS = tuple(",;:.!?…。，、！？")
 
 
-class Playhead:
-    """One thread at a time uses it, but any may read the times."""
+class ReplayBuffer:
+    """A queue of samples that keeps some of what was taken. One thread at a time uses it."""
 
     def __init__(self, sample_rate: int) -> None:
-        self.reached_s = 0.0  # the furthest that the listener had got at any pause
         self._rate = sample_rate
         self._samples = joined([])
         self._origin = self._at = 0  # where those samples start, and the next one to take
@@ -62,16 +61,15 @@ class Playhead:
             words.append(self._unreported.popleft())
         return tuple(words)
 
-    def pause(self, unplayed_s: float = 0) -> Samples:
+    def pause(self, cut_s: float) -> Samples:
         """Go back to where the speech should resume, and give a few samples that fade it out.
 
-        `unplayed_s` is how much of what was taken has been dropped, and so was never heard.
+        `cut_s` is how far it was heard. What was taken beyond that has been dropped.
         """
         if self._fade_in:  # nothing has been taken since the last pause
             return joined([])
-        cut = max(self._origin, self._at - round(unplayed_s * self._rate))
+        cut = max(self._origin, round(cut_s * self._rate))
         fade = self._samples[cut - self._origin :][: len(self._ramp())] if cut else joined([])
-        self.reached_s = max(self.reached_s, cut / self._rate)
         self._at = max(self._origin, round(self._resume_s(cut / self._rate) * self._rate))
         self._fade_in = True
         return fade * self._ramp()[::-1][: len(fade)]

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from voicekit.audio.clip import Audio, Word
-from voicekit.voices.remote.vendors import SAMPLE_RATE, Reply
+from voicekit.voices.remote.vendors import SAMPLE_RATE, Message
 
 ROUNDING_S = 0.02
 
@@ -15,7 +15,7 @@ def _letters(text: str) -> int:
     return sum(map(str.isalnum, text))
 
 
-class Progress:
+class Alignment:
     """After a drop, the text goes on from the first word that did not arrive whole."""
 
     def __init__(self, text: str, times_from_chunk: bool) -> None:
@@ -40,18 +40,18 @@ class Progress:
         left = self._spans[len(self._timed) :]
         return self._text[left[0][0] : left[-1][1]] if left else ""
 
-    def take(self, reply: Reply) -> Audio:
-        """A reply's audio, with the words that have begun and were not given before."""
+    def take(self, message: Message) -> Audio:
+        """A message's audio, with the words that have begun and were not given before."""
         origin_s = self._received_s if self._times_from_chunk else self._origin_s
-        for text, start_s, end_s in reply.timestamps:
+        for text, start_s, end_s in message.timestamps:
             self._pending += [(origin_s + start_s, origin_s + end_s)] * _letters(text)
-        pcm = self._odd_byte + reply.pcm
+        pcm = self._odd_byte + message.pcm
         samples = (np.frombuffer(pcm, "<i2", len(pcm) // 2) / 32768).astype(np.float32)
         self._odd_byte = pcm[2 * len(samples) :]
         self._received_s += len(samples) / SAMPLE_RATE
-        self._claim(reply.done)
+        self._claim(message.done)
         fresh = self._timed[self._given :]
-        words = tuple(word for word in fresh if reply.done or word.start_s < self._received_s)
+        words = tuple(word for word in fresh if message.done or word.start_s < self._received_s)
         self._given += len(words)
         return Audio(samples, SAMPLE_RATE, words)
 

@@ -1,9 +1,9 @@
-"""One reply: text is pushed in, and encoded audio comes out. It is `speak`, with limits."""
+"""The server's work for one turn: text is pushed in, and encoded audio comes out."""
 
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,8 +14,9 @@ from voicekit.audio.formats import AudioEncoder, Format
 from voicekit.errors import InputError
 from voicekit.server import limits
 from voicekit.server.service import Service
-from voicekit.server.voices import Served
-from voicekit.speech.pipeline import Pipeline
+from voicekit.speech.audio_queue import Gap
+from voicekit.speech.options import Options
+from voicekit.speech.speech import RawSpeech
 
 MAX_CHUNK_S = 0.4  # as a line of JSON, under the 64 KiB that clients read at once
 NOTHING_TO_SAY_S = 0.1  # clients take text that gives no audio, such as an emoji, for a failure
@@ -30,53 +31,41 @@ class Chunk:
     end_s: float
     words: tuple[Word, ...] = ()
     starved: bool = False  # nothing more is coming for now
-    ends_part: bool = False  # all the text before a `split` has been said
+    marked: bool = False  # all the text before a `mark` has been said
 
 
-class Turn:
-    """Used from the event loop alone. Synthesis starts with `chunks`."""
+class Job:
+    """A speech, with limits. Used from the event loop alone. Synthesis starts with `chunks`."""
 
-    def __init__(
-        self,
-        service: Service,
-        served: Served,
-        form: Format,
-        *,
-        speed: float = 1.0,
-        policy: str = "live",
-    ) -> None:
-        voice, sid = served.voice, served.sid
-        self.form = form
+    def __init__(self, service: Service, options: Options, form: Format) -> None:
+        self._options = replace(options, lexicon=service.lexicon)
+        self.speech = RawSpeech(None, self._options)
+        voice = self.speech.synthesis.voice
+        self.form, self.weight = form, service.weight(voice)
         self.on_more_work: Callable[[], None] = lambda: None  # it may refuse, by raising
-        self.weight = service.weight(voice)
+        self.on_idle: Callable[[], None] = lambda: None  # called on any thread
         self.chars = 0
         self.ended = False
-        self.cancelled = False
-        self._new_part = partial(
-            Pipeline, voice=voice, sid=sid, speed=speed, policy=policy, lexicon=service.lexicon
-        )
-        self._parts = [self._new_part()]
+        self._begun, self._interrupted = asyncio.Event(), asyncio.Event()
         self._rate = voice.sample_rate
         self._encoder = AudioEncoder(voice.sample_rate, form)
         self._metrics = service.metrics
         self._written_at_s: float | None = None
         self._unwritten = ""
         self._sent_s = 0.0
-        self._split_at = 0  # in the text
+        self._marks = 0
         self._last_word_at = -1  # in the text
         self._stop_at: int | None = None
 
     @property
-    def pipeline(self) -> Pipeline:
-        """The one that text goes to."""
-        return self._parts[-1]
+    def interrupted(self) -> bool:
+        """Whether no chunk will follow."""
+        return self._interrupted.is_set()
 
     @property
     def working(self) -> bool:
         """Whether it has anything to make, or waits for its first text or a sentence's end."""
-        parts = self._parts[:-1] if self._split_at == self.chars else self._parts
-        made_all = self._written_at_s and all(part.idle for part in parts)
-        return not (self.cancelled or made_all)
+        return not (self.interrupted or (self._written_at_s and self.speech.synthesis.idle))
 
     @property
     def file_start(self) -> bytes:
@@ -85,10 +74,9 @@ class Turn:
 
     def set_speed(self, speed: float) -> None:
         """It has no effect once there is text."""
-        if self._written_at_s is None and speed != self._new_part.keywords["speed"]:
-            self._new_part(speed=speed)  # it refuses a wrong one
-            self._new_part = partial(self._new_part, speed=speed)
-            self.split()
+        if not self._begun.is_set() and speed != self._options.speed:
+            options = replace(self._options, speed=speed)
+            self.speech, self._options = RawSpeech(None, options), options
 
     def write(self, text: str) -> None:
         """Add text. A text that is refused leaves the turn as it was."""
@@ -103,39 +91,46 @@ class Turn:
         self.chars += len(text)
         if self._written_at_s is None and text.strip():
             self._written_at_s = time.perf_counter()
+            self._begun.set()
         # A blank that only opens a context must not count as a token, or the LLM would seem slow.
         self._unwritten += text
         if self._written_at_s is not None:
             text, self._unwritten = self._unwritten, ""
-            self.pipeline.write(text)
+            self.speech.write(text)
 
     def write_sentence(self, text: str) -> None:
         """Add a sentence from a client that does its own splitting, and strips the spaces."""
         self.write(text + " ")
         if text.strip():
-            self.pipeline.flush()
+            self.speech.flush()
 
-    def split(self) -> None:
-        """Say what has been written, and mark where its audio ends."""
-        if len(self._parts) > limits.TURN_PARTS:
-            raise InputError(f"a turn may have {limits.TURN_PARTS:,} flushes: start another")
-        if not self.ended:
-            self.pipeline.end()
-            self._parts.append(self._new_part())
-            self._split_at = self.chars
+    def mark(self) -> None:
+        """Say what has been written, and show where its audio ends."""
+        if self._marks >= limits.TURN_MARKS:
+            raise InputError(f"a turn may have {limits.TURN_MARKS:,} flushes: start another")
+        self._marks += 1
+        self.speech.mark()
+        self._begun.set()
 
     def end(self, at: int | None = None) -> None:
         """No more text will come. What has not been said from the offset `at` on is dropped."""
         self.ended, self._stop_at = True, at
-        self.pipeline.end()
+        self.speech.end()
+        self._begun.set()
         if at is not None and at < self.chars and (not at or at <= self._last_word_at):
-            self.cancel()
+            self.interrupt()
 
-    def cancel(self) -> None:
+    def interrupt(self) -> None:
         """No chunk follows this."""
-        self.ended = self.cancelled = True
-        for part in self._parts:
-            part.interrupt()
+        self.ended = True
+        self.speech.interrupt()
+        self._interrupted.set()
+        self._begun.set()
+
+    async def wait(self, seconds: float) -> None:
+        """For this long, or until an interruption."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._interrupted.wait(), seconds)
 
     async def chunks(self) -> AsyncGenerator[Chunk, None]:
         """The audio, as fast as it is made and collected."""
@@ -143,7 +138,7 @@ class Turn:
         with self._metrics.streams.track_inprogress():
             async with aclosing(self._all()) as chunks:
                 async for chunk in chunks:
-                    if self.cancelled:
+                    if self.interrupted:
                         return
                     if chunk.data and silent and self._written_at_s:
                         silent = False
@@ -152,24 +147,27 @@ class Turn:
                     yield chunk
 
     async def _all(self) -> AsyncGenerator[Chunk, None]:
-        for part in self._parts:  # the list may grow meanwhile
-            said_s = 0.0
-            try:
-                async with aclosing(part.async_windows(self._encoder.holds_s)) as audios:
-                    async for audio in audios:
-                        if audio is None:
-                            yield await self._drained(self._encoder.drain)
-                            continue
-                        kept, offset_s = self._kept(audio, said_s), self._sent_s - said_s
-                        for window in split(kept, MAX_CHUNK_S, said_s):
-                            yield await self._chunk(window, offset_s)
-                        said_s += len(audio.array) / self._rate
-                        if kept is not audio:
-                            break
-            finally:
-                self._record(part, said_s)
-            if part is not self.pipeline:
-                yield Chunk(b"", self._sent_s, self._sent_s, starved=True, ends_part=True)
+        await self._begun.wait()  # until then, the speed may change
+        speech, said_s = self.speech, 0.0
+        speech.synthesis.on_idle = self.on_idle
+        try:
+            async with aclosing(speech.async_windows(self._encoder.holds_s)) as items:
+                async for item in items:
+                    if isinstance(item, Gap):
+                        yield await self._drained(self._encoder.drain)
+                        if item is Gap.MARK:
+                            yield Chunk(b"", self._sent_s, self._sent_s, starved=True, marked=True)
+                        continue
+                    kept, offset_s = self._kept(item, said_s), self._sent_s - said_s
+                    for window in split(kept, MAX_CHUNK_S, said_s):
+                        yield await self._chunk(window, offset_s)
+                    said_s += len(item.array) / self._rate
+                    if kept is not item:
+                        break
+        finally:
+            self._metrics.underruns.inc(sum(event.name == "underrun" for event in speech.events))
+            if said_s and not self.interrupted:
+                self._metrics.rtf.observe(speech.state.work_s / said_s)
         if not self._sent_s and (self._written_at_s or self._encoder.compresses):
             silence = np.zeros(round(NOTHING_TO_SAY_S * self._rate), np.float32)
             yield await self._chunk(Audio(silence, self._rate), 0)
@@ -201,8 +199,3 @@ class Turn:
 
     async def _run(self, encode: Callable[[], bytes]) -> bytes:
         return await asyncio.to_thread(encode) if self._encoder.compresses else encode()
-
-    def _record(self, part: Pipeline, said_s: float) -> None:
-        self._metrics.underruns.inc(sum(event.name == "underrun" for event in part.events))
-        if said_s and not self.cancelled:
-            self._metrics.rtf.observe(part.work_s / said_s)

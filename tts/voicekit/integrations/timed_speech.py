@@ -1,58 +1,39 @@
 """What both plugins need: a loaded voice, and a reply's frames with their text."""
 
-import os
 import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import NamedTuple
 
-import voicekit
-from voicekit.models import tts
-from voicekit.text.lexicon import Entries
-from voicekit.voices.voice import Voice
+from voicekit.audio.clip import Word
+from voicekit.audio.framer import FRAME_S
+from voicekit.speech.options import Options
+from voicekit.speech.speech import Speech
 
-FRAME_S = 0.02
 SILENT_FRAMES = 5  # both frameworks take text that gives no audio, such as an emoji, for a failure
 _ATTACHED = re.compile("[!-~]+")  # such as a link's target; Pipecat would put a space before it
 
-AnyVoice = Voice | str | os.PathLike[str] | None
+
+def warmed(options: Options) -> Options:
+    """With the voice loaded. This blocks. Speaking once checks the options, and warms up."""
+    loaded = replace(options, voice=options.loaded_voice())
+    Speech("1, 2.", loaded).audio()
+    return loaded
 
 
-@dataclass(frozen=True)
-class Options:
-    """As for `speak`."""
-
-    voice: AnyVoice
-    speed: float
-    lexicon: Entries | None
-
-    def loaded(self) -> "Options":
-        """This blocks, so run it on a thread. Speaking once checks the options and warms up."""
-        voice = self.voice
-        if not isinstance(voice, Voice):
-            voice = tts() if voice is None else tts(voice)
-        loaded = Options(voice, self.speed, self.lexicon)
-        loaded.speak("1, 2.").audio()
-        return loaded
-
-    def speak(self, text: str | None = None) -> voicekit.Speech:
-        """With these options."""
-        return voicekit.speak(text, voice=self.voice, speed=self.speed, lexicon=self.lexicon)
-
-
-class Timed(NamedTuple):
+class TimedText(NamedTuple):
     """A word, with all of the text between it and the word before."""
 
     text: str
     length_s: float
 
 
-class Reply:
+class TimedSpeech:
     """Write text to it, and take its frames."""
 
     def __init__(self, options: Options) -> None:
-        self.speech = options.speak()
+        self.speech = Speech(None, options)
         self._text = ""
         self._given = 0  # characters
 
@@ -61,7 +42,7 @@ class Reply:
         self.speech.write(text)
         self._text += text
 
-    async def frames(self, sample_rate: int) -> AsyncGenerator[tuple[bytes, list[Timed]], None]:
+    async def frames(self, sample_rate: int) -> AsyncGenerator[tuple[bytes, list[TimedText]], None]:
         """Of s16le. The frameworks match words with the text, so none of the text is left out."""
         silent = True
         async with aclosing(self.speech.frames(sample_rate)) as frames:
@@ -75,8 +56,8 @@ class Reply:
         """The text after the last word."""
         return self._text[self._given :]
 
-    def _timed(self, word: voicekit.Word) -> Timed:
+    def _timed(self, word: Word) -> TimedText:
         start, end = self._given, max(self._given, word.span[1])
         attached = _ATTACHED.match(self._text, end)
         self._given = attached.end() if attached else end
-        return Timed(self._text[start : self._given], word.end_s - word.start_s)
+        return TimedText(self._text[start : self._given], word.end_s - word.start_s)
