@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -138,3 +139,19 @@ def contrast(element):
     linear = np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4)
     dark, light = sorted(linear @ [0.2126, 0.7152, 0.0722] + 0.05)
     return light / dark
+
+
+def noting_threads(monkeypatch, kind, *methods):
+    """The threads on which each of these methods is called from now on."""
+    threads = {}
+
+    def noting(name, method):
+        def call(*args):
+            threads.setdefault(name, set()).add(threading.current_thread())
+            return method(*args)
+
+        return call
+
+    for name in methods:
+        monkeypatch.setattr(kind, name, noting(name, getattr(kind, name)))
+    return threads

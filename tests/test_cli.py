@@ -14,7 +14,7 @@ import soundfile
 from support import BIN, hear, run, until, wer
 from toy import COMMAND, says
 from voicekit import VoicekitError, speak
-from voicekit.runtime.decoding import decoded
+from voicekit.runtime import decoding
 from voicekit.text import spoken
 
 VOICEKIT = BIN / "voicekit"
@@ -37,23 +37,55 @@ def started(*arguments, env=None, voicekit=COMMAND):
             process.kill()
 
 
+@pytest.mark.parametrize("text", [TEXT, "Afuera hace -4.5 °C.", '{"Peña": "pain ya"}', "It’s on."])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_a_file_in_any_usual_encoding(tmp_path, text, encoding):
+    (tmp_path / "a").write_bytes(text.encode(encoding))
+    assert "".join(decoding.read(tmp_path / "a")) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "data"),
+    [
+        *((text, text.encode()) for text in ("√16 = 4.", "£2.50", "C♯ and B♭", "")),
+        ("Hello there", "Hello there".encode("utf-16-le")),
+        (TEXT, codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be")),
+    ],
+)
+def test_files_that_are_hard_to_guess(tmp_path, text, data):
+    (tmp_path / "a").write_bytes(data)
+    assert "".join(decoding.read(tmp_path / "a")) == text
+
+
 @pytest.mark.parametrize(
     "data",
     [
-        *(TEXT.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")),
-        codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"),
+        b"%PDF-1.7",
+        b"{\\rtf1 Hello}",
+        b"RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01",
+        "Привет, ваш стол готов.".encode("cp1251"),
+        "Dziękuję, proszę pana. Zażółć gęślą jaźń.".encode("cp1250"),
     ],
 )
-def test_any_usual_encoding_whole_or_byte_by_byte(data):
-    assert "".join(decoded([data], "it")) == TEXT
-    assert "".join(decoded((bytes([byte]) for byte in data), "it")) == TEXT
+def test_a_file_that_is_no_text_or_has_another_code_page_is_refused(tmp_path, data):
+    (tmp_path / "a").write_bytes(data)
+    with pytest.raises(VoicekitError, match=r"not plain text.*save it as UTF-8"):
+        decoding.read(tmp_path / "a")
 
 
-def test_utf16_with_no_bom_and_files_that_are_not_text():
-    assert "".join(decoded(["Hello there".encode("utf-16-le")], "it")) == "Hello there"
-    for data in (b"%PDF-1.7", b"RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01"):
-        with pytest.raises(VoicekitError, match="not plain text"):
-            list(decoded([data], "it"))
+def test_a_pipe_is_utf8_however_it_is_cut_and_a_redirected_file_need_not_be(tmp_path, monkeypatch):
+    (tmp_path / "a").write_bytes(data := "Ask Müller for €5.".encode("cp1252"))
+    with (tmp_path / "a").open("rb") as file:
+        done = subprocess.run([*COMMAND, "say", "-o", "-"], stdin=file, capture_output=True)
+    assert says("Ask Müller for five euros", done.stdout)
+    done = subprocess.run([*COMMAND, "say", "-o", "-"], input=data, capture_output=True)
+    assert done.returncode == 1 and b"not UTF-8" in done.stderr and b"iconv" in done.stderr
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 1)
+    reading, writing = os.pipe()
+    os.write(writing, TEXT.encode("utf-8-sig"))
+    os.close(writing)
+    assert "".join(decoding.read(reading)) == TEXT
+    os.close(reading)
 
 
 def test_say_a_file_with_a_lexicon(tmp_path):

@@ -1,43 +1,47 @@
-"""Imports go one way, the public surface is the documented one, and a family is a plug-in."""
+"""Imports go one way, each thing has one name, and the public surface is the documented one."""
 
 import ast
+import graphlib
 import re
+import tomllib
+from collections import Counter
 
 import pytest
 
 import voicekit
 from serving import KEY
 from support import ROOT, python
+from voicekit.text.languages import PACKS
 
 PACKAGE = ROOT / "tts/voicekit"
-SHARED = {"ctrl_c", "decoding", "errors", "files", "host", "locales", "machine", "reading"}
-SHARED |= {"types"}
-INTERFACE = {"voices.cost", "voices.stream", "voices.voice", "runtime.slots"}
-LOCAL = {"audio", "nn", "runtime", "voices.engine", "voices.local", "voices.phonemizer", *INTERFACE}
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
+SHARED = {"errors", "types", "runtime"}
+INTERFACE = {"voices.names", "voices.stream", "voices.voice"}
+LOCAL = {"audio", "nn", "voices.phonemes", "voices.splicing", *INTERFACE}
 FAMILIES = ("kokoro", "piper", "remote")
-DOOR = {"models", "voices.families"}
+DOOR = {"models", "voices.families", *INTERFACE}
 # Each part, and the parts that it may import besides itself and SHARED. The longest name counts.
 ALLOWED = {
-    **dict.fromkeys(SHARED | {"audio", "text"}, frozenset()),
-    "runtime": set(),
-    "nn": {"runtime"},
-    "recognizer": {"audio", "runtime"},
-    "chat": {"runtime"},
+    **dict.fromkeys(SHARED | {"audio", "chat", "nn", "text"}, frozenset()),
+    "recognizer": {"audio"},
     "llm": {"chat"},
-    "voices": {"audio", "runtime", "text"},
-    "voices.piper": {"voices.families", "voices.ids", *LOCAL},
+    "voices": {"audio", "text"},
+    "voices.piper": LOCAL,
     "voices.kokoro": LOCAL,
     "voices.remote": {"audio", *INTERFACE},
     "voices.families": {"voices"},
-    "models": {"recognizer", "voices.families", "voices.voice"},
+    "models": {"recognizer", *DOOR},
     "speech": {"audio", "text", "models", *INTERFACE},
-    "activity": {"audio"},
-    "vad": {"activity", "audio", "speech"},
-    "phone": {"activity", "audio", "speech"},
-    "integrations": {"models", "text.lexicon", "voices.voice"},
+    "listening": {"audio"},
+    "vad": {"audio", "listening", "speech"},
+    "phone": {"audio", "listening", "speech"},
+    "integrations": {"audio", "speech", "text.lexicon"},
     "webrtc": {"audio", "speech"},
-    "server": {"audio", "llm", "speech", "text", "vad", "webrtc", *DOOR, *INTERFACE},
-    "cli": {"activity", "audio", "chat", "llm", "phone", "server", "speech", "vad", *DOOR},
+    "server": {"audio", "listening", "llm", "speech", "text", "webrtc", *DOOR},
+    "cli": {"audio", "chat", "listening", "llm", "server", "speech", *DOOR},
 }
 
 
@@ -62,11 +66,48 @@ def test_imports_go_one_way():
         families = [f"voicekit.voices.{name}" for name in FAMILIES] * (part == "voices")
         for name in imported(path):
             ours = name.split(".")[0] in ("voicekit", "lab", "bench")
-            ours &= (part, name) != ("integrations", "voicekit")  # the public API
             may = any(within(name, other) for other in allowed)
             if ours and (not may or any(within(name, family) for family in families)):
                 wrong.append(f"{module} imports {name}")
     assert wrong == []
+
+
+def test_there_is_no_circle_between_modules_late_and_type_only_imports_included():
+    def module_of(name):
+        return name if name in MODULES or "." not in name else module_of(name.rpartition(".")[0])
+
+    graph = {name: set(map(module_of, imported(path))) - {name} for name, path in MODULES.items()}
+    graph["voicekit.text.languages"] |= {f"voicekit.text.languages.{code}" for code in PACKS}
+    assert "voicekit.text.lexicon" in graph["voicekit.voices.voice"]  # a late one
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_only_the_doors_lie_loose():
+    doors = "__init__ __main__ errors llm models types vad webrtc"
+    assert sorted(path.stem for path in PACKAGE.glob("*.py")) == doors.split()
+
+
+def test_no_two_classes_share_a_name_but_for_the_same_part_of_two_families():
+    names = Counter(
+        node.name
+        for module, path in MODULES.items()
+        for node in ast.parse(path.read_text()).body
+        if isinstance(node, ast.ClassDef) and node.name[0] != "_"
+        if not within(module, "voicekit.voices.kokoro")
+    )
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_each_word_list_that_is_named_exists_and_each_one_is_used():
+    """They are attributes that mypy cannot check."""
+    kinds = {"words": "words", "nouns": "words", "tables": "tables", "rows": "rows"}
+    files = {path: tomllib.loads(path.read_text()) for path in PACKAGE.rglob("*.toml")}
+    del files[PACKAGE / "text/pronunciation/homographs.toml"]  # it is read as a whole
+    kept = {(kinds[kind], name) for file in files.values() for kind in file for name in file[kind]}
+    users = [*(PACKAGE / "text").rglob("*.py"), PACKAGE / "voices/phonemes/ipa.py"]
+    code = "".join(path.read_text() for path in users).replace("TAGS.", "words.")
+    named = set(re.findall(r"\b(words|tables|rows)\.([a-z_]+)\b(?!\()", code))
+    assert named ^ kept == {("words", "calendar")}  # which is made of the months and the days
 
 
 def test_a_remote_voice_loads_neither_piper_nor_a_runtime(server):

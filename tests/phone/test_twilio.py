@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import urllib.parse
 from contextlib import asynccontextmanager
 
@@ -22,8 +23,9 @@ from websockets.sync.client import connect
 from bench.phone import remark
 from calling import calling
 from serving import Server, says
-from support import ROOT, hear, token, until
+from support import ROOT, hear, noting_threads, token, until
 from voicekit import VoicekitError, speak
+from voicekit.listening.activity import VoiceActivity
 from voicekit.phone import twilio
 
 pytestmark = pytest.mark.system
@@ -95,6 +97,21 @@ def between(agent, caller, library=on_aiohttp):
 @pytest.fixture(scope="module")
 def prompt(voice):
     return speak(TEXT, voice=voice).audio()
+
+
+def test_the_lines_models_are_loaded_and_run_off_the_event_loop(monkeypatch):
+    threads = noting_threads(monkeypatch, VoiceActivity, "__init__", "push")
+
+    async def agent(call):
+        return threading.current_thread(), len([frame async for frame in call.audio])
+
+    def caller(port):
+        with calling(port) as phone:
+            phone.run(0.2)
+
+    (loop_thread, frames), _ = between(agent, caller)
+    assert frames and threads.keys() == {"__init__", "push"}
+    assert loop_thread not in set().union(*threads.values())
 
 
 @pytest.mark.parametrize("library", [on_aiohttp, on_starlette, on_websockets])

@@ -21,8 +21,9 @@ from serving import (
     in_process,
     served,
 )
-from support import BIN, run, until
+from support import BIN, noting_threads, run, until
 from toy import COMMAND, ToyStream, says
+from voicekit.listening.activity import VoiceActivity
 from voicekit.server import limits
 from voicekit.server.client import Client
 from voicekit.server.service import Service
@@ -128,6 +129,17 @@ def test_a_refused_handshake_arrives_together_with_its_close(small, key, status)
                 client.sendall(head.encode())
                 assert client.recv(4096).split()[1] == status
                 assert client.recv(1, socket.MSG_DONTWAIT) == b""
+
+
+def test_the_pages_microphone_is_listened_to_off_the_event_loop(small, monkeypatch):
+    threads = noting_threads(monkeypatch, VoiceActivity, "__init__", "push")
+    with small.socket("/page/socket") as page:
+        page.send(type="say", key=KEY, context_id="a", text=SHORT)
+        page.send(type="microphone", context_id="a", data="A" * 4000)
+        page.send(type="ping")
+        page.until(type="pong")
+    assert threads.keys() == {"__init__", "push"}
+    assert all(each.name.startswith("asyncio") for found in threads.values() for each in found)
 
 
 def test_idle_sockets_are_told_and_closed(small, monkeypatch):

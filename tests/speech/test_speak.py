@@ -29,7 +29,8 @@ from voicekit.runtime.doorbell import Doorbell
 from voicekit.speech.audio_queue import MAX_QUEUED_S
 from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS
-from voicekit.text.rules.rule import ANY_WORD, DIGIT, Rule, Table
+from voicekit.text.engine.context import Kind
+from voicekit.text.engine.rule import ANY_WORD, Rule, Table
 from voicekit.types import Reading
 from voicekit.voices.splicing.planner import MAX_WINDOW_S
 from voicekit.voices.splicing.splicer import Encode, Splicer
@@ -435,8 +436,8 @@ def test_misuse_is_explained(call, message):
 
 
 def test_the_text_rules_are_compiled_while_it_waits_for_the_first_token(toy, monkeypatch):
-    rules = Table([Rule("number", [DIGIT], r"\d+", "some"), Rule("w", [ANY_WORD], r"\w+", "Hi")])
-    monkeypatch.setattr("voicekit.text.reader.ENGLISH", rules)
+    rules = Table([Rule(Kind.NUMBER, r"\d+", "some"), Rule(Kind.WORD, r"\w+", "Hi", at=[ANY_WORD])])
+    monkeypatch.setattr("voicekit.text.languages.en.language.English.rules", rules)
     with ThreadPoolExecutor() as pool, speak(voice=toy) as speech:
         said = pool.submit(words, speech)
         until(lambda: rules.rules[0].pattern._probe)

@@ -1,6 +1,6 @@
 import pytest
 
-from voicekit.text.excerpt import closed
+from voicekit.text.markup.excerpt import closed
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ import regex
 
 from support import python
 from voicekit.text import sentences, spoken
-from voicekit.text.languages import load, quantities
+from voicekit.text.languages import load
+from voicekit.text.languages.cldr import quantities
 from voicekit.types import Reading
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 
@@ -109,7 +110,12 @@ def test_a_lexicon_wins_and_an_alias_is_read_by_the_rules():
 
 @pytest.mark.parametrize("language", ["es", "de", "fr"])
 def test_every_unit_and_currency_has_a_name(language):
-    for written in {*quantities.UNITS, *quantities.SIGNS, *quantities.CODES, *load(language).units}:
+    for written in {
+        *quantities.tables.units,
+        *quantities.tables.signs,
+        *quantities.words.codes,
+        *load(language).pack.tables.units,
+    }:
         said = spoken(f"3 {written}", language=language)
         assert not regex.search(r"[^\p{L} '’-]|\p{Lu}{3}", said) and " " in said, written
 
@@ -123,7 +129,7 @@ def test_every_unit_and_currency_has_a_name(language):
     ],
 )
 def test_every_unit_and_currency_has_its_gender(language, one, feminine):
-    every = {*quantities.UNITS, *quantities.SIGNS, *quantities.CODES}
+    every = {*quantities.tables.units, *quantities.tables.signs, *quantities.words.codes}
     found = {unit for unit in every if spoken(f"1 {unit}", language=language).split()[0] == one}
     assert found == set(feminine.split())
 
@@ -148,6 +154,7 @@ import sys
 from voicekit.text import spoken
 for language in ("en", "de"):
     spoken("1", language=language)
-    print([name for name in ("babel", "german", "spanish") if any(name in m for m in sys.modules)])
+    loaded = {module.removeprefix("voicekit.text.languages.") for module in sys.modules}
+    print([name for name in ("babel", "de", "es") if name in loaded])
 """
-    assert python(code).stdout.splitlines() == ["[]", "['babel', 'german']"]
+    assert python(code).stdout.splitlines() == ["[]", "['babel', 'de']"]

@@ -9,9 +9,8 @@ import regex
 
 from support import seeds
 from voicekit.text import spoken
-from voicekit.text.elements import SpokenWord
+from voicekit.text.engine.elements import SpokenWord
 from voicekit.text.frontend import FrontEnd
-from voicekit.text.vocabulary import words
 
 # Punctuation only shapes the sound. Pictures and invisible characters have none.
 MAY_BE_SILENT = regex.compile(
@@ -19,7 +18,7 @@ MAY_BE_SILENT = regex.compile(
     r"\u2500-\u27bf\u2800-\u28ff\u2b00-\u2bff\U0001f000-\U0001fbff\ufffc\ufffd]"
     r"|(?![#%&@/\\§¶‰])\p{P}|\|"
 )
-MEANINGFUL = words(
+MEANINGFUL = str.split(
     "kettle Blue naïve it's 7 42 3.5 1,200 0147 2045 3/4 5/325 4-8-2 12:30 13:16 $5 €9.50 45% 5mg "
     "O- AB+ C♯ # ≤ ≥ <5 >normal & + = @ § ° × √ ∮ ❌ X7K2 q6h b.i.d. IT mL/min <enter> x^2 ½ "
     "www.example.com a@b.org TCP/IP ~5 → 10^9/L No. 2x3 911 May Sat"

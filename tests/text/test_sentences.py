@@ -1,7 +1,7 @@
 import pytest
 
 from voicekit.text import sentences
-from voicekit.text.elements import Boundary
+from voicekit.text.engine.elements import Boundary
 from voicekit.text.frontend import FrontEnd
 
 LONG = "This line has been wrapped by an editor at a fixed width, like"

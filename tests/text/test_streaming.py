@@ -8,8 +8,8 @@ import pytest
 
 from support import seeds
 from voicekit.text import sentences, spoken
-from voicekit.text.cursor import REACH
-from voicekit.text.elements import SpokenWord
+from voicekit.text.engine.cursor import REACH
+from voicekit.text.engine.elements import SpokenWord
 from voicekit.text.frontend import FrontEnd
 
 WRITTEN = [

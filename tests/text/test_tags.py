@@ -3,8 +3,8 @@
 import pytest
 
 from voicekit.text import spoken
-from voicekit.text.directives import Pause
-from voicekit.text.elements import SpokenWord
+from voicekit.text.engine.directives import Pause
+from voicekit.text.engine.elements import SpokenWord
 from voicekit.text.frontend import FrontEnd
 
 

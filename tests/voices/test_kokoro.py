@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import voicekit
+from bench import spectrum
 from serving import CARTESIA, SHORT, audio_of, says, served
 from simulation import simulate, steady
 from support import BIN, hear, longest_silence, plain, python, run, snr_db
-from voicekit.audio import spectrum
 from voicekit.models import tts
 from voicekit.nn.cpu import forms
 from voicekit.runtime import hub

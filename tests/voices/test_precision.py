@@ -6,10 +6,10 @@ import shutil
 import numpy as np
 import pytest
 
+from bench.spectrum import distance_db
 from simulation import simulate, steady
 from support import BIN, EACH_VOICE, VOICES, hear, python, run, snr_db, wer
 from voicekit import InputError
-from voicekit.audio.spectrum import distance_db
 from voicekit.models import tts
 from voicekit.nn.cpu import forms
 from voicekit.voices.piper import probe

@@ -2,12 +2,15 @@
 
 import argparse
 import importlib
+import platform
+import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from voicekit.errors import VoicekitError, extra
 from voicekit.models import tts
-from voicekit.runtime.machine import cores, processor
+from voicekit.runtime.machine import cores
 
 # Memory comes first, while the process holds one voice and no peer.
 NAMES = (
@@ -23,6 +26,13 @@ NAMES = (
     "kokoro",
     "voices",
 )
+
+
+def processor() -> str:
+    """The processor's name."""
+    with suppress(OSError, IndexError):
+        return str(re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0])
+    return platform.processor() or platform.machine()
 
 
 def main() -> None:

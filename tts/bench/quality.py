@@ -10,10 +10,9 @@ import soxr
 from pesq import pesq
 
 import voicekit
-from bench import chart
+from bench import chart, spectrum
 from bench.listening import AUDIBLE, Replay
 from bench.replies import REPLIES
-from voicekit.audio import spectrum
 from voicekit.audio.clip import Samples, joined
 from voicekit.models import asr, tts
 from voicekit.text import spoken

@@ -1,4 +1,4 @@
-"""One steady loudness for all voices."""
+"""Measures of sound, for preparing a voice."""
 
 import numpy as np
 
@@ -19,3 +19,12 @@ def gain(samples: Samples, headroom: float) -> float:
     power = np.square(samples[: len(samples) // 256 * 256]).reshape(-1, 256).mean(axis=1)
     speech_rms = float(np.sqrt(power[power > power.max() / 1000].mean()))
     return min(SPEECH_RMS / speech_rms, KNEE / (peak * headroom))
+
+
+def snr_db(reference: Samples, other: Samples) -> float:
+    """How alike two signals are, apart from gain. 0 if their lengths differ."""
+    if len(reference) != len(other):
+        return 0.0
+    a, b = reference.astype(np.float64), other.astype(np.float64)
+    error = a - b * (a @ b) / (b @ b + 1e-20)
+    return float(10 * np.log10((a @ a + 1e-20) / (error @ error + 1e-20)))

@@ -1,7 +1,5 @@
 """The subcommands. Models and runtimes load only once the arguments have been checked."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import os
@@ -10,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from voicekit.cli import ctrl_c, streams
-from voicekit.cli.output import Output
 from voicekit.cli.streams import printable
 from voicekit.errors import InputError, VoicekitError, extra
+from voicekit.models import tts
 from voicekit.runtime import decoding
 from voicekit.voices.families import published
 from voicekit.voices.names import DEFAULT_VOICE, PRECISIONS, is_remote
@@ -114,6 +112,8 @@ def _serve(args: argparse.Namespace) -> None:
 
 
 def _say(args: argparse.Namespace) -> None:
+    from voicekit.cli.output import Output
+
     if args.text and args.file:
         raise InputError("give a text or -f FILE, not both")
     if args.file not in (None, "-"):
@@ -126,12 +126,12 @@ def _say(args: argparse.Namespace) -> None:
         streams.need("stdin", "give a text, or -f FILE")
         if sys.stdin.isatty():
             print("Type what to say; Ctrl-D ends.", file=sys.stderr)
-        blocks = decoding.blocks_of(io.FileIO(sys.stdin.fileno(), closefd=False))
-        Output(args).speak(decoding.decoded(blocks, "the input"))
+        Output(args).speak(decoding.read(sys.stdin.fileno()))
 
 
 def _ask(args: argparse.Namespace) -> None:
     from voicekit.chat.process import available
+    from voicekit.cli.output import Output
     from voicekit.llm import CutShort, answer
 
     output, screen = Output(args), sys.stderr if args.output == "-" else sys.stdout
@@ -152,8 +152,6 @@ def _ask(args: argparse.Namespace) -> None:
 
 
 def _explain(args: argparse.Namespace) -> None:
-    from voicekit.models import tts
-
     streams.need("stdout", "there is nowhere to print")
     lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
     words = tts(args.voice, precision="exact").pronounce(" ".join(args.text), lexicon=lexicon)
@@ -167,8 +165,6 @@ def _explain(args: argparse.Namespace) -> None:
 
 
 def _prepare(args: argparse.Namespace) -> None:
-    from voicekit.models import tts
-
     for name in args.voice:
         if is_remote(name):
             raise InputError(f"{name} is a remote voice: it has nothing to prepare")

@@ -1,7 +1,5 @@
 """What `say` and `ask` share: speaking a source to the sound device, a file or a pipe."""
 
-from __future__ import annotations
-
 import argparse
 import math
 import sys
@@ -9,16 +7,17 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from voicekit.audio import captions, devices, pcm, saving
+from voicekit.audio.clip import Audio, Samples, Word
+from voicekit.audio.resample import Resampler
 from voicekit.cli import ctrl_c, streams
 from voicekit.cli.streams import printable
 from voicekit.errors import InputError, VoicekitError
+from voicekit.models import tts
 from voicekit.runtime import decoding
-
-if TYPE_CHECKING:
-    from voicekit.audio.clip import Audio, Samples, Word
-    from voicekit.speech.speech import RawSpeech
+from voicekit.speech.options import Options
+from voicekit.speech.speech import RawSpeech
 
 LONG_TEXT_CHARS = 1500  # from here on, writing a file shows its progress
 
@@ -27,10 +26,6 @@ class Output:
     """It checks its options before it loads the voice."""
 
     def __init__(self, args: argparse.Namespace) -> None:
-        from voicekit.audio import captions, saving
-        from voicekit.models import tts
-        from voicekit.speech.options import Options
-
         if args.barge_in and args.output is not None:
             raise InputError("--barge-in is for the sound device: leave out -o")
         if args.output == "-" and sys.stdout.isatty():
@@ -50,9 +45,6 @@ class Output:
         self._options = Options(self._voice, 0, args.speed, args.policy, lexicon)
 
     def speak(self, source: Iterable[str], chars: int = 0) -> None:
-        from voicekit.audio import captions, saving
-        from voicekit.speech.speech import RawSpeech
-
         args, voice = self._args, self._voice
         speech = RawSpeech(source, self._options)
         words: list[Word] = []
@@ -79,10 +71,6 @@ class Output:
 
 
 def _write_raw(speech: RawSpeech, rate: int) -> None:
-    from voicekit.audio import pcm
-    from voicekit.audio.clip import Audio
-    from voicekit.audio.resample import Resampler
-
     resampler = Resampler(speech.synthesis.voice.sample_rate, rate)
     for audio in speech.windows(resampler.holds_s):
         samples = resampler.push(audio.array) if isinstance(audio, Audio) else resampler.drain()
@@ -91,7 +79,6 @@ def _write_raw(speech: RawSpeech, rate: int) -> None:
 
 
 def _play_until_spoken_to(speech: RawSpeech) -> None:
-    from voicekit.audio import devices
     from voicekit.listening.detector import TalkDetector
     from voicekit.listening.loudspeaker import LoudspeakerDetector
 

@@ -22,7 +22,7 @@ Source = Callable[[int, int], Tensor]  # from a range of frames to its [steps, c
 NO_SPEAKER = np.zeros((2, 0), np.float32)
 
 
-class State(Protocol):
+class StreamState(Protocol):
     """The rings of one stream, on the device that computes them."""
 
     def write(self, signal: Signal, start: int, steps: Tensor) -> None:
@@ -40,7 +40,7 @@ class Program(Protocol):
 
     layout: Layout
 
-    def state(self, speaker: Tensor) -> State:
+    def state(self, speaker: Tensor) -> StreamState:
         """Empty rings, for this speaker."""
 
 

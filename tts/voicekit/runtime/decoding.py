@@ -1,73 +1,61 @@
-"""Users' text files and pipes, whatever they were saved with."""
+"""Users' text files and pipes."""
 
 import codecs
 import io
 import json
-from collections.abc import Iterable, Iterator
-from itertools import chain
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from voicekit.errors import InputError
 
 BLOCK_BYTES = 1 << 16
-_BOMS = (  # the longer ones first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_NOT_TEXT = (b"%PDF-", b"PK\x03\x04", b"{\\rtf")
+MAX_FILE_BYTES = 64 << 20
+# Left to choose among all that it knows, the library takes most short Western texts for another.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NOT_TEXT = ("%PDF-", "{\\rtf")
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("voicekit-1252", _as_windows_1252)
-
-
-def decoded(blocks: Iterable[bytes], name: str) -> Iterator[str]:
-    """Text as its bytes arrive: UTF-8, -16 or -32, and Windows-1252 where it is not UTF-8."""
-    blocks, head = iter(blocks), b""
-    for block in blocks:
-        head += block
-        if not any(bom.startswith(head) and bom != head for bom, _ in _BOMS):
-            break
-    encoding = _encoding(head, name)
-    errors = "voicekit-1252" if encoding.startswith("utf-8") else "replace"
-    decoder = codecs.getincrementaldecoder(encoding)(errors)
-    for block in chain([head], blocks):
-        yield decoder.decode(block)
-    yield decoder.decode(b"", final=True)
-
-
-def _encoding(head: bytes, name: str) -> str:
-    for bom, encoding in _BOMS:
-        if head.startswith(bom):
-            return encoding
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 and min(even, odd) <= len(head) / 100:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if head.startswith(_NOT_TEXT) or head.rstrip(b"\0").count(0) > max(1, len(head) / 1000):
-        raise InputError(f"{name} is not plain text: save or export it as text first")
-    return "utf-8"
-
-
-def blocks_of(file: io.FileIO) -> Iterator[bytes]:
-    """What a file or pipe has, as soon as it has it."""
-    with file:
-        while block := file.read(BLOCK_BYTES):
-            yield block
-
-
-def read(path: Path) -> Iterator[str]:
-    """A file's text, in parts. A file that cannot be opened is refused at once."""
+def read(source: Path | int) -> Iterator[str]:
+    """The text of a path or a descriptor, in parts. A file is refused at once, if it must be."""
+    name = "the input" if isinstance(source, int) else str(source)
     try:
-        return decoded(blocks_of(io.FileIO(path)), str(path))
+        file = io.FileIO(source, closefd=not isinstance(source, int))
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+        raise InputError(f"cannot read {name}: {error.strerror}") from error
+    if not stat.S_ISREG((status := os.fstat(file.fileno())).st_mode):
+        return _streamed(file, name)
+    with file:
+        if status.st_size > MAX_FILE_BYTES:
+            raise InputError(f"{name} is over {MAX_FILE_BYTES >> 20} MiB: pipe it in, as UTF-8")
+        text = _decoded(file.readall())
+    if text is None or "\0" in text.rstrip("\0") or text.startswith(_NOT_TEXT):
+        raise InputError(f"{name} is not plain text in an encoding that we know: save it as UTF-8")
+    return (text[at : at + BLOCK_BYTES] for at in range(0, len(text), BLOCK_BYTES))
+
+
+def _decoded(data: bytes) -> str | None:
+    """Valid UTF-8 needs no guess, and the library can guess wrong when it has signs such as √."""
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := data.decode("utf-8-sig")).rstrip("\0"):
+            return text
+    import charset_normalizer  # slow to import, and seldom needed
+
+    best = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
+    return None if best is None else str(best)
+
+
+def _streamed(file: io.FileIO, name: str) -> Iterator[str]:
+    with file:
+        try:
+            yield from codecs.iterdecode(iter(lambda: file.read(BLOCK_BYTES), b""), "utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{name} is not UTF-8, which a pipe must be: convert it with iconv, "
+                "or give it as a file, with -f FILE"
+            ) from error
 
 
 def read_lexicon(path: Path) -> dict[str, str | dict[str, str]]:

@@ -3,7 +3,6 @@
 import ipaddress
 import math
 import os
-import platform
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,16 +46,3 @@ def is_loopback(host: str) -> bool:
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
-
-
-def processor() -> str:
-    """The processor's name."""
-    return _cpu_info("model name") or platform.processor() or platform.machine()
-
-
-def _cpu_info(field: str) -> str:
-    with suppress(OSError), Path("/proc/cpuinfo").open() as info:
-        for line in info:
-            if line.startswith(field):
-                return line.partition(":")[2].strip()
-    return ""

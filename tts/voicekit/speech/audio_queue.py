@@ -4,7 +4,7 @@ from collections import deque
 from enum import Enum
 
 from voicekit.audio.clip import Audio
-from voicekit.speech.state import Stage, State
+from voicekit.speech.state import SpeechState, Stage
 
 MAX_QUEUED_S = 5.0  # synthesis waits for a consumer that is further behind than this
 
@@ -19,7 +19,7 @@ class Gap(Enum):
 class AudioQueue:
     """A bounded queue. One thread puts and one pops, so it needs no lock."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: SpeechState) -> None:
         self.slack_s = 0.0  # how much the consumer holds back before anything can play it
         self.emitted_s = self.popped_s = 0.0  # how much has been put in, and taken out
         self._state = state
@@ -63,12 +63,22 @@ class AudioQueue:
 
     def has_news(self) -> bool:
         """Whether there is something to pop, or an end."""
+        self._state.check_process()  # nothing would ever come
         return bool(self._queue) or Stage.MADE in self._state or self._state.interrupted
+
+    def wait(self) -> bool:
+        """Until there is something to pop. False at the end."""
+        self._state.consumer.wait_for(self.has_news)
+        return not self.exhausted()
+
+    async def async_wait(self) -> bool:
+        """As `wait`."""
+        await self._state.consumer.async_wait_for(self.has_news)
+        return not self.exhausted()
 
     def exhausted(self) -> bool:
         """Whether nothing more will come out. If the speech failed, this then raises its error."""
         state = self._state
-        state.check_process()
         if state.interrupted:
             self._queue.clear()
             return True

@@ -8,7 +8,7 @@ from typing import Self
 from voicekit.audio.clip import Audio, joined
 from voicekit.audio.framer import FRAME_S, Frame, Framer
 from voicekit.speech.audio_queue import AudioQueue
-from voicekit.speech.state import Stage, State
+from voicekit.speech.state import SpeechState, Stage
 
 CATCH_UP_S = 0.1  # later than this, the clock starts again rather than send a burst
 
@@ -36,7 +36,7 @@ class Frames:
 
     def __init__(
         self,
-        state: State,
+        state: SpeechState,
         queue: AudioQueue,
         start: Callable[[float, bool], None],
         framer: Framer,

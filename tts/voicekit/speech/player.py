@@ -12,7 +12,7 @@ from voicekit.audio.replay import ReplayBuffer
 from voicekit.audio.resample import Resampler
 from voicekit.errors import VoicekitError
 from voicekit.speech.audio_queue import Gap
-from voicekit.speech.state import State
+from voicekit.speech.state import SpeechState
 
 MAX_BUFFERED_S = 2.0
 
@@ -23,7 +23,7 @@ class Player:
     """An open output stream. `on_output` is given each block that goes out, and its rate."""
 
     def __init__(
-        self, sample_rate: int, preroll_ms: float, state: State, on_output: OnOutput | None
+        self, sample_rate: int, preroll_ms: float, state: SpeechState, on_output: OnOutput | None
     ) -> None:
         JitterBuffer(sample_rate, preroll_ms)  # refuse a bad pre-roll before touching the device
         self._state, self._on_output = state, on_output

@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import Any
 
 from voicekit.errors import VoicekitError
-from voicekit.speech.state import Stage, State
-from voicekit.speech.text_queue import Signal, TextQueue
+from voicekit.speech.state import SpeechState, Stage
+from voicekit.speech.text_queue import Control, TextQueue
 
 Tokens = Iterable[str | None] | AsyncIterable[str | None]
 
@@ -19,7 +19,7 @@ Tokens = Iterable[str | None] | AsyncIterable[str | None]
 class SourceReader:
     """Copies a source into a text queue, and closes the source when either is done."""
 
-    def __init__(self, source: Tokens, text_queue: TextQueue, state: State) -> None:
+    def __init__(self, source: Tokens, text_queue: TextQueue, state: SpeechState) -> None:
         self._source, self._text_queue, self._state = source, text_queue, state
         self._home = _running_loop()  # an async source may be tied to the loop that made it
         self._cancel: Callable[[], object] | None = None
@@ -98,7 +98,7 @@ class SourceReader:
 
     def _end(self, error: BaseException | None) -> None:
         self._state.error = self._state.error or error
-        self._text_queue.signal(Signal.END)
+        self._text_queue.control(Control.END)
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

@@ -2,14 +2,7 @@
 
 import os
 import time
-from collections.abc import (
-    AsyncGenerator,
-    AsyncIterable,
-    AsyncIterator,
-    Generator,
-    Iterable,
-    Iterator,
-)
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Iterator
 from contextlib import aclosing, closing
 from pathlib import Path
 from typing import Self
@@ -27,9 +20,9 @@ from voicekit.speech.frames import Frames
 from voicekit.speech.options import AnyVoice, Options
 from voicekit.speech.player import OnOutput, Player
 from voicekit.speech.source import SourceReader, Tokens
-from voicekit.speech.state import Stage, State
+from voicekit.speech.state import SpeechState, Stage
 from voicekit.speech.synthesis_thread import SynthesisThread
-from voicekit.speech.text_queue import Signal, TextQueue
+from voicekit.speech.text_queue import Control, TextQueue
 from voicekit.speech.transcript import Event
 from voicekit.text.lexicon import Entries
 
@@ -65,7 +58,7 @@ class Speech:
             raise InputError(
                 f"the source must be a str, an iterable of str or an Audio, not {kind}"
             )
-        self._state = state = State()
+        self._state = state = SpeechState()
         self._text, self._audio = TextQueue(state), AudioQueue(state)
         self._pushed = source is None
         self._reader: SourceReader | None = None
@@ -78,7 +71,7 @@ class Speech:
         self._rate = self._maker.voice.sample_rate
         if isinstance(source, str):
             self._text.write(source)
-            self._text.signal(Signal.END)
+            self._text.control(Control.END)
         elif source is not None:
             self._reader = SourceReader(source, self._text, state)
 
@@ -93,11 +86,11 @@ class Speech:
 
     def flush(self) -> None:
         """Say all that has been written, without waiting for more. More may follow."""
-        self._pushing().signal(Signal.FLUSH)
+        self._pushing().control(Control.FLUSH)
 
     def end(self) -> None:
         """No more text will be written."""
-        self._pushing().signal(Signal.END)
+        self._pushing().control(Control.END)
 
     def interrupt(self, played_s: float | None = None) -> str:
         """Stop, and give the text that was heard by `played_s`, or else by the playhead.
@@ -124,7 +117,7 @@ class Speech:
     def __iter__(self) -> Iterator[Audio]:
         return (item for item in self._windows(0) if isinstance(item, Audio))
 
-    async def __aiter__(self) -> AsyncIterator[Audio]:
+    async def __aiter__(self) -> AsyncGenerator[Audio, None]:
         async with aclosing(self._async_windows(0)) as windows:
             async for item in windows:
                 if isinstance(item, Audio):
@@ -182,21 +175,15 @@ class Speech:
     def _windows(self, holds_s: float) -> Generator[Audio | Gap, None, None]:
         self._start(holds_s, blocking=True)
         with closing(self._state):
-            while not self._audio.exhausted():
-                if self._audio:
-                    yield self._collect()
-                else:
-                    self._state.consumer.wait_for(self._audio.has_news)
+            while self._audio.wait():
+                yield self._collect()
             self._state.reach(Stage.COLLECTED)
 
     async def _async_windows(self, holds_s: float) -> AsyncGenerator[Audio | Gap, None]:
         self._start(holds_s, blocking=False)
         with closing(self._state):
-            while not self._audio.exhausted():
-                if self._audio:
-                    yield self._collect()
-                else:
-                    await self._state.consumer.async_wait_for(self._audio.has_news)
+            while await self._audio.async_wait():
+                yield self._collect()
             self._state.reach(Stage.COLLECTED)
 
     def _collect(self) -> Audio | Gap:
@@ -211,10 +198,8 @@ class Speech:
             state.playhead.delay_s = devices.LATENCY_S
             with closing(state):
                 try:
-                    while not self._audio.exhausted():
-                        if self._audio:
-                            player.put(self._audio.pop())
-                        state.consumer.wait_for(self._audio.has_news)
+                    while self._audio.wait():
+                        player.put(self._audio.pop())
                 except Exception:
                     player.finish()  # an error comes after what was already said
                     raise
@@ -244,7 +229,7 @@ class RawSpeech(Speech):
 
     def mark(self) -> None:
         """As `flush`, and `Gap.MARK` will follow the audio of the text so far."""
-        self._pushing().signal(Signal.MARK)
+        self._pushing().control(Control.MARK)
 
 
 def _checked(audio: Audio, options: Options) -> Audio:
@@ -256,7 +241,7 @@ def _checked(audio: Audio, options: Options) -> Audio:
     return Audio(mono(audio.array), int(rate), tuple(audio.words))
 
 
-def _queue_recording(audio: Audio, state: State, queue: AudioQueue) -> None:
+def _queue_recording(audio: Audio, state: SpeechState, queue: AudioQueue) -> None:
     """Its text is its words, with a space wherever the source had anything between two."""
     end = 0
     for word in audio.words:

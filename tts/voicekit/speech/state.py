@@ -23,7 +23,7 @@ class Stage(Enum):
     INTERRUPTED = "nothing more is read, made or heard"
 
 
-class State:
+class SpeechState:
     """Nothing here waits for a lock, since a signal handler or a finalizer may interrupt."""
 
     def __init__(self) -> None:

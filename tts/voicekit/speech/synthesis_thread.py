@@ -9,9 +9,9 @@ from voicekit.runtime.slots import CORE_SLOTS, URGENT_S
 from voicekit.speech.audio_queue import AudioQueue, Gap
 from voicekit.speech.options import Options
 from voicekit.speech.scheduler import Scheduler
-from voicekit.speech.state import Stage, State
+from voicekit.speech.state import SpeechState, Stage
 from voicekit.speech.synthesizer import Action, Done, Synthesizer
-from voicekit.speech.text_queue import Signal, TextQueue
+from voicekit.speech.text_queue import Control, TextQueue
 from voicekit.voices.names import DEFAULT_VOICE
 from voicekit.voices.stream import Wait, Work
 
@@ -27,7 +27,9 @@ _warned: set[str] = set()  # the voices that have been too slow
 class SynthesisThread:
     """It ends with its text, or after an interruption with the window that is being made."""
 
-    def __init__(self, options: Options, state: State, text: TextQueue, audio: AudioQueue) -> None:
+    def __init__(
+        self, options: Options, state: SpeechState, text: TextQueue, audio: AudioQueue
+    ) -> None:
         self.voice = voice = options.loaded_voice()
         self.on_idle: Callable[[], None] = lambda: None
         self._state, self._text, self._audio = state, text, audio
@@ -98,11 +100,11 @@ class SynthesisThread:
             match self._text.take():
                 case (str(text), at_s):
                     self._synthesizer.feed(text, at_s)
-                case (Signal.END, _):
+                case (Control.END, _):
                     self._word_queue.end()
-                case (signal, _):
+                case (control, _):
                     self._synthesizer.flush(cut=True)
-                    self._at_mark = signal is Signal.MARK
+                    self._at_mark = control is Control.MARK
         self._scheduler.queue_s = CORE_SLOTS.wait_s
         return self._synthesizer.next()
 

@@ -6,14 +6,14 @@ from collections import deque
 from enum import Enum
 
 from voicekit.errors import InputError, VoicekitError
-from voicekit.speech.state import Stage, State
+from voicekit.speech.state import SpeechState, Stage
 
 SLICE_CHARS = 256
 READ_AHEAD_CHARS = 100_000  # a source is not read further ahead of the voice than this
 MAX_WRITTEN_CHARS = 10_000_000  # `write` cannot wait, so it refuses beyond this
 
 
-class Signal(Enum):
+class Control(Enum):
     """What else comes in order with the text."""
 
     FLUSH = "flush"
@@ -24,10 +24,10 @@ class Signal(Enum):
 class TextQueue:
     """A bounded queue of text. After an interruption, nothing is taken or accepted."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: SpeechState) -> None:
         self._state = state
         self._lock = threading.RLock()
-        self._queue: deque[tuple[str | Signal, float]] = deque()
+        self._queue: deque[tuple[str | Control, float]] = deque()
         self._chars = 0
         self._flushes = 0
 
@@ -66,26 +66,26 @@ class TextQueue:
             self._queue.extend((text[at : at + SLICE_CHARS], now_s) for at in slices)
             self._state.synthesis.ring()
 
-    def signal(self, signal: Signal) -> None:
+    def control(self, control: Control) -> None:
         """Add a flush, a mark or the end."""
         with self._lock:
-            repeated = bool(self._queue) and self._queue[-1][0] is signal is Signal.FLUSH
+            repeated = bool(self._queue) and self._queue[-1][0] is control is Control.FLUSH
             if Stage.ENDED in self._state or self._state.interrupted or repeated:
                 return
-            self._queue.append((signal, now_s := time.perf_counter()))
-            self._flushes += signal is Signal.FLUSH
-            if signal is Signal.END and self._state.reach(Stage.ENDED):
+            self._queue.append((control, now_s := time.perf_counter()))
+            self._flushes += control is Control.FLUSH
+            if control is Control.END and self._state.reach(Stage.ENDED):
                 self._state.transcript.log("source_done", now_s)
             self._state.synthesis.ring()
 
-    def take(self) -> tuple[str | Signal, float] | None:
+    def take(self) -> tuple[str | Control, float] | None:
         """The next thing, and when it came."""
         with self._lock:
             if not self._queue:
                 return None
             was_full, taken = self.full, self._queue.popleft()
             self._chars -= len(taken[0]) if isinstance(taken[0], str) else 0
-            self._flushes -= taken[0] is Signal.FLUSH
+            self._flushes -= taken[0] is Control.FLUSH
             if was_full:
                 self._state.source.ring()
             return taken

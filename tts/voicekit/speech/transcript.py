@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from voicekit.audio.clip import Word
-from voicekit.text.excerpt import closed
+from voicekit.text.markup.excerpt import closed
 
 MAX_EVENTS = 10_000  # after this many, only the last few kinds are still recorded
 _FINAL_EVENTS = ("source_done", "interrupted", "done")

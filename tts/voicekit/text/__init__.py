@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from voicekit.errors import InputError
-from voicekit.text.elements import Boundary, Element, as_text
+from voicekit.text.engine.elements import Boundary, Element, as_text
 from voicekit.text.frontend import FrontEnd
 from voicekit.text.lexicon import Entries
 

@@ -8,11 +8,12 @@ Lexicon keys that look like markup, such as M*A*S*H, are matched before it is st
 import copy
 
 from voicekit.errors import InputError
-from voicekit.text.cursor import Cursor
-from voicekit.text.elements import Element
+from voicekit.text.engine.cursor import Cursor
+from voicekit.text.engine.elements import Element
+from voicekit.text.engine.reader import Reader
+from voicekit.text.languages import load
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.text.markup.stripper import Stripper
-from voicekit.text.reader import Reader
 from voicekit.text.terminal import Terminal
 
 BLOCK = 4096  # a long text is worked through in blocks, so that the cost stays linear
@@ -25,9 +26,9 @@ class FrontEnd:
         if not isinstance(language, str) or not language:
             raise InputError(f"language must be a code such as 'en' or 'de_DE', not {language!r}")
         self._lexicon = compiled({} if lexicon is None else lexicon)
-        self._terminal, self._stripper = Terminal(), Stripper(language)
-        self._reader = Reader(language, self._lexicon)
-        self.rules = self._reader.rules
+        self._terminal, self._stripper = Terminal(), Stripper(loaded := load(language))
+        self._reader = Reader(loaded, self._lexicon)
+        self.rules = loaded.rules
         # The input of each stage, in order. A stage with nothing to do is left out.
         self._texts = [Cursor() for _ in range(3 + bool(self._lexicon) + self._lexicon.has_markup)]
         self._length = 0

@@ -12,8 +12,8 @@ from contextlib import suppress
 import regex
 
 from voicekit.errors import InputError
-from voicekit.text.cursor import Cursor, Pattern, Undecided
-from voicekit.text.directives import Say
+from voicekit.text.engine.cursor import Cursor, Pattern, Undecided
+from voicekit.text.engine.directives import Say
 
 FIRST = 0xF0000
 ENTRY = r"[\U000f0000-\U0010ffff]"

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import regex
 
-from voicekit.text.cursor import Cursor, Pattern, Undecided
+from voicekit.text.engine.cursor import Cursor, Pattern, Undecided
 from voicekit.text.lexicon import ENTRY
 
 LINE_CHARS = 200  # how far back an erasure can reach

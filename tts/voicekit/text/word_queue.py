@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from voicekit.text.directives import Pause
-from voicekit.text.elements import Element, SpokenWord
+from voicekit.text.engine.directives import Pause
+from voicekit.text.engine.elements import Element, SpokenWord
 from voicekit.text.frontend import FrontEnd
 from voicekit.text.lexicon import Entries
 from voicekit.text.pronunciation import homographs

@@ -1,27 +1,31 @@
-"""Languages other than English: a pack for each, over rules that they share."""
-
-from __future__ import annotations
+"""The languages. language.py is their interface, and only the one in use is imported."""
 
 import functools
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from voicekit.runtime import locales
+from voicekit.text.languages.language import Language
 
-if TYPE_CHECKING:
-    from voicekit.text.languages.pack import Pack
-
-PACKS = {"es": "spanish", "de": "german", "fr": "french"}  # each module has a class `Language`
+PACKS = ("es", "de", "fr")  # each is a module here, which names its class PACK
 
 
-def load(code: str) -> Pack | None:
-    """The pack for a code such as de_CH, if there is one. Only it is imported."""
+def load(code: str) -> Language:
+    """For a code such as de_CH."""
     language, *others = locales.parts(code)
     region = next((part.upper() for part in others if len(part) == 2 or part.isdigit()), "")
-    return _load(language, region) if language in PACKS else None
+    return _load(language, region * (language in PACKS))
 
 
 @functools.lru_cache(maxsize=64)
-def _load(language: str, region: str) -> Pack:
-    pack: Pack = import_module(f"{__name__}.{PACKS[language]}").Language(language, region)
-    return pack
+def _load(language: str, region: str) -> Language:
+    if language == "en":
+        from voicekit.text.languages.en.language import English
+
+        return English()
+    if language in PACKS:
+        from voicekit.text.languages.cldr.language import CldrLanguage
+
+        return CldrLanguage(import_module(f"{__name__}.{language}").PACK(language, region))
+    from voicekit.text.languages.plain import Plain
+
+    return Plain(language)

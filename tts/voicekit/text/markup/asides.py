@@ -4,35 +4,14 @@ from itertools import pairwise
 
 import regex
 
-from voicekit.text import word_classes as classes
-from voicekit.text.cursor import Match
-from voicekit.text.markup.kind import HIDDEN, Kind, Skip, State, parting
-from voicekit.text.vocabulary import FUNCTION_WORDS, OPENERS, PRONOUNS, words
+from voicekit.text.engine.cursor import Match
+from voicekit.text.languages.en.vocabulary import words
+from voicekit.text.markup.markup import HIDDEN, Markup, Skip, State, parting
 
 # A sentence is not whole if it stops after one of these.
 _NEED_A_VALUE = (
-    FUNCTION_WORDS
-    | classes.KEY_WORDS
-    | classes.MATH_WORDS
-    | classes.POSITION_WORDS
-    | classes.CODE_WORDS
-    | words(
-        "return returns returned give gives get gets got print prints output outputs yield yields "
-        "become becomes contain contains produce produces take use choose pick pass sort say reply "
-        "see reference "
-        "like list array vector tuple set interval range index option value number input it's"
-    )
+    words.function | words.keys | words.math | words.position | words.code | words.before_value
 )
-_ARRAYS = words("arr array list lst nums items data args argv matrix grid values row rows buf vec")
-_ACTIONS = words(
-    "sigh laugh chuckle giggle smile grin nod pause whisper wink gasp cough shrug groan sniffle "
-    "yawn snort exhale inhale hum frown smirk blush clap hug sob scoff mutter"
-)
-_DIRECTIONS = words(
-    "laughter applause music silence inaudible crosstalk throat breath softly gently warmly "
-    "quietly excited excitedly cheerfully nervously sarcastically sadly"
-)
-_NOT_ACTIONS = words("always perhaps thanks sometimes yes oops lots congrats cheers")
 
 
 def _citation(match: Match, state: State) -> str | None:
@@ -48,9 +27,9 @@ def _citation(match: Match, state: State) -> str | None:
         )
     elif state.before.endswith(word) and not state.parted:
         is_name = len(word) == 1 or "_" in word or not (word.islower() or word[0].isupper())
-        whole = not (is_name or word.lower() in _ARRAYS)
+        whole = not (is_name or word.lower() in words.arrays)
     else:
-        counted = following in classes.COUNTABLE or following in classes.DOSE_UNITS
+        counted = following in words.countable or following in words.dose_units
         whole = word.lower() not in _NEED_A_VALUE and not counted
     return parting(match, state) if whole else None
 
@@ -58,15 +37,21 @@ def _citation(match: Match, state: State) -> str | None:
 def _is_action(word: str) -> bool:
     stems = {word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ing")}
     stems |= {word.removesuffix("ing") + "e", word[:-4]} if word.endswith("ing") else set()
-    return not _ACTIONS.isdisjoint(stems)
+    return not words.actions.isdisjoint(stems)
 
 
 def _direction(match: Match, state: State) -> str | None:
     """ "*sighs*" is silent, but not in "she *sighs* a lot", nor "*Coughs* are common"."""
     said, following = match["words"].split(), match["next"] or ""
     first, last = said[0].lower(), said[-1].lower()
-    known = _is_action(first) or (len(said) < 5 and (_is_action(last) or last in _DIRECTIONS))
-    if first in FUNCTION_WORDS - {"a"} or first in PRONOUNS or first in ("not", "no", "never"):
+    known = _is_action(first) or (
+        len(said) < 5 and (_is_action(last) or last in words.stage_directions)
+    )
+    if (
+        first in words.function - {"a"}
+        or first in words.pronouns
+        or first in ("not", "no", "never")
+    ):
         return None
     opens = state.last_sign in '\n.!?…"'
     stands_apart = not following or following[0].isupper()
@@ -75,48 +60,50 @@ def _direction(match: Match, state: State) -> str | None:
     elif opens:
         # In lower case, at the start of a sentence, any verb will do: "*leans forward* So".
         verb = (
-            said[0].islower() and regex.search(r"..[^sui]s\Z", first) and first not in _NOT_ACTIONS
+            said[0].islower()
+            and regex.search(r"..[^sui]s\Z", first)
+            and first not in words.not_actions
         )
         # "*Pause* the video" and "*Inhale slowly.*" are instructions.
-        told = said[0].istitle() and first in _ACTIONS - {"sigh"}
+        told = said[0].istitle() and first in words.actions - {"sigh"}
         silent = (known and not told and (stands_apart or said[0].islower())) or (
             bool(verb) and stands_apart and match[0][0] == "*"
         )
     else:
-        resumes = following.lower() in PRONOUNS | words("but so well okay anyway")
-        subject = state.last_word.lower() in OPENERS
-        silent = known and first not in _ACTIONS | _DIRECTIONS and not subject
+        resumes = following.lower() in words.pronouns | {"but", "so", "well", "okay", "anyway"}
+        subject = state.last_word.lower() in words.openers
+        silent = known and first not in words.actions | words.stage_directions and not subject
         silent = silent and (resumes or (stands_apart and not match["stop"]) or not state.last_word)
     return parting(match, state) if silent else None
 
 
 # Only a first or second word that could belong to a direction makes the text wait for the closer.
-_STEMS = "|".join(sorted(word.removesuffix("e") for word in _ACTIONS | _DIRECTIONS))
+_STEMS = "|".join(sorted(word.removesuffix("e") for word in words.actions | words.stage_directions))
 _WORDS = (
     rf"(?=\p{{Ll}}+s[ *]|(?i:(?:(?:\p{{L}}+ly|clears|takes a|a|deep|long|soft) )*(?:{_STEMS})))"
     r"(?P<words>\p{L}++(?:,? \p{L}++){0,6})\.?"
 )
 _NEXT = r"(?=(?P<stop>[.,;:!?])? *(?P<next>\p{L}+)?)"
-KINDS = (
-    Kind(
+OUTSIDE = (
+    Markup(
         "[【",
         r"\[(?:kb-[^\[\]\s]*|\^\w+|\.\.\.|…|citation needed"
         r"|(?i:doc|source|ref|cite|citation)[ :_-]*\d+|(?i:source|cite): ?[^\[\]\n]{1,60})\]"
         r"|【(?:\d[\d:]*|[^【】\s†]{0,20}†[^【】\n]{0,80})】",
         parting,
     ),
-    Kind(
+    Markup(
         "[",
         r"\[(?P<numbers>\d{1,3}(?:[,–-] ?\d{1,3})*)\]"
         r"(?= ?(?:(?P<operator>[=+<>])|(?P<next>\p{L}+))?)",
         _citation,
     ),
-    Kind("[", rf"(?<!\w)\[{_WORDS}\](?![(\[]){_NEXT}", _direction),
-    Kind("(", rf"(?<!\w)\({_WORDS}\){_NEXT}", _direction),
-    Kind("*", rf"(?<![\w*])\*{_WORDS}\*(?![\w*]){_NEXT}", _direction),
-    Kind("_", rf"(?<!\w)_{_WORDS}_(?!\w){_NEXT}", _direction),
+    Markup("[", rf"(?<!\w)\[{_WORDS}\](?![(\[]){_NEXT}", _direction),
+    Markup("(", rf"(?<!\w)\({_WORDS}\){_NEXT}", _direction),
+    Markup("*", rf"(?<![\w*])\*{_WORDS}\*(?![\w*]){_NEXT}", _direction),
+    Markup("_", rf"(?<!\w)_{_WORDS}_(?!\w){_NEXT}", _direction),
     # As `ollama run` frames it.
-    Kind(
+    Markup(
         "T",
         r"Thinking\.\.\.\r?\n(?=\S)",
         Skip(r"\.\.\.done thinking\.", HIDDEN),

@@ -1,16 +1,17 @@
 """Code. A fenced block is silent, unless it holds just a code or a number. Inline code is read."""
 
-from voicekit.text.cursor import Match
-from voicekit.text.markup.kind import (
+from voicekit.text.engine.cursor import Match
+from voicekit.text.markup.markup import (
     BREAK,
     HIDDEN,
     LINE_END,
     Keep,
-    Kind,
+    Markup,
     Result,
     Skip,
     State,
     at_line_start,
+    names_signs,
 )
 
 _FENCE = r"(?P<fence>`{3,}+|~{3,}+)"
@@ -48,30 +49,30 @@ def _close(match: Match, state: State) -> str:
     return ""
 
 
-KINDS = (
-    Kind(
+OUTSIDE = (
+    Markup(
         "`~",
         rf"{_FENCE}\w*{_NEXT_LINE}(?P<kept>{_JUST_A_CODE}){_NEXT_LINE}(?P=fence)[ \t]*{LINE_END}",
         Keep(after=BREAK),
         when=lambda state: state.line_start and not state.stray_fence,
     ),
-    Kind(
+    Markup(
         "`~",
         rf"{_FENCE}(?P<info>[ \t]*[\w+#.:/-]*(?: +(?:\S*=\S*|\{{[^`\r\n]*\}}))*)[ \t]*{LINE_END}",
         _fence,
         when=at_line_start,
     ),
     # Signs that are quoted alone keep their backticks, which tell the reader to name each one.
-    Kind("`", r"(?P<kept>`[!-/:-@\[-_{-~]{1,8}`)", Keep(), when=lambda state: state.english),
-    Kind("`", r"`++(?=(?P<ends_line>\w*[\r\n])?)(?=(?P<next>\S|(?<=``) )?)", _open),
+    Markup("`", r"(?P<kept>`[!-/:-@\[-_{-~]{1,8}`)", Keep(), when=names_signs),
+    Markup("`", r"`++(?=(?P<ends_line>\w*[\r\n])?)(?=(?P<next>\S|(?<=``) )?)", _open),
 )
 INSIDE = (
-    Kind("`", "`+", _close),
+    Markup("`", "`+", _close),
     # In code these are signs, and no punctuation.
-    Kind(
+    Markup(
         "-!?:;^",
         r"(?<=\w)-(?=`)|!++(?!=)|\?++|:++(?![ /=])|;(?=`)|(?<![\w)] ?)\^",
         lambda match, state: f"`{match[0][:8]}`",
-        when=lambda state: state.english,
+        when=names_signs,
     ),
 )

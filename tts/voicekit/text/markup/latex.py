@@ -4,30 +4,14 @@ import string
 import unicodedata
 from collections.abc import Callable
 
-from voicekit.text.cursor import Match
-from voicekit.text.markup.kind import Keep, Kind, State
-from voicekit.text.vocabulary import table, words
+from voicekit.runtime import word_lists
+from voicekit.text.engine.cursor import Match
+from voicekit.text.markup.markup import Keep, Markup, State
 
-SIGNS = table(
-    "times=×, cdot=×, ast=×, div=÷, approx=≈, sim=≈, pm=±, mp=∓, le=≤, ge=≥, leq=≤, geq=≥, lt=<, "
-    "gt=>, neq=≠, ne=≠, equiv=≡, propto=∝, infty=∞, to=→, rightarrow=→, Rightarrow=⇒, implies=⇒, "
-    "iff=⇔, in=∈, notin=∉, subset=⊂, subseteq=⊆, cup=∪, cap=∩, emptyset=∅, forall=∀, exists=∃, "
-    "partial=∂, nabla=∇, angle=∠, perp=⊥, parallel=∥, circ=°, degree=°, therefore=∴, neg=¬, "
-    "land=∧, lor=∨, sqrt=√"
-)
-WORDS = table(
-    "sin=sine, cos=cosine, tan=tangent, cot=cotangent, sec=secant, csc=cosecant, log=log, "
-    "ln=natural log, exp=exponential, det=determinant, mid=given, dots=and so on, "
-    "ldots=and so on, cdots=and so on, bmod=mod, pmod=mod, vec=vector, overline=bar"
-)
-WITH_LIMITS = table("sum=the sum, prod=the product, int=the integral, lim=the limit")
-LAYOUT = words(
-    "left right big Big bigg Bigg quad qquad displaystyle boxed mathbf mathit mathbb mathcal "
-    "boldsymbol limits nonumber"
-)
+words, tables, _ = word_lists.beside(__file__)
+
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]", "$$": "$$", "$": "$"}
-_AS_SIGNS = {"over": "÷", "to the power of": "^", "goes to": "→", "of": "", "sub": ""}
-_FUNCTIONS = words("sin cos tan log ln exp max min mod")
+
 
 # What may stand between two dollar signs. Prose soon fails to match, so "$5 or $9" waits no longer.
 _TERM = (
@@ -38,8 +22,7 @@ _INLINE = rf"(?<![\w$])\$(?=(?![ ,)\]/])(?:{_TERM})++\$(?![\w$]))"
 
 
 def _words(state: State, text: str) -> str:
-    """Other languages get a sign where there is one. English words are better than a gap."""
-    return f" {text if state.english else _AS_SIGNS.get(text, text)} "
+    return f" {state.language.in_formula(text)} "
 
 
 def _open(match: Match, state: State) -> str:
@@ -59,12 +42,12 @@ def _command(match: Match, state: State) -> str:
     name = match[1]
     if name == "to" and state.groups:
         return _words(state, "goes to")
-    if name in SIGNS:
-        return _operator(SIGNS[name], state)
-    if name in WITH_LIMITS:
+    if name in tables.signs:
+        return _operator(tables.signs[name], state)
+    if name in tables.with_limits:
         state.limits = True
-        return _words(state, WITH_LIMITS[name])
-    return " " if name in LAYOUT else f" {WORDS.get(name, name.removeprefix('var'))} "
+        return _words(state, tables.with_limits[name])
+    return " " if name in words.layout else f" {tables.names.get(name, name.removeprefix('var'))} "
 
 
 def _group(role: str, said: str = "") -> Callable[[Match, State], str]:
@@ -103,14 +86,14 @@ def _limit(match: Match, state: State) -> str:
     word = "to" if match[0][0] == "^" else "as" if state.last_word == "limit" else "from"
     if not match["one"]:
         return _group("limit", word)(match, state)
-    one = SIGNS.get(match["one"][1:], match["one"].lstrip("\\"))
+    one = tables.signs.get(match["one"][1:], match["one"].lstrip("\\"))
     return _words(state, word) + one + _after_limit(match, state)
 
 
 def _letters(match: Match, state: State) -> str:
     """Each is a variable. Two spaces keep the m of "2m" from being read as a unit."""
-    if match[0] in _FUNCTIONS:
-        return f" {WORDS.get(match[0], match[0])} "
+    if match[0] in words.functions:
+        return f" {tables.names.get(match[0], match[0])} "
     applied = match["call"] and (match[0] in "fghFGOP" or not match["sum"])
     link = _words(state, "of") if applied else " × " if match["call"] else ""
     return "  " + "  ".join(match[0]) + link
@@ -136,68 +119,68 @@ def _fraction(match: Match, state: State) -> str:
     return f" {match[1]}\N{FRACTION SLASH}{match[2]} "
 
 
-_SIMPLE_FRACTION = Kind("\\", r"\\[dt]?frac(?|\{(\d{1,3})\}\{(\d{1,3})\}|(\d)(\d))", _fraction)
+_SIMPLE_FRACTION = Markup("\\", r"\\[dt]?frac(?|\{(\d{1,3})\}\{(\d{1,3})\}|(\d)(\d))", _fraction)
 _GREEK = "|".join(unicodedata.name(chr(code)).split()[-1].lower() for code in range(0x3B1, 0x3CA))
-_LONG_NAMES = "|".join(name for name in SIGNS if len(name) > 2)
+_LONG_NAMES = "|".join(name for name in tables.signs if len(name) > 2)
 
-KINDS = (
-    Kind("\\", r"\\\((?=.*?\\\)|.{200})|\\\[(?![\w ,]*\\\](?<=\p{L}{3}\\\]))", _open),
-    Kind(
+OUTSIDE = (
+    Markup("\\", r"\\\((?=.*?\\\)|.{200})|\\\[(?![\w ,]*\\\](?<=\p{L}{3}\\\]))", _open),
+    Markup(
         "$",
         rf"(?<![\w$])\$\$(?=\s*(?:{_TERM}|\s){{3}})(?=[^$]*(?:[\\=^+]|\S\$\$))|{_INLINE}",
         _open,
     ),
     # Models also write these with no delimiters.
     _SIMPLE_FRACTION,
-    Kind(
+    Markup(
         "\\",
         r"\\[dt]?frac\{([^{}\\]+)\}\{([^{}\\]+)\}",
         lambda m, s: f" {m[1]}{_words(s, 'over')}{m[2]} ",
     ),
-    Kind(
+    Markup(
         "\\",
         rf"(?<![:\p{{L}}]\p{{L}}|:)\\({_LONG_NAMES}|le|ge|{_GREEK}|boxed|text)(?![a-z])",
         lambda m, s: "" if m[1] == "text" else _command(m, s),
     ),
 )
 INSIDE = (
-    Kind("\\$", r"\\[)\]]|\$\$?", _close),
-    Kind("\r\n", r"(?=\r?\n *\r?\n)", _close),
-    Kind("\r\n&~", r"(?s).", " "),
+    Markup("\\$", r"\\[)\]]|\$\$?", _close),
+    Markup("\r\n", r"(?=\r?\n *\r?\n)", _close),
+    Markup("\r\n&~", r"(?s).", " "),
     _SIMPLE_FRACTION,
-    Kind("\\", r"\\[dt]?frac *\{", _group("numerator")),
-    Kind("\\", r"\\binom *\{", _group("choose")),
-    Kind("\\", r"\\sqrt *\{", _group("root", "√")),
-    Kind("\\", r"\\sqrt\[(\w+)\]\{", _root),
-    Kind("\\", r"\\(?:text\w*|mathrm|operatorname)\{ ?(?P<kept>[^{}]+)\}", Keep(" ", " ")),
-    Kind("\\", r"\\(?:begin|end)\{[\w*]+\}(?:\{[lcr|]+\})?|\\\\", ", "),
-    Kind("\\", r"\\([a-zA-Z]+)", _command),
-    Kind("\\", r"\\(?P<kept>[%$#&])", Keep()),
-    Kind("\\", r"\\.", " "),
-    Kind(
+    Markup("\\", r"\\[dt]?frac *\{", _group("numerator")),
+    Markup("\\", r"\\binom *\{", _group("choose")),
+    Markup("\\", r"\\sqrt *\{", _group("root", "√")),
+    Markup("\\", r"\\sqrt\[(\w+)\]\{", _root),
+    Markup("\\", r"\\(?:text\w*|mathrm|operatorname)\{ ?(?P<kept>[^{}]+)\}", Keep(" ", " ")),
+    Markup("\\", r"\\(?:begin|end)\{[\w*]+\}(?:\{[lcr|]+\})?|\\\\", ", "),
+    Markup("\\", r"\\([a-zA-Z]+)", _command),
+    Markup("\\", r"\\(?P<kept>[%$#&])", Keep()),
+    Markup("\\", r"\\.", " "),
+    Markup(
         "^_",
         r"[_^](?:\{|(?P<one>\\[a-zA-Z]+|\w)(?=(?P<more>[_^])?))",
         _limit,
         when=lambda state: state.limits and not "".join(state.groups[-1:]).startswith("limit"),
     ),
-    Kind("^", r"\^(?:\\circ|\{\\circ\})", "°"),
-    Kind("^", r"\^(?|\{(-?\d+)\}|(\d+))", lambda match, state: f"^{match[1]} "),
-    Kind("^", r"\^\{", _group("power", "to the power of")),
-    Kind("^", r"\^", lambda match, state: _words(state, "to the power of")),
-    Kind("_", "_", lambda m, state: _words(state, "base" if state.last_word == "log" else "sub")),
-    Kind("{", r"\{,\}", ","),
-    Kind("{", r"\{", _group("")),
-    Kind("}", r"\}(?:(?P<another> ?\{)|(?=(?P<more>[_^])?))", _end_group),
-    Kind("-+*=<>", ".", lambda m, state: _operator({"-": "−", "*": "×"}.get(m[0], m[0]), state)),
-    Kind(string.digits, r"(?<![\d.,])(\d{1,3})/(\d{1,3})(?![\d.^])", _fraction),
-    Kind("/", "/", lambda match, state: _words(state, "over")),
-    Kind("!", "!", lambda match, state: _words(state, "factorial")),
-    Kind(
+    Markup("^", r"\^(?:\\circ|\{\\circ\})", "°"),
+    Markup("^", r"\^(?|\{(-?\d+)\}|(\d+))", lambda match, state: f"^{match[1]} "),
+    Markup("^", r"\^\{", _group("power", "to the power of")),
+    Markup("^", r"\^", lambda match, state: _words(state, "to the power of")),
+    Markup("_", "_", lambda m, state: _words(state, "base" if state.last_word == "log" else "sub")),
+    Markup("{", r"\{,\}", ","),
+    Markup("{", r"\{", _group("")),
+    Markup("}", r"\}(?:(?P<another> ?\{)|(?=(?P<more>[_^])?))", _end_group),
+    Markup("-+*=<>", ".", lambda m, state: _operator({"-": "−", "*": "×"}.get(m[0], m[0]), state)),
+    Markup(string.digits, r"(?<![\d.,])(\d{1,3})/(\d{1,3})(?![\d.^])", _fraction),
+    Markup("/", "/", lambda match, state: _words(state, "over")),
+    Markup("!", "!", lambda match, state: _words(state, "factorial")),
+    Markup(
         "'", r"'(?=(\()?)", lambda match, state: _words(state, "prime of" if match[1] else "prime")
     ),
-    Kind("|", r"\|(?=(?P<closed>[^|$\n]{1,40}\|)?)", _bar),
-    Kind("(", r"(?<=[\d)])\(", " × ("),
-    Kind("(", r"\((?P<kept>\w)\)", Keep(" ", " ")),
-    Kind(string.ascii_letters, r"[a-zA-Z]{4,}", lambda match, state: f" {match[0]}"),
-    Kind(string.ascii_letters, r"[a-zA-Z]+(?=(?P<call>\((?P<sum>\w+ ?[-+])?)?)", _letters),
+    Markup("|", r"\|(?=(?P<closed>[^|$\n]{1,40}\|)?)", _bar),
+    Markup("(", r"(?<=[\d)])\(", " × ("),
+    Markup("(", r"\((?P<kept>\w)\)", Keep(" ", " ")),
+    Markup(string.ascii_letters, r"[a-zA-Z]{4,}", lambda match, state: f" {match[0]}"),
+    Markup(string.ascii_letters, r"[a-zA-Z]+(?=(?P<call>\((?P<sum>\w+ ?[-+])?)?)", _letters),
 )

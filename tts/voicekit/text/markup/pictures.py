@@ -2,7 +2,7 @@
 
 import regex
 
-from voicekit.text.markup.kind import Keep, Kind
+from voicekit.text.markup.markup import Keep, Markup
 
 EMOJI = (
     r"\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\u2500-\u27bf\u2800-\u28ff"
@@ -27,10 +27,10 @@ _SAME_AS = {
 is_emoji = regex.compile(f"[{EMOJI}]").match
 is_invisible = regex.compile(f"[{INVISIBLE}]").match
 
-KINDS = (
-    Kind("✖", r"(?<=\d ?).(?=\ufe0f? ?\d)", "×"),
-    Kind(_READ, "(?<!\u200d)(?P<kept>.)", Keep()),
-    Kind("".join(_SAME_AS), ".", lambda match, state: _SAME_AS[match[0]]),
+OUTSIDE = (
+    Markup("✖", r"(?<=\d ?).(?=\ufe0f? ?\d)", "×"),
+    Markup(_READ, "(?<!\u200d)(?P<kept>.)", Keep()),
+    Markup("".join(_SAME_AS), ".", lambda match, state: _SAME_AS[match[0]]),
     # Joiners shape some scripts' letters.
-    Kind("\u200c\u200d", r"(?<=[\p{L}\p{Mn}])(?<!\ufe0f)(?P<kept>.)(?=\p{L})", Keep()),
+    Markup("\u200c\u200d", r"(?<=[\p{L}\p{Mn}])(?<!\ufe0f)(?P<kept>.)(?=\p{L})", Keep()),
 )

@@ -8,12 +8,11 @@ import html
 
 import regex
 
-from voicekit.text import say_as
-from voicekit.text.cursor import Match, Pattern
-from voicekit.text.directives import Pause, Prosody, Say
-from voicekit.text.markup.kind import BREAK, Direct, Kind, Result, State, parting
+from voicekit.text.engine.cursor import Match, Pattern
+from voicekit.text.engine.directives import Pause, Prosody, Say
+from voicekit.text.languages.en.vocabulary import words
+from voicekit.text.markup.markup import BREAK, Direct, Markup, Result, State, parting
 from voicekit.text.markup.pictures import EMOJI, INVISIBLE
-from voicekit.text.vocabulary import words
 
 STRENGTHS_S = {
     "none": 0,
@@ -32,7 +31,6 @@ MAX_DEPTH = 16
 
 _NAMES = "break|pause|spell|say-as|sub|phoneme|prosody|speed|volume"
 _OTHER_NAMES = "speak|emphasis|emotion|voice|lang|mark|s"
-_BEFORE_A_NAME = words("the The a an press Press hit Hit tap Tap click Click push Push")
 
 _QUOTE = r"""\\?["'“”‘’]"""
 _TEXT_VALUE = r"""\\?["“”][^"“”<>\n]{0,100}?\\?["“”]|'[^'<>\n]{0,100}'"""
@@ -92,7 +90,7 @@ def _seconds(match: Match) -> float:
 
 def _is_mentioned(match: Match, state: State) -> bool:
     bare = not (match["key"] or "/" in match[0][: match[0].find(">")])
-    return bare and state.last_word in _BEFORE_A_NAME and state.before.endswith(" ")
+    return bare and state.last_word in words.before_name and state.before.endswith(" ")
 
 
 def _pause(seconds: float, match: Match, state: State) -> Result:
@@ -118,7 +116,7 @@ def _in_brackets(match: Match, state: State) -> Result | None:
     if match["amount"]:
         timetable = (match["unit"] or "").lower().startswith("min")
         return None if timetable else _pause(_seconds(match), match, state)
-    if state.last_word in _BEFORE_A_NAME or (match[0][0] == "(" and state.last_word):
+    if state.last_word in words.before_name or (match[0][0] == "(" and state.last_word):
         return None
     return Direct(Pause(LENGTHS_S.get((match["length"] or "").lower(), STRENGTHS_S["medium"])))
 
@@ -133,7 +131,8 @@ def _replaced(match: Match, state: State) -> Result | None:
             said = Say(text, given["ph"])
     else:
         kind = "spell" if name == "spell" else given.get("interpret-as", "").lower()
-        said = say_as.read(kind, given.get("format", "").lower(), text, state.english, state.pack)
+        reading = state.language.say_as(kind, given.get("format", "").lower(), text)
+        said = Say(reading, spelled=True) if reading else None
     start = match.start("content")
     return Direct(said, (start, start + len(match["content"].rstrip()))) if said and text else None
 
@@ -154,7 +153,7 @@ def _factor(value: str, named: dict[str, float], now: float, limits: tuple[float
 
 
 def _prosody(match: Match, state: State) -> Result | None:
-    """`<prosody>` holds until it is closed; Cartesia's tags, until the next of their kind."""
+    """`<prosody>` holds until it is closed; Cartesia's tags, until the next of their markup."""
     if not match["key"] and match["name"].lower() != "prosody":
         return None
     given, name, now = _attributes(match), match["name"].lower(), state.prosody
@@ -181,20 +180,20 @@ def _dropped(match: Match, state: State) -> Result | None:
     return parting(match, state) if match["key"] else None
 
 
-KINDS = (
-    Kind("<", _tag("break|pause") + _NOT_MENTIONED, _break),
-    Kind("<", rf"(?i)<(?:break|pause) {_TIME} ?/?>", lambda m, s: _pause(_seconds(m), m, s)),
-    Kind("[(", rf"\[{_PAUSE_WORDS}\](?!\()|(?<!\w)\({_PAUSE_WORDS}\)", _in_brackets),
-    Kind(
+OUTSIDE = (
+    Markup("<", _tag("break|pause") + _NOT_MENTIONED, _break),
+    Markup("<", rf"(?i)<(?:break|pause) {_TIME} ?/?>", lambda m, s: _pause(_seconds(m), m, s)),
+    Markup("[(", rf"\[{_PAUSE_WORDS}\](?!\()|(?<!\w)\({_PAUSE_WORDS}\)", _in_brackets),
+    Markup(
         "<",
         _tag("spell|say-as|sub|phoneme")
         + rf"(?<!/>){_CONTENT}(?=(?i:</(?P=name))|</?[\w-]*(?![\s\S]))",
         _replaced,
     ),
     # With no closing tag in reach, these are for the next word.
-    Kind("<", _tag("spell|say-as") + rf"(?<!/>){_FIRST_WORD}", _replaced),
-    Kind("<", _tag("prosody|speed|volume") + _NOT_MENTIONED, _prosody),
-    Kind("<", r"(?i)</(?:prosody|speed|volume)\s*>", _end_prosody),
-    Kind("<", r"(?i)</s\s*>", BREAK),
-    Kind("<", _tag(f"{_NAMES}|{_OTHER_NAMES}"), _dropped),
+    Markup("<", _tag("spell|say-as") + rf"(?<!/>){_FIRST_WORD}", _replaced),
+    Markup("<", _tag("prosody|speed|volume") + _NOT_MENTIONED, _prosody),
+    Markup("<", r"(?i)</(?:prosody|speed|volume)\s*>", _end_prosody),
+    Markup("<", r"(?i)</s\s*>", BREAK),
+    Markup("<", _tag(f"{_NAMES}|{_OTHER_NAMES}"), _dropped),
 )

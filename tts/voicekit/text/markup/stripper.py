@@ -8,37 +8,36 @@ from contextlib import suppress
 
 import regex
 
-from voicekit.runtime import locales
-from voicekit.text import languages
-from voicekit.text.cursor import Cursor, Match, Pattern, Undecided
-from voicekit.text.directives import PLACEHOLDER, Directive, Prosody
+from voicekit.text.engine.cursor import Cursor, Match, Pattern, Undecided
+from voicekit.text.engine.directives import PLACEHOLDER, Directive, Prosody
+from voicekit.text.languages.language import Language
 from voicekit.text.markup import asides, code, latex, markdown, pictures, ssml, tables, tags
-from voicekit.text.markup.kind import BREAK, HIDDEN, Direct, Keep, Kind, Result, Skip, State
+from voicekit.text.markup.markup import BREAK, HIDDEN, Direct, Keep, Markup, Result, Skip, State
 
 REMEMBERED_CHARS = 80
 
 
-def _by_first(kinds: Iterable[Kind]) -> dict[str, list[Kind]]:
-    table: dict[str, list[Kind]] = {}
-    for kind in kinds:
-        for first in kind.first:
-            table.setdefault(first, []).append(kind)
+def _by_first(all_markup: Iterable[Markup]) -> dict[str, list[Markup]]:
+    table: dict[str, list[Markup]] = {}
+    for markup in all_markup:
+        for first in markup.first:
+            table.setdefault(first, []).append(markup)
     return table
 
 
 _IN_PROSE = _by_first(
     [
-        *code.KINDS,
-        *tables.KINDS,
-        *latex.KINDS,
-        *ssml.KINDS,
-        *tags.KINDS,
-        *asides.KINDS,
-        *markdown.KINDS,
-        *pictures.KINDS,
+        *code.OUTSIDE,
+        *tables.OUTSIDE,
+        *latex.OUTSIDE,
+        *ssml.OUTSIDE,
+        *tags.OUTSIDE,
+        *asides.OUTSIDE,
+        *markdown.OUTSIDE,
+        *pictures.OUTSIDE,
     ]
 )
-_IN_CODE = _by_first([*code.INSIDE, *tags.INSIDE_CODE, *pictures.KINDS])
+_IN_CODE = _by_first([*code.INSIDE, *tags.INSIDE_CODE, *pictures.OUTSIDE])
 _IN_MATH = _by_first(latex.INSIDE)
 # A character that starts markup only at the start of a line need not stop a run of plain text.
 _SPECIAL = regex.escape("".join(char for char in _IN_PROSE if char not in "T-+:=#>–·"))
@@ -49,9 +48,9 @@ _NEWLINES = f"\n\r\v\f\x85{BREAK}{HIDDEN}"
 class Stripper:
     """At each place: the first kind of markup that applies, else the text itself."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: Language) -> None:
         self.ended = False  # whether the text has, so that no tag can be completed any more
-        self._state = State(locales.base(language) == "en", languages.load(language))
+        self._state = State(language)
         self._directives: list[tuple[int, Directive]] = []
 
     def copy(self) -> Stripper:
@@ -88,12 +87,14 @@ class Stripper:
         char = source.text[at]
         if char in "<[" and source.settling and not self.ended and source.is_cut(ssml.WHOLE_TAG):
             raise Undecided
-        for kind in (_IN_CODE if state.code else _IN_MATH if state.math else _IN_PROSE).get(
+        for markup in (_IN_CODE if state.code else _IN_MATH if state.math else _IN_PROSE).get(
             char, ()
         ):
-            if (kind.when and not kind.when(state)) or not (match := source.match(kind.pattern)):
+            if (markup.when and not markup.when(state)) or not (
+                match := source.match(markup.pattern)
+            ):
                 continue
-            if (result := kind.becomes(match, state)) is not None:
+            if (result := markup.becomes(match, state)) is not None:
                 return self._apply(result, match, source, out)
         if char in _NEWLINES:
             if char == "\n" and source.text[at - 1 : at] == "\r":

@@ -1,7 +1,7 @@
 """Tables are read row by row. With three columns or more, each cell gets its column's name."""
 
-from voicekit.text.cursor import Match
-from voicekit.text.markup.kind import BREAK, LINE_END, Keep, Kind, State, at_line_start
+from voicekit.text.engine.cursor import Match
+from voicekit.text.markup.markup import BREAK, LINE_END, Keep, Markup, State, at_line_start
 
 _EMPTY = r" *(?:[-–—]+ *)?"
 
@@ -38,17 +38,17 @@ def _cell(match: Match, state: State) -> str | None:
     return f", {named}: " if named else ", "
 
 
-KINDS = (
-    Kind(
+OUTSIDE = (
+    Markup(
         "|",
         r"\|(?P<kept>[\w-](?:[\w +−-]{0,10}\w)?)\|(?= ?[=<>≤≥≠] ?[\w|])",
         Keep(" the absolute value of "),
-        lambda state: state.english and not state.columns,
+        lambda state: state.language.names_signs and not state.columns,
     ),
-    Kind(
+    Markup(
         "|:-", rf"\|? *:?-+:? *\|[ :|-]*{LINE_END}", _head, lambda s: s.line_start and s.row_above
     ),
-    Kind("|", rf"\|(?:{_EMPTY}(?=\|))?", _row, at_line_start),
-    Kind("|", r"(?<= )\|\|(?= )", "∨", lambda state: state.line_end != BREAK),
-    Kind("|", rf"\|(?=(?P<spaced> )?)(?P<empty>{_EMPTY}(?=\||{LINE_END}))?", _cell),
+    Markup("|", rf"\|(?:{_EMPTY}(?=\|))?", _row, at_line_start),
+    Markup("|", r"(?<= )\|\|(?= )", "∨", lambda state: state.line_end != BREAK),
+    Markup("|", rf"\|(?=(?P<spaced> )?)(?P<empty>{_EMPTY}(?=\||{LINE_END}))?", _cell),
 )

@@ -4,30 +4,14 @@ import html
 
 import regex
 
-from voicekit.text.cursor import Match
-from voicekit.text.markup.kind import BREAK, HIDDEN, Keep, Kind, Result, Skip, State, parting
+from voicekit.runtime import word_lists
+from voicekit.text.engine.cursor import Match
+from voicekit.text.languages.en.vocabulary import words
+from voicekit.text.markup.markup import BREAK, HIDDEN, Keep, Markup, Result, Skip, State, parting
 from voicekit.text.markup.pictures import EMOJI, INVISIBLE
-from voicekit.text.vocabulary import DETERMINERS, words
 
-HIDING = words(
-    "think thinking reasoning tool_call tool_calls tool_response function_call function_calls "
-    "script style"
-)
-STRIKING = words("del strike")
-BREAKING = words(
-    "p br hr div li ul ol dl dt dd tr table h1 h2 h3 h4 h5 h6 blockquote pre section article "
-    "header footer nav aside details summary caption figcaption title"
-)
-OTHERS = words(
-    "a abbr address audio b body button center cite code col colgroup em figure font form head "
-    "html i iframe img input ins kbd label link main mark meta option picture q samp select small "
-    "source span strong sub sup svg tbody td textarea tfoot th thead time tt u var video wbr "
-    # SSML, and the hosted voices' additions to it
-    "speak s w token desc emphasis prosody say-as phoneme voice lang spell emotion"
-)
-_STAND_ALONE = words(
-    "br hr p li td th s speak emphasis"
-)  # these are often written with spaces around
+TAGS = word_lists.beside(__file__).words
+
 _VALUE = r"""(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
 _FLAG = "(?:checked|disabled|selected|required|controls|open|hidden|async|defer)"
 _TAG = (
@@ -41,16 +25,16 @@ def _tag(match: Match, state: State) -> Result | None:
     name, closes = match["name"].lower(), match["closes"]
     bare = not (closes or match["attributes"] or match["empty"])
     apart = match["apart"] and state.before[-1:] == " " and state.last_sign != "\n"
-    mentioned = match["called"] or (apart and state.last_word.lower() in DETERMINERS)
+    mentioned = match["called"] or (apart and state.last_word.lower() in words.determiners)
     opens = not (closes or match["empty"] or (bare and mentioned))
-    if name in HIDING and opens:
+    if name in TAGS.hiding and opens:
         return Skip(rf"(?i)</{name}\s*>", HIDDEN)
-    real = name in BREAKING or name in OTHERS or name in STRIKING
-    if bare and (mentioned or not real or (apart and name not in _STAND_ALONE)):
+    real = name in TAGS.breaking or name in TAGS.other or name in TAGS.striking
+    if bare and (mentioned or not real or (apart and name not in TAGS.lone)):
         return None
-    if name in STRIKING and opens:
+    if name in TAGS.striking and opens:
         return Skip(rf"(?i)</{name}\s*>|(?=\n\r?\n)")
-    if name in BREAKING:
+    if name in TAGS.breaking:
         return BREAK
     return ", " if closes and name in ("td", "th") else parting(match, state)
 
@@ -61,24 +45,29 @@ def _entity(match: Match, state: State) -> str:
 
 # Brackets around a key, a placeholder, an address or a type are no comparison.
 BRACKETS = (
-    Kind(
+    Markup(
         "<",
         r"(?<!\w)<(?P<kept>[\w+(][^\s<>]*(?:(?<![,;.]|<\w) [\w(][^\s<>]*){0,3})(?<![-=])>(?!\d)",
         Keep(" "),
     ),
-    Kind("<", r"(?<=\w)<(?P<kept>\p{L}\w*(?:, ?\p{L}\w*)*)>(?!\w)", Keep(" ")),
+    Markup("<", r"(?<=\w)<(?P<kept>\p{L}\w*(?:, ?\p{L}\w*)*)>(?!\w)", Keep(" ")),
 )
 INSIDE_CODE = (
-    Kind("<", r"<(?P<kept>[/!]?\p{L}[^<>`\n]*?) ?/?>(?![=\d])", Keep(" ", " ")),
+    Markup("<", r"<(?P<kept>[/!]?\p{L}[^<>`\n]*?) ?/?>(?![=\d])", Keep(" ", " ")),
     *BRACKETS,
 )
-KINDS = (
-    Kind("<", "<!--", Skip("-->"), when=lambda state: state.last_word.lower() not in DETERMINERS),
-    Kind("<", r"<\|\w+\|>|<(?i:!doctype|\?xml )[^<>]*>", " "),
-    Kind("<", r"<sup>(?P<kept>st|nd|rd|th)</sup>", Keep()),
-    Kind("<", r"<sup>(?P<kept>-?\d+|\p{Ll})</sup>", Keep("^")),
-    Kind("<", _TAG + _AFTER, _tag),
-    Kind("<", r"""<[a-z]\w*(?: [a-z]+)?\s+[\w:-]+=["']""", Skip(r">|(?=\n)")),  # too long to see
+OUTSIDE = (
+    Markup(
+        "<",
+        "<!--",
+        Skip("-->"),
+        when=lambda state: state.last_word.lower() not in words.determiners,
+    ),
+    Markup("<", r"<\|\w+\|>|<(?i:!doctype|\?xml )[^<>]*>", " "),
+    Markup("<", r"<sup>(?P<kept>st|nd|rd|th)</sup>", Keep()),
+    Markup("<", r"<sup>(?P<kept>-?\d+|\p{Ll})</sup>", Keep("^")),
+    Markup("<", _TAG + _AFTER, _tag),
+    Markup("<", r"""<[a-z]\w*(?: [a-z]+)?\s+[\w:-]+=["']""", Skip(r">|(?=\n)")),  # too long to see
     *BRACKETS,
-    Kind("&", r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});", _entity),
+    Markup("&", r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});", _entity),
 )

@@ -15,43 +15,18 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from voicekit.runtime import word_lists
+from voicekit.text.languages.en.vocabulary import words
 from voicekit.text.pronunciation import sounds
-from voicekit.text.vocabulary import CONJUNCTIONS, PREPOSITIONS, words
-from voicekit.text.word_classes import NUMBER_WORDS
 from voicekit.types import Sound
 
 SENSES = Path(__file__).with_name("senses.tsv")
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
 _PART = regex.compile(r"(?P<stem>\p{L}+)(?P<ending>'s)?")
-_CLASSES = {
-    word: name
-    for name, members in {
-        "preposition": PREPOSITIONS - {"to"},
-        "conjunction": CONJUNCTIONS,
-        "number": NUMBER_WORDS,
-        "article": words("a an the each every another any no some"),
-        "pointer": words("this that these those"),
-        "owner": words("my your his her its our their whose"),
-        "subject": words("i we they you"),
-        "third": words("he she who it which"),
-        "object": words("me him us them yourself myself everything anything something"),
-        "modal": words(
-            "will would shall should can could may might must cannot can't won't wouldn't couldn't "
-            "shouldn't do does did don't doesn't didn't please let's i'll we'll you'll they'll "
-            "he'll she'll it'll i'd we'd you'd they'd"
-        ),
-        "be": words(
-            "am is are was were be been being isn't aren't wasn't weren't i'm we're you're "
-            "they're it's that's"
-        ),
-        "have": words("has have had having hasn't haven't hadn't i've we've you've they've"),
-        "adverb": words("not never also just always often still then usually now first only"),
-        "degree": words("very too quite more most pretty fairly"),
-        "particle": words("up down out back away again aloud"),
-    }.items()
-    for word in members
-}
+_MEMBERS = {"preposition": words.prepositions - {"to"}, "conjunction": words.conjunctions}
+_MEMBERS |= {"number": words.numbers, **vars(word_lists.beside(__file__).words)}
+_CLASSES = {word: name for name, members in _MEMBERS.items() for word in members}
 
 
 class Sense(NamedTuple):

@@ -2,28 +2,17 @@
 
 import regex
 
-from voicekit.text.rules.capitals import MOSTLY_LETTERS
-from voicekit.text.rules.rule import either
-from voicekit.text.vocabulary import table
+from voicekit.runtime import word_lists
+from voicekit.text.engine.rule import either
+from voicekit.text.languages.en.capitals import MOSTLY_LETTERS
 
-_VOWELS = table(
-    "a=æ, ah=ɑː, aa=ɑː, ar=ɑːr, ahr=ɑːr, air=ɛər, aw=ɔː, au=ɔː, ay=eɪ, ai=eɪ, ey=eɪ, e=ɛ, eh=ɛ, "
-    "ee=iː, ea=iː, eer=ɪər, ear=ɪər, er=ɜːr, ir=ɜːr, ur=ɜːr, ew=juː, eye=aɪ, i=ɪ, ih=ɪ, igh=aɪ, "
-    "ie=aɪ, y=aɪ, ye=aɪ, o=ɒ, oh=oʊ, oa=oʊ, oe=oʊ, oo=uː, oor=ʊər, or=ɔːr, ow=aʊ, ou=aʊ, oy=ɔɪ, "
-    "oi=ɔɪ, u=ʌ, uh=ʌ, uu=ʊ, ue=uː, ə=ə"
-)
-_BEFORE_SILENT_E = table("a=eɪ, e=iː, i=aɪ, y=aɪ, o=oʊ, u=uː")
-_OPEN = table("a=ə, e=iː, o=oʊ, u=uː")  # with no consonant after
-_UNSTRESSED = table("ʌ=ə, ɜːr=ər")
-_CONSONANTS = table(
-    "ch=tʃ, tch=tʃ, sh=ʃ, th=θ, dh=ð, zh=ʒ, ng=ŋ, nk=ŋk, kh=x, ph=f, wh=w, gh=ɡ, ck=k, qu=kw, "
-    "c=k, g=ɡ, j=dʒ, x=ks, y=j"
-) | {letter: letter for letter in "bdfhklmnprstvwz"}
-_CONSONANT = either(_CONSONANTS)
-_CODA = either(set(_CONSONANTS) - {"y", "h", "w"})
+tables = word_lists.beside(__file__).tables
+
+_CONSONANT = either(tables.consonants)
+_CODA = either(set(tables.consonants) - {"y", "h", "w"})
 _SYLLABLE = regex.compile(
     rf"(?P<onset>{_CONSONANT})*?"
-    rf"(?:(?P<long>[aeiouy])(?P<coda>{_CODA})e|(?P<vowel>{either(_VOWELS)})(?P<coda>{_CODA})*)"
+    rf"(?:(?P<long>[aeiouy])(?P<coda>{_CODA})e|(?P<vowel>{either(tables.vowels)})(?P<coda>{_CODA})*)"
 )
 
 
@@ -48,10 +37,19 @@ def _syllable(written: str, stressed: bool) -> str:
     if not (match := _SYLLABLE.fullmatch(regex.sub(r"([^aeiou])\1", r"\1", written.lower()))):
         return ""
     if match["long"]:
-        vowel = _BEFORE_SILENT_E[match["long"]]
+        vowel = tables.before_silent_e[match["long"]]
     else:
-        vowel = (not match["coda"] and _OPEN.get(match["vowel"])) or _VOWELS[match["vowel"]]
-    onset, coda = ("".join(_CONSONANTS[c] for c in match.captures(n)) for n in ("onset", "coda"))
+        vowel = (not match["coda"] and tables.open_vowels.get(match["vowel"])) or tables.vowels[
+            match["vowel"]
+        ]
+    onset, coda = (
+        "".join(tables.consonants[c] for c in match.captures(n)) for n in ("onset", "coda")
+    )
     if match["long"] and match["coda"] == "c":
         coda = "s"
-    return "ˈ" * stressed + onset + (vowel if stressed else _UNSTRESSED.get(vowel, vowel)) + coda
+    return (
+        "ˈ" * stressed
+        + onset
+        + (vowel if stressed else tables.unstressed_vowels.get(vowel, vowel))
+        + coda
+    )

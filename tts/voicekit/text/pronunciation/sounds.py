@@ -5,45 +5,22 @@ from pathlib import Path
 
 import regex
 
+from voicekit.runtime import word_lists
 from voicekit.text.pronunciation import respelling
-from voicekit.text.vocabulary import table
 from voicekit.types import Sound
 
-# By their letters, with repeats left out.
-_HUMS = {
-    "m": "mmmmm",
-    "hm": "hmmmm",
-    "mhm": "mmm hˈmmm",
-    "m-hm": "mmm hˈmmm",
-    "m-m": "mmm ʔmmm",
-    "hmph": "hmmf",
-    "sh": "ʃʃʃʃʃʃ",
-    "br": "bɜːr",
-    "gr": "ɡɜːr",
-    "z": "zzzzz",
-    "aw": "ɔː",
-    "ah": "ɑː",
-}
+tables = word_lists.beside(__file__).tables
+
 _DRAWN_OUT = regex.compile(r"Mm|Hm|Sh|(?i:m-?hm|hmph|.*(.)\1.*)")  # "mm" and "sh" are words
-_LETTERS = table(
-    "A=eɪ, B=biː, C=siː, D=diː, E=iː, F=ɛf, G=dʒiː, H=eɪtʃ, I=aɪ, J=dʒeɪ, K=keɪ, L=ɛl, M=ɛm, N=ɛn, "
-    "O=oʊ, P=piː, Q=kjuː, R=ɑːr, S=ɛs, T=tiː, U=juː, V=viː, W=ˈdʌbəlˌjuː, X=ɛks, Y=waɪ, Z=ziː~zɛd"
-)
 _SPELLED_OUT = regex.compile(r"[A-Z](?:-[A-Z])+")
 _WORD = regex.compile(r"(?P<stem>\p{L}+(?:-\p{L}+)*)(?P<ending>['’]s)?")
 _PART = regex.compile(r"(?P<stem>\p{L}+)(?P<ending>'s)?")
 
 
-def known(reading: str, rule: str) -> tuple[Sound, ...]:
-    """For what a rule has read."""
-    if rule in ("letter", "code", "mixed"):
-        return spelled(reading)
-    return _known(reading) if rule in ("word", "capitals") else ()
-
-
 @functools.lru_cache(maxsize=4096)
-def _known(reading: str) -> tuple[Sound, ...]:
-    hum = _HUMS.get(regex.sub(r"(.)\1+", r"\1", reading.lower()))
+def known(reading: str) -> tuple[Sound, ...]:
+    """For a word that a rule has read."""
+    hum = tables.hums.get(regex.sub(r"(.)\1+", r"\1", reading.lower()))
     if hum and reading != "mm" and _DRAWN_OUT.fullmatch(reading):
         return (Sound(0, len(reading), hum),)
     if _SPELLED_OUT.fullmatch(reading):
@@ -55,7 +32,7 @@ def _known(reading: str) -> tuple[Sound, ...]:
 def spelled(reading: str) -> tuple[Sound, ...]:
     """Each letter as a word. Run together, as in "FBI", over twice as many are misheard."""
     found = regex.finditer(r"\b[A-Z]\b(?!')", reading)
-    return tuple(Sound(*letter.span(), _LETTERS[letter[0]]) for letter in found)
+    return tuple(Sound(*letter.span(), tables.letters[letter[0]]) for letter in found)
 
 
 def respelled(reading: str) -> tuple[Sound, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from tqdm import tqdm
 
-from voicekit.audio import loudness, spectrum
+from voicekit.audio import loudness
 from voicekit.errors import VoicekitError
 from voicekit.nn.cpu import storage
 from voicekit.runtime import hub
@@ -122,7 +122,7 @@ def prepare_model(file: Path, folder: Path) -> None:
         values = Front(folder, False, cores())(ids, style, np.ones(len(ids), np.float32)).values
         middle = slice(EDGE_FRAMES * FRAME_SAMPLES, -EDGE_FRAMES * FRAME_SAMPLES)
         pairs = (inputs[0].ravel(), values[:, :FEATURES].ravel()), (samples[middle], sound[middle])
-        if not all(spectrum.snr_db(*pair) >= SAME_DB for pair in pairs):
+        if not all(loudness.snr_db(*pair) >= SAME_DB for pair in pairs):
             raise VoicekitError(
                 "Kokoro's windowed parts do not sound like the published graph: "
                 "the model or ONNX Runtime has changed, so update voicekit"

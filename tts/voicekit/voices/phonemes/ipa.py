@@ -8,36 +8,17 @@ import re
 import unicodedata
 from collections.abc import Container
 
+from voicekit.runtime import word_lists
+
+tables = word_lists.beside(__file__).tables
+
 STRESSES = ("ˈ", "ˌ")
-
-
-def _table(text: str) -> dict[str, str]:
-    return dict(entry.split("=") for entry in text.split())
-
-
-_NOTATION = str.maketrans(
-    _table("'=ˈ ’=ˈ ´=ˈ ,=ˌ :=ː ˑ=ː g=ɡ ʧ=tʃ ʤ=dʒ ʦ=ts ʣ=dz ᵊ=ə ʳ=r ɩ=ɪ ε=ɛ ǝ=ə ә=ə")
-    | dict.fromkeys("/[]()⟨⟩\\.·‧‿|-\u035c\u0361\u032f\u200b\u200d", "")
-)
-_ENGLISH_VOWELS = _table(
-    "iː=iː i=i ɪ=ɪ ɨ=ɪ ᵻ=ɪ ʏ=ɪ e=ɛ ɛ=ɛ æ=æ a=æ aː=ɑː ɑː=ɑː ɑ=ɑ ɒ=ɒ ɔː=ɔː ɔ=ɔː ʊ=ʊ ᵿ=ʊ uː=uː u=uː "
-    "ʉː=uː ʉ=uː ɯ=uː y=uː ʌ=ʌ ɤ=ʌ ɐ=ə ə=ə ɘ=ə ɵ=ə ɜː=ɜː ɜ=ɜː əː=ɜː ø=ɜː œ=ɜː eɪ=eɪ eː=eɪ ɛɪ=eɪ "
-    "æɪ=eɪ aɪ=aɪ ʌɪ=aɪ ɑɪ=aɪ ɔɪ=ɔɪ oɪ=ɔɪ oʊ=oʊ əʊ=oʊ oː=oʊ o=oʊ aʊ=aʊ ɑʊ=aʊ ɪə=ɪə eə=ɛə ɛə=ɛə "
-    "ɛː=ɛə ʊə=ʊə"
-)
-_ENGLISH_CONSONANTS = {same: same for same in "pbtdkɡfvθðszʃʒhmnŋlwjxʔ"} | _table(
-    "r=r ɹ=r ɻ=r ʁ=r ʀ=r ɾ=t ɫ=l ɭ=l ɬ=l ʍ=w ɥ=w ʋ=v β=b ɸ=f ɣ=ɡ χ=x ɦ=h ħ=h c=k q=k ʈ=t ɖ=d ɳ=n "
-    "ɴ=n ɱ=m ɕ=ʃ ʂ=ʃ ʑ=ʒ ʐ=ʒ ʝ=j"
-)
-_SPELLED_OUT = _table("ɚ=ər ɝ=ɜːr ˞=r ɲ=nj ʎ=lj ɟ=dʒ c\u0327=h ʲ= ʰ= ʷ= ˠ= \u0303=n")
-_PHONES = _ENGLISH_VOWELS | _ENGLISH_CONSONANTS | {mark: mark for mark in STRESSES}
+_UNSOUNDED = dict.fromkeys("/[]()⟨⟩\\.·‧‿|-\u035c\u0361\u032f\u200b\u200d", "")
+_NOTATION = str.maketrans(tables.notation | _UNSOUNDED)
+_PHONES = {same: same for same in "pbtdkɡfvθðszʃʒhmnŋlwjxʔˈˌ"} | tables.vowels | tables.consonants
 _PHONE = re.compile("|".join(sorted(_PHONES, key=len, reverse=True)))
-_VOWELS = frozenset(_ENGLISH_VOWELS.values())
+_VOWELS = frozenset(tables.vowels.values())
 _ANY_VOWEL = "aeiouyæøœɐɑɒɔɘəɚɛɜɝɤɨɪɯɵʉʊʌʏᵻ"
-
-_BEFORE_R = _table("ɪ=ɪə i=ɪə iː=ɪə ɛ=ɛə eɪ=ɛə ʊ=ʊə uː=ʊə oʊ=ɔː ɒ=ɑː ɑ=ɑː æ=ɑː ʌ=ɜː")
-_BRITISH = _table("æ=a ɑ=ɒ oʊ=əʊ ɪə=iə ɛə=eə r=ɹ")
-_AMERICAN = _table("ɑ=ɑː ɒ=ɑː ɪə=ɪ ɛə=ɛ ʊə=ʊ r=ɹ")
 
 
 class Accent:
@@ -83,11 +64,11 @@ class Accent:
             elif phone == "ɑ" and at + 1 == len(phones):
                 phone = "ɑː"
             if after == "r" and (later not in _VOWELS or at + 2 == len(phones)):
-                phone = _BEFORE_R.get(phone, phone)
+                phone = tables.before_r.get(phone, phone)
             if self._american:
                 written += stress + _american(phone, before, after, weak_after, written)
             elif phone != "r" or after in _VOWELS:
-                written += stress + _BRITISH.get(phone, phone)
+                written += stress + tables.british.get(phone, phone)
         return written
 
 
@@ -106,7 +87,7 @@ def _american(phone: str, before: str, after: str, weak_after: bool, written: st
         return "ɾ" if after in ("ə", "ɪ", "i") else "t"
     if phone in ("ɪə", "ɛə", "ʊə") and after != "r":
         return {"ɪə": "iə", "ɛə": "ɛɹ", "ʊə": "ʊɹ"}[phone]
-    return _AMERICAN.get(phone, phone)
+    return tables.american.get(phone, phone)
 
 
 def _with_stress(phones: list[str]) -> list[tuple[str, str]]:
@@ -132,7 +113,7 @@ def _plain(ipa: str) -> str:
 
 def _english_letters(text: str) -> str:
     text = re.sub("(.)[\u0329\u030d]", r"ə\1", text)  # a consonant that is a syllable
-    for symbol, letters in _SPELLED_OUT.items():
+    for symbol, letters in tables.spelled_out.items():
         text = text.replace(symbol, letters)
     return "".join(char for char in text if not unicodedata.combining(char))
 

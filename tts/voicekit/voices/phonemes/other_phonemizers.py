@@ -3,6 +3,7 @@
 import functools
 import logging
 import re
+from contextlib import suppress
 
 from piper import PiperConfig
 
@@ -39,22 +40,31 @@ def prepared(config: PiperConfig, text: str) -> str:
 def _number(digits: str, language: str) -> str:
     """A separator is a decimal point if it is the only one, unless it may mark thousands here."""
     from babel.numbers import get_group_symbol
-    from num2words import CONVERTER_CLASSES, num2words
+    from unicode_rbnf.engine import RbnfEngine, RbnfError
 
-    if language not in CONVERTER_CLASSES:
+    if language not in RbnfEngine.get_supported_languages():
         _warn_of_digits(language)
         return digits
+    engine = RbnfEngine.for_language(language)
     mark = re.escape(get_group_symbol(language))
     if re.fullmatch(rf"[1-9]\d{{0,2}}(?:{mark}\d{{3}})+(?:[.,]\d+)?", digits):
         digits = re.sub(mark, "", digits)
 
+    def said(number: int | str, *rulesets: str) -> str:
+        return engine.format_number(number, ruleset_names=[*rulesets] or None).text.replace(
+            "ʼ", "'"
+        )
+
     def whole(part: str) -> str:
         one_by_one = len(part) > MAX_DIGITS or part.startswith("0")
-        return " ".join(num2words(int(n), lang=language) for n in (part if one_by_one else [part]))
+        return " ".join(
+            said(int(n), "spellout-numbering") for n in (part if one_by_one else [part])
+        )
 
-    parts = re.split("[.,]", digits)
-    point = set(num2words(1.5, lang=language).split()) - {whole("1"), whole("5")}
-    between = f" {point.pop()} " if len(parts) == 2 and len(point) == 1 else ", "
+    parts, between = re.split("[.,]", digits), ", "
+    with suppress(RbnfError, ValueError):  # some languages have no one word for the point
+        _, point, five = said("1.5").split()
+        between = f" {point} " if len(parts) == 2 and five == whole("5") else between
     return f" {between.join(map(whole, parts))} ".rstrip()
 
 

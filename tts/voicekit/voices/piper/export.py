@@ -89,7 +89,7 @@ class Export:
                     blocks[-1].append(branch)
                     branch = []
             [factor] = attribute(upsampling, "strides")
-            stages.append(model.Stage(self._activated(upsampling, shift_at), factor, blocks))
+            stages.append(model.DecoderStage(self._activated(upsampling, shift_at), factor, blocks))
             shift_at = None
         return model.decoder(stages, self._activated(self._take()))
 

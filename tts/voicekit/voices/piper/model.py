@@ -28,7 +28,7 @@ class Coupling(NamedTuple):
     post: Weights
 
 
-class Stage(NamedTuple):
+class DecoderStage(NamedTuple):
     """An upsampling, and the mean of the residual blocks that read it."""
 
     upsampling: Convolution
@@ -54,7 +54,7 @@ def flow(couplings: Sequence[Coupling], first: Weights) -> Network:
     return net
 
 
-def decoder(stages: Sequence[Stage], last: Convolution) -> Network:
+def decoder(stages: Sequence[DecoderStage], last: Convolution) -> Network:
     """Its output, read row by row, is the samples before their tanh."""
     net = Network(DECODER_TILE_FRAMES)
     x, share = net.input(stages[0].upsampling.weights.values.shape[1]), 1.0

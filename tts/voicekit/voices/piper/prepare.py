@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from piper import PiperConfig
 
-from voicekit.audio import loudness, spectrum
+from voicekit.audio import loudness
 from voicekit.audio.clip import Samples
 from voicekit.errors import brief
 from voicekit.nn.cpu import compiler, forms, storage
@@ -39,7 +39,7 @@ def prepare(model: Path, config: PiperConfig, manifest: Path) -> None:
             encoder = _write_parts(Graph(onnx.load(model)), config, ids, folder)
             parts = CutEngine(folder, encoder, forms.float32(), cores())
             for sid, reference in published.result().items():
-                if not spectrum.snr_db(reference, probe.sound(parts, ids, sid)) >= SAME_DB:
+                if not loudness.snr_db(reference, probe.sound(parts, ids, sid)) >= SAME_DB:
                     raise StructureError("the parts do not sound like the whole")
         except OSError:
             raise

@@ -1,7 +1,5 @@
 """WebSockets that many utterances share, opened again whenever they are found closed."""
 
-from __future__ import annotations
-
 import json
 import threading
 import uuid

@@ -1,7 +1,5 @@
 """What a local voice's model offers, whatever its family: phoneme ids in, samples out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol

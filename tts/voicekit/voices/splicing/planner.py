@@ -11,20 +11,10 @@ from functools import partial
 
 from voicekit.audio.clip import Samples, joined
 from voicekit.types import Reading
+from voicekit.voices import stream
 from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.splicing.splicer import Encode, Progress, Splicer
-from voicekit.voices.stream import (
-    FADE_LEAD_S,
-    MIN_STEP_S,
-    SAFETY,
-    SPOKEN_CHARS_PER_S,
-    WAKE_S,
-    Budget,
-    Wait,
-    Window,
-    Words,
-    Work,
-)
+from voicekit.voices.stream import FADE_LEAD_S, SAFETY, Budget, Wait, Window, Words, Work
 
 FIRST_WINDOW_S = 0.1  # a little over a player's pre-roll
 MAX_WINDOW_S = 1.0  # bounds the delay to a barge-in, and to another stream's first sound
@@ -92,7 +82,7 @@ class _Plan:
 
     def __init__(self, progress: Progress, budget: Budget, cost: CostModel, speed: float) -> None:
         self._progress, self._budget, self._cost = progress, budget, cost
-        self._chars_per_s = SPOKEN_CHARS_PER_S * speed
+        self._chars_per_s = stream.SPOKEN_CHARS_PER_S * speed
 
     def next(self, words: Words, ended: bool) -> Encode | float | None:
         if self._progress.order.final or self._progress.mid_word:
@@ -120,7 +110,7 @@ class _Plan:
         hurried = 0 < lead_s < self._pass_s(readings)
         enough = stops_s and (lead_s > 0 or stops_s[-1] >= budget.start_s)
         if enough and (current or fresh or hurried):
-            return self._window(budget.reserve_s + MIN_STEP_S - lead_s)
+            return self._window(budget.reserve_s + stream.MIN_STEP_S - lead_s)
         if current or not (lead_s > 0 or not goes_on or self._may_suffice(readings[:safe])):
             return None
         worth = readings[: committed + OPEN_WORDS] if lead_s > 0 and goes_on else readings
@@ -130,7 +120,7 @@ class _Plan:
 
     def _pass_s(self, readings: Sequence[Reading]) -> float:
         """From deciding to encode, to having sound. Each of the two steps waits for a core."""
-        return self._cost.delay_s(_chars(readings), MIN_STEP_S) + 2 * self._budget.queue_s
+        return self._cost.delay_s(_chars(readings), stream.MIN_STEP_S) + 2 * self._budget.queue_s
 
     def _may_suffice(self, safe: Sequence[Reading]) -> bool:
         """Whether to try to start with these. A vain encoding holds up the one that is needed."""
@@ -172,7 +162,7 @@ class _Plan:
         """The least part of a word that may go ahead of the rest, which must follow in time."""
         cost = self._cost
         rest_s = min(word_s, MAX_WINDOW_S) if SAFETY * cost.rtf < 1 else word_s
-        needed_s = SAFETY * cost.render_s(rest_s) + 2 * self._budget.queue_s + WAKE_S
+        needed_s = SAFETY * cost.render_s(rest_s) + 2 * self._budget.queue_s + stream.WAKE_S
         return max(FIRST_WINDOW_S, needed_s) + self._budget.slack_s
 
     def _opening(self) -> float:

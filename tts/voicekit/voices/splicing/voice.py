@@ -1,7 +1,5 @@
 """A voice that runs on this machine, and reads text as given: whole, or window by window."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 

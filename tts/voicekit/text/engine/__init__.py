@@ -1,0 +1,1 @@
+"""Reading text that is still arriving, by the rules of any language."""

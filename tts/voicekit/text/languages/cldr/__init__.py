@@ -1,0 +1,1 @@
+"""Rules that Spanish, German and French share, over a pack of each one's words and grammar."""

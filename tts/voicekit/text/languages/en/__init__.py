@@ -1,0 +1,1 @@
+"""English: the reading rules, a file for each family. language.py puts them in order."""

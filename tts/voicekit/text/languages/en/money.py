@@ -1,0 +1,56 @@
+"""Amounts of money."""
+
+from voicekit.text.engine.context import Context, Kind
+from voicekit.text.engine.cursor import Match
+from voicekit.text.engine.rule import END, GAP, NEXT_WORD, ODD_WORD, SPACE, Rule, either
+from voicekit.text.languages.en import say
+from voicekit.text.languages.en.evidence import modifies
+from voicekit.text.languages.en.vocabulary import rows, tables
+
+_SIGNS = "$€£¥₹₩₽₿₺₪₦₱"
+_CODES = either(code for code in rows.currencies if code.isalpha())
+_SIGN = rf"(?P<currency>(?:US|CA|AU|NZ|HK|[CASR])\$|[{_SIGNS}]|{_CODES})(?:(?<=Rs)\.)?{SPACE}?"
+_SCALE = rf"(?:{GAP}?(?P<scale>(?i:{either(tables.scales)})){END}(?![-'’]\p{{L}}))?"
+# In "$5-10" the currency serves both. In "$5-$10" each has its own, and the dash is a symbol.
+_AMOUNT = (
+    rf"(?P<amount>{say.AMOUNT})"
+    rf"(?:(?:[-–](?!\d+-\d)| to (?=[\d.]+ [mbt]r?illion))(?P<until>{say.NUMBER})(?!%))?{_SCALE}"
+)
+_BEFORE = rf"{_SIGN}{_AMOUNT}(?:{SPACE}(?P<code>{_CODES}){END})?"
+
+
+def _money(match: Match, context: Context, as_adjective: bool = False) -> str:
+    fields = match.groupdict()
+    one, several, *small = rows.currencies[fields.get("code") or match["currency"]]
+    several = one if as_adjective else several
+    amount, until, scale = match["amount"], match["until"], match["scale"]
+    whole, _, fraction = say.plain(amount).partition(".")
+    if until or scale or len(fraction.rstrip("0")) > (2 if small else 0):
+        upper = until and f"to {say.decimal(until)}"
+        return say.phrase(
+            say.decimal(amount), upper, scale and tables.scales[scale.lower()], several
+        )
+    units, cents = int(whole or 0), int(fraction.ljust(2, "0")[:2])
+    main = f"{say.cardinal(units)} {one if units == 1 else several}"
+    if not cents:
+        return main
+    change = f"{say.cardinal(cents)} {small[cents != 1 and not as_adjective]}"
+    return f"{main} and {change}" if units else change
+
+
+_STARTS = (*_SIGNS, ODD_WORD, "rs")
+RULES = (
+    Rule(
+        Kind.MONEY,
+        rf"(?>{_BEFORE}){NEXT_WORD}",
+        lambda m, c: _money(m, c, as_adjective=modifies(c, m["next"])),
+        at=_STARTS,
+        when=lambda c: modifies(c, "noun"),
+    ),
+    Rule(Kind.MONEY, _BEFORE, _money, at=_STARTS),
+    Rule(
+        Kind.MONEY,
+        rf"{_AMOUNT}{SPACE}?(?P<currency>[{_SIGNS}¢](?!{SPACE}?\d)|{_CODES}{END})",
+        _money,
+    ),
+)

@@ -1,0 +1,82 @@
+"""Plain words, initialisms against acronyms, and words with digits in them."""
+
+import regex
+
+from voicekit.text.engine.context import Context, Kind
+from voicekit.text.engine.cursor import Match, behind
+from voicekit.text.engine.rule import ANY_WORD, END, LETTER, NEXT_WORD, ODD_WORD, UNSPACED_RUN, Rule
+from voicekit.text.languages.en import capitals, say
+from voicekit.text.languages.en.vocabulary import words
+
+
+def _part(match: Match) -> str:
+    read = capitals.read(match[1])
+    ending = match[2] or ""
+    if ending == "s" and " " in read:
+        ending = "'s"
+    return read + ending
+
+
+def _word(match: Match, context: Context) -> str:
+    word = match[0].replace("’", "'")
+    if word.islower() or word.istitle():
+        return word
+    word = regex.sub(r"(?<=\p{Ll}{2})(?=[A-Z]{2})", " ", word)  # "ChatGPT"
+    return regex.sub(r"(?<!\p{L})([A-Z]{2,})('?s)?(?!\p{L})", _part, word)
+
+
+def _is_symbol(letters: str) -> bool:
+    """As the HbA of HbA1c."""
+    return (
+        len(letters) < 4
+        and letters[0].isupper()
+        and letters[-1].isupper()
+        and not letters.isupper()
+    )
+
+
+def _mixed(match: Match, context: Context) -> str:
+    """A model's name has its numbers in pairs ("A320"); a long code goes sign by sign."""
+    parts = regex.findall(r"\d+|\D+", match[0])
+    is_code = len(parts) > 3 and any(len(part) > 1 for part in parts if part.isdigit())
+    read = []
+    for part in parts:
+        if part.isdigit():
+            read.append(say.digits(part) if is_code or part[0] == "0" else say.pairs(part))
+        elif is_code or len(part) == 1 or capitals.has_no_vowel(part) or _is_symbol(part):
+            read.append(say.letters(part))
+        else:
+            read.append(capitals.read(part) if part.isupper() else part)
+    return say.phrase(*read)
+
+
+def _letter_a(match: Match, context: Context) -> str | None:
+    """Within a sentence only the letter has a capital, but for headings and quotations."""
+    following = match["next"] or ""
+    if behind(match)[-1:] in ('"', "“", "‘", "'") and following.islower():
+        return None
+    in_heading = context.last[:1].isupper() and following[:1].isupper() and len(following) > 1
+    return None if in_heading and not context.after(words.letter_labels) else "A"
+
+
+_ALONE = r"A(?![\p{L}\p{N}#]|['’.-]\p{L})"
+RULES = (
+    *capitals.RULES,
+    Rule(
+        Kind.LETTER,
+        rf"{_ALONE}(?=[,.;:!?)+-]| (?:is|and|or|was|to|through|vs|as|for|[B-HJ-Z]){END}(?!-))",
+        "A",
+        at="a",
+    ),
+    Rule(Kind.LETTER, rf"{_ALONE}{NEXT_WORD}", _letter_a, at="a", when=lambda c: c.last),
+    Rule(Kind.OTHER, r"([A-G])#(?![\d\p{Lu}])", lambda m, c: f"{m[1]} sharp", at="abcdefg"),
+    Rule(
+        Kind.WORD,
+        r"(\p{Ll}+|\p{Lu}\p{Ll}+)\((e?s)\)(?! ?[-+*/=<>])",
+        lambda m, c: None if m[1] in words.code_functions else m[1] + m[2],
+        at=[ODD_WORD],
+    ),
+    Rule(Kind.MIXED, rf"(?!x\d)[A-Za-z]+\d[A-Za-z\d]*+{END}(?![.,]\d)", _mixed, at=[ODD_WORD]),
+    Rule(Kind.WORD, rf"{LETTER}{{1,100}}+(?:['’-]{LETTER}{{1,100}}+)*", _word, at=[ANY_WORD]),
+    UNSPACED_RUN,
+)

@@ -1,0 +1,79 @@
+"""Spanish."""
+
+from voicekit.runtime import word_lists
+from voicekit.text.engine.context import Context
+from voicekit.text.languages.cldr.pack import Pack
+
+
+class Spanish(Pack):
+    """With no region, it guesses neither way at a number such as 1,250."""
+
+    words, tables, rows = word_lists.beside(__file__)
+    with_cents = "{main} con {cents}"
+    date_of = "del?"
+    ordinal_mark = r"\.?(?:ᵉʳ|er|ª|º(?! ?[CF]))(?!\p{L})|\.°|(?:ro|do|to|vo|ra|da|ta|va)(?!\p{L})"
+    clock_word = r"horas|hrs?|hs?"
+
+    def counting(self, number: int, noun: str, context: Context) -> str:
+        if noun.startswith("por "):
+            return self.spelled(number)
+        return super().counting(number, noun, context)
+
+    def ordinal(self, number: int, mark: str, noun: str, context: Context) -> str | None:
+        if mark == "º" and not (self.is_noun(noun) or context.after({"el", "del", "al"})):
+            return None  # often typed for degrees
+        form = "feminine" if mark[-1] in "ªa" else "masculine"
+        short = (
+            form == "masculine" and (mark[-1] in "ʳr" or self.is_noun(noun)) and number % 100 != 11
+        )
+        return self.spelled(number, f"ordinal-{form}" + "-adjective" * short)
+
+    def fraction(self, whole: int | None, over: int, under: int, noun: str) -> str:
+        feminine = bool(noun) and self.is_feminine(noun)
+        if under == 2:
+            part = "media" if feminine else "medio" if noun or whole is not None else "un medio"
+        else:
+            name = "tercio" if under == 3 else self.spelled(under, "ordinal-masculine")
+            name = name if under <= 10 else self.spelled(under).replace(" y ", "i") + "avo"
+            part = f"{self.spelled(over, 'cardinal-masculine')} {name.replace('aavo', 'avo')}"
+            part += "s" * (over > 1) + " de" * bool(noun and whole is None)
+        if whole is None:
+            return part
+        return f"{self.spelled(whole, 'cardinal-feminine' if feminine else 'numbering')} y {part}"
+
+    def decimal_word(self, written: str) -> str:
+        return self.names[self.decimal_sign if self.region else written]
+
+    def groups_by(self, sign: str, digits: str, is_money: bool) -> bool | None:
+        if self.region:
+            return sign != self.decimal_sign
+        return True if digits == "000" or is_money else None
+
+    def date(self, day: str, month: str, year: str) -> str:
+        return " de ".join(filter(None, [day, month, year]))
+
+    def time(self, hour: int, minute: int, half: str) -> str:
+        said = self.spelled(hour, "cardinal-feminine")
+        if minute:
+            part = {15: "cuarto", 30: "media"}.get(minute) if 0 < hour <= 12 else None
+            said += f" y {part or self.spelled(minute)}"
+        elif not half and not 0 < hour <= 12:
+            said += " horas"
+        if half == "a":
+            return f"{said} de la {'noche' if hour == 12 else 'mañana'}"
+        if half == "p":
+            late = "de la tarde" if hour % 12 < 8 else "de la noche"
+            return f"{said} {'del mediodía' if hour == 12 else late}"
+        return said
+
+    def span(self, first: int | None, last: int | None, counted: bool) -> str:
+        return "o" if counted and first is not None and first < 6 and last == first + 1 else "a"
+
+    def agrees_before(self, link: str) -> bool:
+        return link == "o"
+
+    def of(self, number_word: str, noun: str) -> str:
+        return "de " * (number_word.endswith(tuple(self.words.millions)))
+
+
+PACK = Spanish

@@ -1,0 +1,49 @@
+"""Any other language: numbers are the phonemizer's to read, and no sign is dropped."""
+
+from collections.abc import Sequence
+
+from voicekit.runtime import word_lists
+from voicekit.text.engine.context import Context, Kind
+from voicekit.text.engine.cursor import Match
+from voicekit.text.engine.rule import (
+    ANY_SYMBOL,
+    ANY_WORD,
+    DIGIT,
+    LETTER,
+    UNSPACED_RUN,
+    Rule,
+    Table,
+    as_written,
+)
+from voicekit.text.languages.en.stops import EnglishStops
+
+words, _, rows = word_lists.beside(__file__)
+
+_SAME_LANGUAGE = {"cmn": "zh", "no": "nb"}
+_SAME_SIGN = {"<=": "≤", ">=": "≥", "!=": "≠", "-": "−"}
+_PART = rf"(?:{LETTER}|\p{{N}}){{1,100}}+"
+_WORD = rf"{_PART}(?:(?:['’-]|(?<=\d)[.,:](?=\d)|\.(?=\p{{Ll}}|\p{{Lu}}\.)){_PART})*"
+_SIGN = r"[<>!]=|(?<![^\s(])-(?=\p{Sc}?\d)|([\p{Sm}\p{Sc}\p{So}^\p{No}\p{Nl}%‰&@§#*/_])\1*"
+
+
+class Plain(EnglishStops):
+    """Many languages share English's abbreviations, such as "Dr." and "etc."."""
+
+    reads_numbers = False
+
+    def __init__(self, code: str) -> None:
+        ordinal = Rule(Kind.ORDINAL, r"\d\d?\.(?= \p{L})", as_written)
+        word = Rule(Kind.WORD, _WORD, as_written, at=[ANY_WORD, DIGIT])
+        sign = sign_rule(rows.comparisons.get(_SAME_LANGUAGE.get(code, code), ()))
+        self.rules = Table([*[ordinal] * (code in words.dotted_ordinals), word, UNSPACED_RUN, sign])
+
+
+def sign_rule(comparisons: Sequence[str] = ()) -> Rule:
+    """Each sign is a word of its own, so that it can be named if the phonemizer has no sound."""
+    names = dict(zip("<>≤≥", comparisons, strict=False))
+
+    def read(match: Match, context: Context) -> str:
+        sign = _SAME_SIGN.get(match[0]) or match[0][0]
+        return names.get(sign, sign)
+
+    return Rule(Kind.SYMBOL, _SIGN, read, at=[ANY_SYMBOL])
