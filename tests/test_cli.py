@@ -47,7 +47,10 @@ def test_a_file_in_any_usual_encoding(tmp_path, text, encoding):
 @pytest.mark.parametrize(
     ("text", "data"),
     [
-        *((text, text.encode()) for text in ("√16 = 4.", "£2.50", "C♯ and B♭", "")),
+        *(
+            (text, text.encode())
+            for text in ("√16 = 4.", "£2.50", "C♯ and B♭", "A stray\0 NUL.", "")
+        ),
         ("Hello there", "Hello there".encode("utf-16-le")),
         (TEXT, codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be")),
     ],

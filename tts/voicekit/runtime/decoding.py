@@ -15,7 +15,6 @@ BLOCK_BYTES = 1 << 16
 MAX_FILE_BYTES = 64 << 20
 # Left to choose among all that it knows, the library takes most short Western texts for another.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_NOT_TEXT = ("%PDF-", "{\\rtf")
 
 
 def read(source: Path | int) -> Iterator[str]:
@@ -31,15 +30,21 @@ def read(source: Path | int) -> Iterator[str]:
         if status.st_size > MAX_FILE_BYTES:
             raise InputError(f"{name} is over {MAX_FILE_BYTES >> 20} MiB: pipe it in, as UTF-8")
         text = _decoded(file.readall())
-    if text is None or "\0" in text.rstrip("\0") or text.startswith(_NOT_TEXT):
+    if text is None or not _is_plain(text):
         raise InputError(f"{name} is not plain text in an encoding that we know: save it as UTF-8")
     return (text[at : at + BLOCK_BYTES] for at in range(0, len(text), BLOCK_BYTES))
+
+
+def _is_plain(text: str) -> bool:
+    """A stray NUL does no harm."""
+    nuls = text.rstrip("\0").count("\0")
+    return nuls <= max(1, len(text) / 1000) and not text.startswith(("%PDF-", "{\\rtf"))
 
 
 def _decoded(data: bytes) -> str | None:
     """Valid UTF-8 needs no guess, and the library can guess wrong when it has signs such as √."""
     with suppress(UnicodeDecodeError):
-        if "\0" not in (text := data.decode("utf-8-sig")).rstrip("\0"):
+        if _is_plain(text := data.decode("utf-8-sig")):
             return text
     import charset_normalizer  # slow to import, and seldom needed
 

@@ -25,6 +25,7 @@ from voicekit.server.settings import Settings
 from voicekit.server.worker import Worker
 
 RESTART_S = 1.0
+FROM_TERMINAL = signal.SIGINT, signal.SIGHUP
 MIN_SLOTS = 2  # with one, urgent work would wait behind every long window
 
 _log = logging.getLogger("voicekit.server")
@@ -68,13 +69,13 @@ class WorkerProcess:
     def _spawn(self) -> None:
         self._pipe, theirs = _spawning.Pipe()
         process = _spawning.Process(target=_serve, args=(theirs, *self._arguments))
-        # The worker inherits the block, so that a terminal's Ctrl-C comes only to us.
+        # The worker inherits the block, so that a terminal's signals come only to us.
         resource_tracker.ensure_running()
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        signal.pthread_sigmask(signal.SIG_BLOCK, FROM_TERMINAL)
         try:
             process.start()
         finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, FROM_TERMINAL)
             theirs.close()
         self._process = process
 
