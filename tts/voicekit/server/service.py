@@ -72,11 +72,12 @@ class Service:
         self.places.set_status(Status.DRAINING)
         for client in self.clients:
             client.ring()
-        self.leave(None)
+        if not self.clients:
+            self.drained.set()
 
-    def leave(self, client: Doorbell | None) -> None:
+    def leave(self, client: Doorbell) -> None:
         """This client has gone."""
-        self.clients -= {client}
+        self.clients.remove(client)
         if self.draining and not self.clients:
             self.drained.set()
 

@@ -8,6 +8,8 @@ from voicekit.text.engine.rule import END, GAP, ODD_WORD, Rule, RuleResult
 from voicekit.text.languages.en import evidence, say
 from voicekit.text.languages.en.vocabulary import tables, words
 
+# These and `mostly_words` are words in a sentence of capitals, and letters after "the". Elsewhere
+# each is what its list's name says.
 MOSTLY_LETTERS = words.nouns_or_letters | {"us", "it", "am", "who", "led", "sat"}
 _ARTICLES = words.determiners - {"this", "that"}
 ORDINARY = (words.function | words.openers) | words.short
@@ -45,7 +47,7 @@ def _is_word(capitals: str) -> bool:
 
 
 def _in_context(match: Match, context: Context) -> RuleResult:
-    """Only what is read under this rule's own name is evidence of shouting for the next word."""
+    """Only what is read as Kind.CAPITALS is evidence of shouting for the next word."""
     word, following = match[0].replace("’", "'"), match["next"] or ""
     lower = word.lower()
     # One word in capitals may be only stressed, as in "NOT US citizens".
