@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx2
 import psutil
@@ -136,11 +136,55 @@ def test_thinking_is_no_part_of_the_reply(fake_llm, tokens, reply):
     assert "".join(chat_stream(ASK)) == reply
 
 
-def test_thinking_with_no_opening_tag_is_left_out_once_it_is_known_of(fake_llm):
-    fake_llm.script = [*map(token, ["Hm", ".", "</", "think>", "Yes."]), event("stop")]
-    assert ["".join(chat_stream(ASK)) for _ in range(3)] == ["Hm.</think>Yes.", "Yes.", "Yes."]
-    fake_llm.script = [token("No"), token("."), event("stop")]
-    assert [list(chat_stream(ASK)) for _ in range(2)] == [["No."], ["No", "."]]
+@pytest.mark.parametrize("length", [2, 100], ids=["brief", "longer than the probe allows"])
+def test_thinking_with_no_opening_tag_is_never_given(fake_llm, length):
+    def respond(self, body):
+        tokens = [*["Hm, "] * length, "</", "think>", "Yes", "."]
+        self.script = [*map(token, tokens[: body["max_tokens"]])]
+        self.script.append(event("length" if len(tokens) > body["max_tokens"] else "stop"))
+
+    fake_llm.answer = respond
+    assert [list(chat_stream(ASK)) for _ in range(2)] == [["Yes", "."]] * 2
+
+
+def test_one_reply_with_no_thinking_does_not_let_the_next_ones_out(fake_llm):
+    thinks = [token("Hm.</think>"), token("Yes."), event("stop")]
+    for script in (thinks, [token("Yes."), event("stop")], thinks):
+        fake_llm.script = script
+        assert list(chat_stream(ASK)) == ["Yes."]
+
+
+def test_a_model_that_does_not_think_is_probed_once_and_never_held_back(fake_llm):
+    def respond(self, body):
+        requests.append(body["messages"])
+        self.script = [token("No"), *[30] * (body["messages"] == ASK), event("stop")]
+
+    requests, fake_llm.answer = [], respond
+    for _ in range(2):
+        with closing(chat_stream(ASK)) as reply:
+            assert next(reply) == "No" and reply.finish_reason is None
+    assert [each == ASK for each in requests] == [False, True, True]
+
+
+def test_a_model_that_only_rambles_loses_nothing(fake_llm):
+    def respond(self, body):
+        count = min(50, body["max_tokens"])
+        self.script = [*[token("la ")] * count, event("stop" if count == 50 else "length")]
+
+    fake_llm.answer = respond
+    replies = [chat_stream(ASK, max_tokens=limit) for limit in (10, 10, 80)]
+    assert [(len(list(reply)), reply.finish_reason) for reply in replies] == [
+        (10, "length"),
+        (10, "length"),
+        (50, "stop"),
+    ]
+
+
+@pytest.mark.parametrize("reason", ["stop", "length"])
+def test_the_caller_can_tell_a_reply_that_was_cut(fake_llm, reason):
+    fake_llm.script = [token("Once upon"), event(reason)]
+    reply = chat_stream(ASK)
+    assert (list(reply), list(reply), reply.finish_reason) == (["Once upon"], [], reason)
 
 
 @pytest.mark.parametrize("thought", [{"reasoning_content": "Hm"}, {"content": "<think>"}, {}])

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 
@@ -25,6 +25,8 @@ ASSISTANT = "You are a voice assistant. Answer briefly, in plain spoken sentence
 ANSWER_TOKENS = 400
 THINKING_TOKENS = 8000  # on top of the reply's own, for a model that is seen to think
 MIN_THINKING_TOKENS = 500
+# A model that does not think answers this in far fewer tokens.
+PROBE, PROBE_TOKENS = [{"role": "user", "content": "Reply with the one word OK."}], 24
 _CURES = {
     **dict.fromkeys((401, 403), "check VOICE_LLM_API_KEY"),
     **dict.fromkeys((404, 405), "check VOICE_LLM_URL and VOICE_LLM_MODEL"),
@@ -40,7 +42,8 @@ class _Habits:
     """What has been learned of a model, so that only its first request need be made twice."""
 
     thinks: bool = False
-    unopened_thinking: bool = False
+    unopened_thinking: bool | None = None  # None until it has been asked
+    closes_thinking: bool = False  # whether its last reply had a closing tag
     limit_field: str = "max_tokens"
     takes_temperature: bool = True
 
@@ -53,6 +56,7 @@ class _Habits:
         before = replace(self)
         if refusal.status == 400 and "max_completion_tokens" in str(refusal):
             self.limit_field, self.thinks = "max_completion_tokens", True
+            self.unopened_thinking = False  # such a server keeps the thinking to itself
         elif refusal.status == 400 and "temperature" in str(refusal):
             self.takes_temperature = False
         return self != before
@@ -61,9 +65,31 @@ class _Habits:
 _habits: defaultdict[tuple[str, str], _Habits] = defaultdict(_Habits)
 
 
-def chat_stream(
-    messages: Sequence[Mapping[str, Any]], max_tokens: int = 80
-) -> Generator[str, None, None]:
+class _Ending(NamedTuple):
+    said: bool  # whether the reply had any text
+    cut: bool  # whether it reached its limit
+
+
+class Reply(Generator[str, None, None]):
+    """A reply's tokens. After the last, `finish_reason` is "length" if it was cut, else "stop"."""
+
+    def __init__(self, tokens: Generator[str, None, _Ending]) -> None:
+        self.finish_reason: str | None = None
+        self._tokens = tokens
+
+    def send(self, value: None) -> str:
+        try:
+            return next(self._tokens)
+        except StopIteration as stop:
+            if stop.value:
+                self.finish_reason = "length" if stop.value.cut else "stop"
+            raise StopIteration from None
+
+    def throw(self, *error: Any) -> str:
+        return self._tokens.throw(*error)
+
+
+def chat_stream(messages: Sequence[Mapping[str, Any]], max_tokens: int = 80) -> Reply:
     """The reply's text as it arrives, decoded greedily. Closing the iterator hangs up.
 
     The server is the one at VOICE_LLM_URL, else the one that `voice-llm up` started.
@@ -76,13 +102,22 @@ def chat_stream(
         raise InputError('messages must be a list such as [{"role": "user", "content": "Hi"}]')
     if not isinstance(max_tokens, int) or max_tokens < 1:
         raise InputError(f"max_tokens must be a whole number from 1, not {max_tokens!r}")
-    return _reply(_base_url(), _timeout_s(), [dict(m) for m in messages], max_tokens)
+    return Reply(_reply(_base_url(), _timeout_s(), [dict(m) for m in messages], max_tokens))
 
 
 def answer(question: str) -> Generator[str, None, None]:
     """The reply to one question, meant to be spoken. One that is empty or cut short raises."""
     messages = [{"role": "system", "content": ASSISTANT}, {"role": "user", "content": question}]
-    return _reply(_base_url(), _timeout_s(), messages, ANSWER_TOKENS, whole=True)
+    return _whole(_reply(_base_url(), _timeout_s(), messages, ANSWER_TOKENS))
+
+
+def _whole(reply: Generator[str, None, _Ending]) -> Generator[str, None, None]:
+    said, cut = yield from reply
+    if not said:
+        cause = "spent all of its tokens on thinking" if cut else "gave an empty reply"
+        raise VoicekitError(f"the LLM {cause}: ask again, or set VOICE_LLM_MODEL to another model")
+    if cut:
+        raise CutShort(f"the reply was cut at {ANSWER_TOKENS} tokens: ask for a shorter one")
 
 
 def _base_url() -> httpx2.URL:
@@ -111,8 +146,7 @@ def _reply(
     timeout_s: float,
     messages: Sequence[Mapping[str, Any]],
     max_tokens: int,
-    whole: bool = False,
-) -> Generator[str, None, None]:
+) -> Generator[str, None, _Ending]:
     key = os.environ.get("VOICE_LLM_API_KEY", "").strip()
     with (
         _explained(url, timeout_s),
@@ -124,9 +158,11 @@ def _reply(
         ) as client,
     ):
         model = os.environ.get("VOICE_LLM_MODEL") or _first_model(client)
-        habits, ending, spare = _habits[str(url), model], None, THINKING_TOKENS
-        while ending is None:
-            request = {"messages": messages, "model": model, **habits.request(max_tokens, spare)}
+        habits, spare = _habits[str(url), model], THINKING_TOKENS
+        while True:
+            probing = habits.unopened_thinking is None
+            limits = habits.request(PROBE_TOKENS if probing else max_tokens, spare)
+            request = {"messages": PROBE if probing else messages, "model": model, **limits}
             with client.stream("POST", "chat/completions", json=request) as response:
                 try:
                     _check(response)
@@ -136,24 +172,35 @@ def _reply(
                     elif not habits.learn_from(refusal):
                         raise
                     continue
-                ending = yield from _content(_choices(response, timeout_s), habits, max_tokens)
-    said, cut = ending
-    if whole and not said:
-        cause = "spent all of its tokens on thinking" if cut else "gave an empty reply"
-        raise VoicekitError(f"the LLM {cause}: ask again, or set VOICE_LLM_MODEL to another model")
-    if whole and cut:
-        raise CutShort(f"the reply was cut at {max_tokens} tokens: ask for a shorter one")
+                choices = _choices(response, timeout_s)
+                if probing:
+                    _learn_how_it_thinks(choices, habits)
+                elif ending := (yield from _content(choices, habits, max_tokens)):
+                    return ending
+
+
+def _learn_how_it_thinks(choices: Iterator[dict[str, Any]], habits: _Habits) -> None:
+    """From its answer to PROBE. Thinking with no opening tag looks like a reply until it ends."""
+    thinking, text, cut = ThinkingFilter(unopened=False), "", False
+    for choice in choices:
+        delta, cut = choice.get("delta") or {}, cut or choice.get("finish_reason") == "length"
+        text += thinking.take(delta.get("content") or "")
+        if thinking.thought or thinking.unopened or _has_reasoning(delta):
+            habits.thinks, habits.unopened_thinking = True, thinking.unopened
+            habits.closes_thinking = thinking.unopened
+            return
+    habits.thinks = habits.unopened_thinking = cut and len(text) >= PROBE_TOKENS
 
 
 def _content(
     choices: Iterator[dict[str, Any]], habits: _Habits, max_tokens: int
-) -> Generator[str, None, tuple[bool, bool] | None]:
-    """Returns whether anything was said and whether it was cut; or None, to be asked again."""
-    thinking, count, cut = ThinkingFilter(habits.unopened_thinking), 0, False
+) -> Generator[str, None, _Ending | None]:
+    """Returns None if the model is to be asked again, with tokens to think with."""
+    thinking, count, cut = ThinkingFilter(bool(habits.unopened_thinking)), 0, False
     for choice in choices:
         delta, cut = choice.get("delta") or {}, cut or choice.get("finish_reason") == "length"
         text = thinking.take(delta.get("content") or delta.get("refusal") or "")
-        thinks = thinking.thought or delta.get("reasoning") or delta.get("reasoning_content")
+        thinks = thinking.thought or _has_reasoning(delta)
         if (thinks or (cut and not text)) and not count and not habits.thinks:
             habits.thinks = True
             return None
@@ -161,13 +208,19 @@ def _content(
             habits.thinks = habits.unopened_thinking = True
         if text:
             if habits.thinks and count == max_tokens:
-                return True, True
+                return _Ending(said=True, cut=True)
             count += 1
             yield text
-    if rest := "" if cut else thinking.rest():
-        habits.unopened_thinking = False
-        yield rest
-    return bool(count or rest), cut
+    if rest := [] if cut else thinking.rest():
+        # It was held back for nothing. A model that thought the last time is asked again.
+        habits.unopened_thinking = None if habits.closes_thinking else False
+    habits.closes_thinking = thinking.closed
+    yield from rest[:max_tokens]
+    return _Ending(bool(count or rest), cut or len(rest) > max_tokens)
+
+
+def _has_reasoning(delta: dict[str, Any]) -> bool:
+    return bool(delta.get("reasoning") or delta.get("reasoning_content"))
 
 
 def _first_model(client: httpx2.Client) -> str:
