@@ -101,6 +101,38 @@ def test_say_a_file_with_a_lexicon(tmp_path):
     assert wer("ask the doctor for eighty dollars", heard) <= 0.34
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{\n"a": "b",\n"c": {"ipa": "a"},\n"a": "d"\n}', "line 4: 'a' has another reading"),
+        ('{"Zoë": "a",\r"Zoe\u0308": "b"}', "line 2: 'Zoe\u0308' has another reading"),
+        ('{\n"a": "b",\n\n}', "line 2: JSON has no comma after the last entry"),
+        ('{\n"a": "b",\n// c\n"d": "e"}', "line 3: JSON has no comments"),
+        ('# c\n{"a": "b"}', "line 1: JSON has no comments"),
+    ],
+)
+def test_a_fault_in_a_lexicon_is_named_with_its_line(tmp_path, content, message):
+    (tmp_path / "words.json").write_text(content, encoding="utf-8")
+    with pytest.raises(VoicekitError, match=message):
+        decoding.read_lexicon(tmp_path / "words.json")
+
+
+def test_an_entry_that_is_merely_repeated_loses_nothing(tmp_path):
+    (tmp_path / "words.json").write_text(
+        '{"a": "b", "c": {"ipa": "d"}, "e": {"ipa": "f"}, "a": "b"}'
+    )
+    assert list(decoding.read_lexicon(tmp_path / "words.json")) == ["a", "c", "e"]
+
+
+@pytest.mark.parametrize("output", ["a.wav", "-"])
+@pytest.mark.parametrize("text", ["", "🎉 <think>Hm.</think>"])
+def test_say_tells_when_there_is_nothing_to_say(tmp_path, text, output):
+    (tmp_path / "a.wav").write_text("old")
+    done = run(*COMMAND, "say", text, "-o", output, cwd=tmp_path)
+    assert done.returncode == 1 and "there is nothing to say" in done.stderr
+    assert (tmp_path / "a.wav").read_text() == "old"
+
+
 def test_a_long_text_shows_progress(tmp_path):
     done = run(
         *COMMAND, "say", "Go on.", "<!--" + "x" * 2000 + "--> Stop.", "-o", tmp_path / "a.wav"

@@ -29,6 +29,13 @@ SAME_SOUND = {
 }
 
 
+@pytest.fixture(scope="module")
+def british(tmp_path_factory):
+    """The default voice's model, said to be of a British speaker."""
+    folder = tmp_path_factory.mktemp("british")
+    return tts(variant(folder, lambda graph: None, language={"code": "en_GB"}))
+
+
 def length_s(word):
     return word.end_s - word.start_s
 
@@ -169,10 +176,10 @@ def test_pronounce_shows_what_speak_encodes(voice, monkeypatch):
     assert voice.pronounce("🎉") == []
 
 
-def test_each_sense_is_in_the_voices_accent(voice, tmp_path):
+def test_each_sense_is_in_the_voices_accent(british, tmp_path):
     american = tts(variant(tmp_path, lambda graph: None, espeak={"voice": "en-us"}))
     text = "Please close the record. It is a ligament tear."
-    for each, expected in ((voice, "klˈəʊz ɹˈɛkɔːd tˈeə"), (american, "klˈoʊz ɹˈɛkɚd tˈɛɹ")):
+    for each, expected in ((british, "klˈəʊz ɹˈɛkɔːd tˈeə"), (american, "klˈoʊz ɹˈɛkɚd tˈɛɹ")):
         assert [said(each, text)[word] for word in ("close", "record", "tear")] == expected.split()
 
 
@@ -194,10 +201,51 @@ def test_each_sense_is_in_the_voices_accent(voice, tmp_path):
         ("Shhh, listen.", "Shhh", "ʃ+"),
         ("It is in mm now.", "mm", ".*ɛm.*ɛm"),
         ("Take omeprazole.", "omeprazole", "əʊmˈɛpɹəzəʊl"),
+        ("It is a-d-a-e-z-e.", "a-d-a-e-z-e", "ˈeɪ dˈiː ˈeɪ ˈiː zˈiː ˈiː"),
+        ("Enter your PIN.", "PIN", "pˈɪn"),
+        ("It has more RAM.", "RAM", "ɹˈam"),
+        ("Ask about EVs.", "EVs", "ˈiː vˈiːz"),
+        ("Take no NSAIDs.", "NSAIDs", "ˈɛnsɛdz"),
+        ("Weʼre open.", "Weʼre", "w.?iə.?"),
+        ("It is for Gen Z.", "Z", "zˈiː"),
+        ("It is XYZ.", "XYZ", ".* zˈiː"),
+        ("See the schedule.", "schedule", "skˈɛdʒ.*"),
+        ("Add a tomato.", "tomato", "təmˈeɪt.*"),
+        ("I can rebook it.", "rebook", "ɹiːbˈʊk"),
+        ("It is in Tempe.", "Tempe", "tˈɛmpi"),
+        ("It is Tucson's.", "Tucson's", "tˈuːsˌɒnz"),
+        ("It is in La Jolla.", "Jolla", "hˈɔɪjə"),
+        ("Ask Siobhan.", "Siobhan", "ʃɪvˈɔːn"),
+        ("It is by Huawei.", "Huawei", "wˈɑːweɪ"),
+        ("It is a rainforest.", "rainforest", "ɹˈeɪn.*"),
     ],
 )
 def test_letters_hums_and_names(voice, text, word, phonemes):
     assert re.fullmatch(phonemes, said(voice, text)[word])
+
+
+def test_a_british_speaker_takes_only_names_from_the_dictionary(british):
+    found = said(british, "Schedule Z for Reyes in Norwich.")
+    words = [found[word] for word in ("Schedule", "Z", "Reyes", "Norwich")]
+    assert words == ["ʃˈɛdjuːl", "zˈɛd", "ɹˈeɪɪs", "nˈɒɹɪtʃ"]
+    assert british.pronounce("03/04/2027")[0].spoken.startswith("the third of April")
+
+
+def test_each_word_says_where_its_sound_came_from(voice):
+    text = 'Ann read Reyes, Tucson <phoneme ph="ɑː">x</phoneme>'
+    words = voice.pronounce(text, lexicon={"Tucson": "Tempe"})
+    assert [word.source for word in words] == [
+        "espeak",
+        "homograph",
+        "dictionary",
+        "lexicon",
+        "tag",
+    ]
+    assert words[3].phonemes == "tˈɛmp"  # a lexicon's text goes to espeak as it is
+
+
+def test_a_corrected_word_is_heard(voice):
+    assert "schedule" in hear(speak("Here is the new schedule.", voice=voice).audio().array, 22050)
 
 
 def test_a_hum_is_low_and_a_hush_is_high(voice):
@@ -229,10 +277,10 @@ def test_explain(tmp_path):
         BIN / "voicekit", "explain", "Pay $5", "zork.", "--lexicon", lexicon, "--voice", VOICES[0]
     )
     assert [re.split("  +", line) for line in done.stdout.splitlines()] == [
-        ["written", "spoken", "phonemes"],
-        ["Pay", "Pay", "pˈeɪ"],
-        ["$5", "five dollars", "fˈaɪv dˈɒləz"],
-        ["zork", "zork", "wˈɔːtə"],
+        ["written", "spoken", "phonemes", "from"],
+        ["Pay", "Pay", "pˈeɪ", "espeak"],
+        ["$5", "five dollars", "fˈaɪv dˈɒləz", "espeak"],
+        ["zork", "zork", "wˈɔːtə", "lexicon"],
     ]
     lexicon.write_text(json.dumps({"zork": {"ipa": "ǃa"}}))
     for command in (

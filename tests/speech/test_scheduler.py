@@ -8,10 +8,9 @@ import pytest
 from bench.replies import REPLIES, tokens
 from simulation import simulate, steady
 from voicekit.speech.scheduler import CLAUSE_WAIT_S
+from voicekit.text import spoken
 from voicekit.text.word_queue import MAX_UTTERANCE_CHARS
-from voicekit.types import Reading
 from voicekit.voices.splicing.planner import OPEN_WORDS
-from voicekit.voices.splicing.splicer import Encode
 
 # The scheduler was tuned on the benchmark's replies. These are of other shapes.
 OTHERS = [
@@ -131,7 +130,27 @@ def test_a_sentence_is_heard_during_the_pause_after_it(policy):
 def test_it_waits_longer_where_more_may_follow(before, after, said):
     assert simulate([(0, before), (0.5, after)]).utterances == [said]
     assert simulate([(0, "Done."), (0.5, " Bye.")]).ready_s("Done.") < 0.5
-    assert simulate([(0, before), (3, after)]).first_s < 1
+
+
+def test_a_title_is_said_in_the_end_though_the_source_stalls():
+    assert simulate([(0, "Dr."), (3, " Lee.")]).first_s < 1
+
+
+@pytest.mark.parametrize("policy", ["live", "clause", "sentence"])
+@pytest.mark.parametrize(
+    "amount", ["$18.40", "$1,250", "-5 mg", "$2.5 million", "1/2 cup", "7:30", "5-10%", "€ 9.99"]
+)
+def test_no_stall_changes_an_amount(amount, policy):
+    text = f"It is {amount} in all."
+    for cut in range(6, 6 + len(amount)):
+        run = simulate([(0, text[:cut]), (60, text[cut:])], policy=policy)
+        assert " ".join(run.utterances).replace(",", "") == spoken(text), text[:cut]
+
+
+@pytest.mark.parametrize("text", ["It is $18.40.", "It is $18. ", "I see order 48213.", "At 7:30."])
+def test_a_number_that_cannot_grow_is_said_during_a_stall(text):
+    run = simulate([(0, text), (60, " Bye.")])
+    assert run.ready_s(text.split()[-1]) < 2
 
 
 def test_an_earlier_pause_does_not_hold_up_a_finished_sentence():
@@ -158,9 +177,9 @@ def test_an_open_encoding_reads_only_a_few_words_ahead():
 
 
 def test_a_sentence_that_is_all_there_is_encoded_once():
-    assert simulate([(0, "Hello there, you.")]).encodings == [
-        Encode(tuple(map(Reading, ("Hello", "there,", "you."))), 3, True)
-    ]
+    [order] = simulate([(0, "Hello there, you.")]).encodings
+    assert [reading.text for reading in order.readings] == ["Hello", "there,", "you."]
+    assert (order.safe, order.final, order.goes_on) == (3, True, False)
 
 
 def test_a_sentence_with_no_end_is_cut():

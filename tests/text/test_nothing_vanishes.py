@@ -16,7 +16,7 @@ from voicekit.text.frontend import FrontEnd
 MAY_BE_SILENT = regex.compile(
     r"[\s\p{C}\p{M}\p{Sk}\p{Extended_Pictographic}\p{Regional_Indicator}"
     r"\u2500-\u27bf\u2800-\u28ff\u2b00-\u2bff\U0001f000-\U0001fbff\ufffc\ufffd]"
-    r"|(?![#%&@/\\§¶‰])\p{P}|\|"
+    r"|(?![#%&@/\\§¶‰])\p{P}|[|ʼʻʽʹꞌ]"
 )
 MEANINGFUL = str.split(
     "kettle Blue naïve it's 7 42 3.5 1,200 0147 2045 3/4 5/325 4-8-2 12:30 13:16 $5 €9.50 45% 5mg "

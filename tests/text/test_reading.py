@@ -6,6 +6,7 @@ The readings are model-labelled.
 from pathlib import Path
 
 import pytest
+import regex
 
 from voicekit import VoicekitError
 from voicekit.text import spoken
@@ -84,11 +85,54 @@ def test_languages_with_no_pack_are_only_stripped(language, written, said):
             "nine eleven, nine hundred eleven dollars, nine hundred eleven percent, "
             "minus nine hundred eleven",
         ),
-        ({"行李": "包"}, "带好行李吧", "带好 包 吧"),
+        ({"SEA": "Seattle"}, "JFK-SEA, SEA-JFK", "J F K Seattle, Seattle J F K"),
+        ({"code": "koad"}, "Your code is 4821", "Your koad is four eight two one"),
+        ({"Elm": "ellum"}, "221 Elm St", "two twenty one ellum Street"),
+        ({"mg": "migs"}, "Take 5-10 mg", "Take five to ten migs"),
+        ({"Acme": "ak me"}, "Acme.com's 2 Acme-made", "ak me dot com's two ak me made"),
+        ({"Nice": "neess"}, "Nice is nice. NICE!", "neess is nice. neess!"),
+        ({"Best Buy": "the shop"}, "Best Buy has the best buy", "the shop has the best buy"),
+        ({"Mobile": "mo beel", "mobile": "cell"}, "mobile in Mobile", "cell in mo beel"),
+        ({"Nguyen": "win", "Skyrizi": "sky"}, "nguyen, skyrizi", "win, sky"),
+        ({"Ａｃ\u200bme": "Zoe\u0308", "OʼNeil": "o"}, "Acme O’Neil Oʼneil", "Zoë o o"),
     ],
 )
 def test_the_lexicon_wins(lexicon, written, said):
     assert spoken(written, lexicon=lexicon) == spoken(iter(written), lexicon=lexicon) == said
+
+
+def test_an_entry_may_be_a_part_of_a_text_with_no_spaces():
+    assert spoken("带好行李吧", language="zh", lexicon={"行李": "包"}) == "带好包吧"
+
+
+def test_an_entry_changes_nothing_but_its_own_word():
+    for case in CASES[::3]:
+        written, said = case.values
+        for word in regex.findall(r"(?<![^ ])[a-z]{4,}(?= [a-zA-Z\d])", written)[:2]:
+            if word in said.split() and f"{word}-" not in said:
+                assert spoken(written, lexicon={word: word}) == said, word
+
+
+@pytest.mark.parametrize(
+    ("language", "said"),
+    [
+        ("en-GB", "the third of April, twenty twenty seven"),
+        ("en_AU", "the third of April, twenty twenty seven"),
+        ("en-US", "March fourth, twenty twenty seven"),
+    ],
+)
+def test_the_region_orders_a_date(language, said):
+    assert spoken("03/04/2027", language=language) == said
+    assert spoken("2027-03-04", language=language) == "March fourth, twenty twenty seven"
+    assert spoken("04/13/2027", language=language) == "April thirteenth, twenty twenty seven"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Cuesta $3.50 y 25 €, el 3/4 a las 14:30.", "Es sind -5 °C.", "金龍閣です。", "Выход 12."],
+)
+def test_text_of_an_unknown_language_gets_no_english(text):
+    assert spoken(text, language="und") == spoken(iter(text), language="und") == text
 
 
 @pytest.mark.parametrize(

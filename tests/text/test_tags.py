@@ -6,6 +6,7 @@ from voicekit.text import spoken
 from voicekit.text.engine.directives import Pause
 from voicekit.text.engine.elements import SpokenWord
 from voicekit.text.frontend import FrontEnd
+from voicekit.types import Sound
 
 
 def elements(text, flushing=False):
@@ -35,8 +36,10 @@ PAUSES = {
     '<break strength="x-strong"/>': 1.2,
     '<break strength="weak" time="3s"/>': 3,
     '<break time="soon"/>': 0.5,
-    '<break time="-1s"/>': 0.5,
     '<break time="999s"/>': 10,
+    '<break time="99999999999s"/>': 10,
+    '<break time="2h"/>': 10,
+    "[pause 99999999s]": 10,
     "<break/>": 0.5,
     "[pause]": 0.5,
     "[pause:1.5s]": 1.5,
@@ -60,6 +63,8 @@ def test_a_pause_however_it_is_cut_and_flushed(tag, seconds):
     [
         'a <break strength="none"/> b',
         '<break time="0s"/>',
+        '<break time="-1s"/>',
+        "a [pause -2s] b",
         "Press [pause]",
         "the [pause] key",
         "[break]",
@@ -116,10 +121,19 @@ def test_a_tag_that_is_not_closed_holds_back_only_a_few_words_and_loses_none(ope
     assert found == text.split()
 
 
+def test_prosody_comes_back_from_any_depth():
+    assert prosody('<prosody rate="-1%">' * 100 + "a" + "</prosody>" * 100 + " b")[1] == (1, 1)
+
+
+def test_pauses_do_not_end_a_spelling_however_many():
+    text = "<spell>" + '<break time="300ms"/>'.join(["ab"] * 20) + "</spell> now"
+    assert (spoken(text), pauses(text)) == (", ".join(["A B"] * 20) + " now", [0.3] * 19)
+
+
 def test_a_given_word_has_the_span_of_its_text():
     text = 'Take <phoneme ph="ˈɛlɪkwɪs"> Eliquis </phoneme>.'
     word = elements(text)[1]
-    assert (text[slice(*word.span)], word.sounds) == ("Eliquis", ((0, 7, "ˈɛlɪkwɪs"),))
+    assert (text[slice(*word.span)], word.sounds) == ("Eliquis", (Sound(0, 7, "ˈɛlɪkwɪs"),))
 
 
 def test_tags_in_another_language():

@@ -59,6 +59,6 @@ def test_other_words_with_hyphens_are_left_as_they_are(written):
 
 
 def test_all_of_our_own_data_can_be_said():
-    names = [respelling.ipa(written) for written in sounds._names().values()]
+    names = [respelling.ipa(written) for written in sounds.names().values()]
     senses = [sense.ipa for each in homographs.senses().values() for sense in each]
     assert all(ipa and BRITISH.can_say(ipa) for ipa in names + senses)

@@ -251,3 +251,22 @@ def test_speak_takes_the_language_from_the_voice(load, name, text, said):
 
 def test_a_voice_may_be_given_a_region(load):
     assert load("ef_dora", language="es-MX").pronounce("$2")[0].spoken == "dos pesos"
+
+
+def test_a_code_is_dictated(heart):
+    def code_in(text):
+        audio = voicekit.speak(f"The code is {text} now.", voice=heart).audio()
+        start_s, end_s = audio.words[3].start_s, audio.words[-1].start_s
+        return audio.array[round(start_s * RATE) : round(end_s * RATE)]
+
+    code, words = code_in("482913"), code_in("four eight two, nine one three")
+    assert hear(code, RATE) == "four eight two nine one three"
+    assert len(code) > 1.1 * len(words) and longest_silence(code, RATE)[1] > 0.15
+    assert "as in november" in hear(code_in('<spell alphabet="nato">N7</spell>'), RATE)
+
+
+def test_the_dictionary_serves_both_accents(heart, load):
+    for voice, schedule in ((heart, "sk"), (load("bf_emma"), "ʃ")):
+        words = voice.pronounce("schedule Tempe")
+        assert words[0].phonemes.startswith(schedule) and words[1].phonemes == "tˈɛmpi"
+    assert voice.pronounce("03/04/2027")[0].spoken.startswith("the third of April")

@@ -93,6 +93,11 @@ def test_the_language_is_sent(service):
     assert service.bodies[1]["language"] == "es"
 
 
+def test_with_no_language_only_english_text_gets_english_words(service):
+    words = tts("cartesia:x").pronounce("Cuesta $5 hoy. Your total is $5.")
+    assert [word.spoken for word in words if word.text == "$5"] == ["$5", "five dollars"]
+
+
 def test_a_local_voice_takes_only_its_own_language(voice):
     assert tts(variation=0, language="en_GB").language == "en-gb" != voice.language
     with pytest.raises(InputError, match="speaks en, not es"):

@@ -13,6 +13,10 @@ class Sound(NamedTuple):
     start: int
     end: int
     ipa: str
+    source: str = "dictionary"  # or "homograph"
+    variants: tuple[
+        str, ...
+    ] = ()  # if any, the phonemizer's own sound stays where it is one of them
 
 
 class Reading(NamedTuple):

@@ -155,7 +155,8 @@ def _explain(args: argparse.Namespace) -> None:
     streams.need("stdout", "there is nowhere to print")
     lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
     words = tts(args.voice, precision="exact").pronounce(" ".join(args.text), lexicon=lexicon)
-    rows = [("written", "spoken", "phonemes"), *((w.text, w.spoken, w.phonemes) for w in words)]
+    rows = [("written", "spoken", "phonemes", "from")]
+    rows += [(word.text, word.spoken, word.phonemes, word.source) for word in words]
     cells = [[printable(" ".join(cell.split())) for cell in row] for row in rows]
     widths = [min(COLUMN_CHARS, max(map(len, column))) for column in zip(*cells, strict=True)]
     if isinstance(sys.stdout, io.TextIOWrapper):

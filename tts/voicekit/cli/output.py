@@ -49,7 +49,7 @@ class Output:
         speech = RawSpeech(source, self._options)
         words: list[Word] = []
         if args.captions:
-            speech.state.transcript.on_word = words.append
+            speech.state.transcript.words = words
         with speech:
             if args.barge_in:
                 _play_until_spoken_to(speech)
@@ -61,6 +61,7 @@ class Output:
                 audios = _with_progress(speech, chars)
                 with ctrl_c.unwinding(), closing(audios):
                     saving.save(Path(args.output), audios, voice.sample_rate, args.sample_rate)
+        _check_something_was_said(speech)
         if args.captions:
             end_s = speech.state.playhead.heard_s() if speech.state.interrupted else math.inf
             with ctrl_c.unwinding():
@@ -68,6 +69,11 @@ class Output:
         if args.stats:
             policy = self._options.policy_for(voice)
             print(_statistics(speech, policy, voice.backend), file=sys.stderr)
+
+
+def _check_something_was_said(speech: RawSpeech) -> None:
+    if not (speech.queue.emitted_s or speech.state.interrupted):
+        raise InputError("there is nothing to say: the text is empty, or only markup and pictures")
 
 
 def _write_raw(speech: RawSpeech, rate: int) -> None:
@@ -111,7 +117,7 @@ def _statistics(speech: RawSpeech, policy: str, backend: str) -> str:
     )
 
 
-def _with_progress(speech: Iterable[Audio], chars: int) -> Generator[Audio, None, None]:
+def _with_progress(speech: RawSpeech, chars: int) -> Generator[Audio, None, None]:
     """`chars` is about the text's length, or 0 if it is not known."""
     from tqdm import tqdm
 
@@ -124,6 +130,7 @@ def _with_progress(speech: Iterable[Audio], chars: int) -> Generator[Audio, None
             if bar is not None and done:
                 bar.update(done - bar.n)
             yield audio
+        _check_something_was_said(speech)  # before an empty file takes the old one's place
         if bar is not None:
             bar.total = bar.n
     finally:

@@ -4,7 +4,9 @@ import codecs
 import io
 import json
 import os
+import re
 import stat
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +17,10 @@ BLOCK_BYTES = 1 << 16
 MAX_FILE_BYTES = 64 << 20
 # Left to choose among all that it knows, the library takes most short Western texts for another.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_LAST_COMMA = re.compile(r",\s*[}\]]")
+_KEY = re.compile(r'\s*,?\s*("(?:[^"\\]|\\.)*")\s*:\s*')
 
 
 def read(source: Path | int) -> Iterator[str]:
@@ -65,11 +71,28 @@ def _streamed(file: io.FileIO, name: str) -> Iterator[str]:
 
 def read_lexicon(path: Path) -> dict[str, str | dict[str, str]]:
     """A JSON object that maps text to its reading."""
-    cure = 'it should look like {"Nguyen": "win"}'
+    text, cure = "".join(read(path)), 'it should look like {"Nguyen": "win"}'
+
+    def refused(at: int, cause: str) -> InputError:
+        return InputError(f"{path}, line {len(_LINE_END.findall(text, 0, at)) + 1}: {cause}")
+
     try:
-        entries = json.loads("".join(read(path)))
+        entries = json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: {error.msg}: {cure}") from error
+        before, rest = text[: error.pos].rstrip(), text[error.pos :]
+        if rest.startswith(("//", "/*", "#")):
+            raise refused(error.pos, "JSON has no comments: remove this one") from error
+        if _LAST_COMMA.match(text, comma := len(before) - before.endswith(",")):
+            raise refused(comma, "JSON has no comma after the last entry: remove it") from error
+        raise refused(error.pos, f"{error.msg}: {cure}") from error
     if not isinstance(entries, dict):
         raise InputError(f"{path} is not a JSON object: {cure}")
+    # The parser keeps only the last of a key's readings, and does not tell where the others were.
+    readings: dict[str, object] = {}
+    at = text.index("{") + 1
+    while found := _KEY.match(text, at):
+        key = json.loads(found[1])
+        reading, at = json.JSONDecoder().raw_decode(text, found.end())
+        if readings.setdefault(unicodedata.normalize("NFC", key), reading) != reading:
+            raise refused(found.start(1), f"{key!r} has another reading above: keep one of them")
     return entries

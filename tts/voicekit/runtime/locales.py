@@ -2,6 +2,8 @@
 
 import re
 
+UNKNOWN = "und"  # BCP 47's code for a language that has not been determined
+
 
 def parts(code: str) -> list[str]:
     """The language and then what narrows it, in lower case."""

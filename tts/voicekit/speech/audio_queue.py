@@ -1,6 +1,7 @@
 """Audio on its way from the synthesizer to the consumer."""
 
 from collections import deque
+from contextlib import suppress
 from enum import Enum
 
 from voicekit.audio.clip import Audio
@@ -47,6 +48,16 @@ class AudioQueue:
             self._queue.append(item)
             self._state.consumer.ring()
 
+    def take_back(self) -> list[Audio]:
+        """Remove the audio that has not been popped, for the thread that puts. Marks stay."""
+        items: list[Audio | Gap] = []
+        with suppress(IndexError):
+            while True:
+                items.insert(0, self._queue.pop())
+        self.emitted_s -= sum(map(_seconds, items))
+        self._queue.extend(item for item in items if item is Gap.MARK)
+        return [item for item in items if isinstance(item, Audio)]
+
     def finish(self) -> None:
         """End with a gap."""
         self.put(Gap.STARVED)
@@ -54,8 +65,11 @@ class AudioQueue:
         self._state.consumer.ring()
 
     def pop(self) -> Audio | Gap:
-        """The next item, which must be there."""
-        item = self._queue.popleft()
+        """The next item, which must have been there. If it was taken back since, a gap."""
+        try:
+            item = self._queue.popleft()
+        except IndexError:
+            return Gap.STARVED
         self.popped_s += (seconds := _seconds(item))
         if self.emitted_s - self.popped_s + seconds >= MAX_QUEUED_S - 1e-6:
             self._state.synthesis.ring()

@@ -20,7 +20,7 @@ MAX_AHEAD_WORDS = 24  # of an open sentence, so that an endless one can still be
 SENTENCE_S = 4.0  # a typical one
 CLAUSE_WAIT_S = 1.5
 SURE_PATIENCE_S = 0.15  # after "… that up."
-UNSURE_PATIENCE_S = 0.7  # after "$18.", "Dr." or half a word
+UNSURE_PATIENCE_S = 0.7  # after "Dr." or half a word
 
 
 class Push(NamedTuple):
@@ -85,7 +85,12 @@ class Scheduler:
             wait_s = self._pending_since_s + CLAUSE_WAIT_S - now_s
         likely = [] if word_queue.flushed or self.policy == "whole" else word_queue.likely()
         ends = any(item.ends_utterance for item in likely)
-        if not likely or (self.policy == "sentence" and not ends):
+        # However long the source stalls, "$18." may yet be $18.40.
+        if (
+            not likely
+            or (self.policy == "sentence" and not ends)
+            or word_queue.ends_in_open_number()
+        ):
             return Wait(wait_s)
         if ends and _surely_ends(likely[-1]):
             patience_s = min(max(SURE_PATIENCE_S, rate.next_word_s), UNSURE_PATIENCE_S / 2)

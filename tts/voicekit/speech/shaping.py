@@ -27,6 +27,12 @@ def without_tail(samples: Samples, at_least: int, at_most: int, rate: int) -> Sa
     return without_lead(samples[::-1], max(0, len(samples) - at_least), rate)[::-1].copy()
 
 
+def faded_out(samples: Samples, rate: int) -> Samples:
+    """Only the start of these, falling to silence."""
+    start = samples[: round(VOLUME_RAMP_S * rate)]
+    return start * np.linspace(1, 0, len(start), dtype=np.float32)
+
+
 def quiet_end(samples: Samples) -> int:
     """How many samples of silence these end with."""
     loud = np.flatnonzero(np.abs(samples) > SILENCE)

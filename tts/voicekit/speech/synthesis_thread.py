@@ -75,7 +75,9 @@ class SynthesisThread:
         """Do one thing, and say whether there is more."""
         state, words = self._state, self._word_queue
         state.synthesis.clear()
-        state.synthesis.wait_for(lambda: not self._audio.full or state.interrupted)
+        state.synthesis.wait_for(
+            lambda: not self._audio.full or self._must_read() or state.interrupted
+        )
         if state.interrupted:
             return False
         action = self._next()
@@ -95,7 +97,8 @@ class SynthesisThread:
 
     def _next(self) -> Action:
         """Read the text that has come, and decide."""
-        while self._wants_text() and len(self._word_queue.items) < READ_AHEAD_WORDS:
+        items = self._word_queue.items
+        while self._must_read() or (self._wants_text() and len(items) < READ_AHEAD_WORDS):
             self._made_all = False
             match self._text.take():
                 case (str(text), at_s):
@@ -111,6 +114,10 @@ class SynthesisThread:
     def _wants_text(self) -> bool:
         whole = self._scheduler.policy == "whole"
         return bool(self._text) and not self._at_mark and (self._text.complete or not whole)
+
+    def _must_read(self) -> bool:
+        """The end of a model's thinking is read at once, however far behind the voice is."""
+        return self._text.may_retract and self._wants_text()
 
     def _work(self, action: Action) -> None:
         state, asked_s, lead_s = self._state, time.perf_counter(), self._audio.lead_s()

@@ -45,6 +45,7 @@ class Sink(Protocol):
 
     def lead_s(self) -> float: ...
     def put(self, item: Audio | Gap) -> None: ...
+    def take_back(self) -> list[Audio]: ...
 
 
 @dataclass
@@ -85,6 +86,7 @@ class Synthesizer:
         """A token came at this time."""
         self._scheduler.token_rate.token(at_s, len(text), self._word_queue.flushed)
         self._word_queue.feed(text)
+        self._leave_out()
 
     def flush(self, cut: bool) -> None:
         """Settle the open text. With `cut`, it is said now, as an utterance that ends here."""
@@ -94,6 +96,7 @@ class Synthesizer:
     def next(self) -> Action:
         """What to do now. Work may be left undone, and asked for again; anything else may not."""
         word_queue = self._word_queue
+        self._leave_out()
         if not self._utterance and word_queue.pause_s:
             return Silence(word_queue.pause_s)
         if not self._utterance and word_queue.ended and not word_queue.items:
@@ -135,6 +138,27 @@ class Synthesizer:
         """Let go of an utterance that was not finished."""
         if self._utterance:
             self._utterance.stream.close()
+
+    def _leave_out(self) -> None:
+        """Act on what the text has shown to be not for the ear."""
+        if self._word_queue.thinking is not None:
+            self._drop_thinking()
+        for block in self._word_queue.take_silenced():
+            self._transcript.log("silenced", self._clock(), block)
+
+    def _drop_thinking(self) -> None:
+        """All so far was a model's thinking. What the consumer has not collected is not said."""
+        if taken := self._sink.take_back():
+            self._emitted -= sum(len(audio.array) for audio in taken)
+            self._transcript.take_back(sum(len(audio.words) for audio in taken))
+            self._emit(shaping.faded_out(taken[0].array, self._rate))
+        if self._utterance and taken:
+            self._utterance.faded = True
+        if self._emitted:
+            self.fade_out(Gap.STARVED)
+        self.close()
+        self._utterance, self._timed_pause = None, False
+        self._word_queue.drop_thinking()
 
     def _pull(self) -> tuple[Window | Work | Wait | Flush, float]:
         """Give the voice the words that are due. Gives its answer, and the lead that it had."""

@@ -7,7 +7,9 @@ from enum import Enum
 
 from voicekit.errors import InputError, VoicekitError
 from voicekit.speech.state import SpeechState, Stage
+from voicekit.text.markup.debris import END_OF_THINKING
 
+TAG_CHARS = 16  # more than the tag that ends thinking has
 SLICE_CHARS = 256
 READ_AHEAD_CHARS = 100_000  # a source is not read further ahead of the voice than this
 MAX_WRITTEN_CHARS = 10_000_000  # `write` cannot wait, so it refuses beyond this
@@ -30,6 +32,8 @@ class TextQueue:
         self._queue: deque[tuple[str | Control, float]] = deque()
         self._chars = 0
         self._flushes = 0
+        self._tail = ""  # of what has been written
+        self._thinking_chars = 0  # of those that wait, how many come before the end of thinking
 
     def __bool__(self) -> bool:
         return bool(self._queue) and not self._state.interrupted
@@ -38,6 +42,11 @@ class TextQueue:
     def full(self) -> bool:
         """Whether a source should wait."""
         return self._chars >= READ_AHEAD_CHARS and not self._state.interrupted
+
+    @property
+    def may_retract(self) -> bool:
+        """Whether the text that waits may show that all before it was thinking."""
+        return self._thinking_chars > 0
 
     @property
     def complete(self) -> bool:
@@ -62,6 +71,10 @@ class TextQueue:
             if self._state.reach(Stage.WRITTEN):
                 self._state.transcript.log("first_token", now_s, text[:SLICE_CHARS])
             self._chars += len(text)
+            recent, self._tail = self._tail + text, (self._tail + text)[-TAG_CHARS:]
+            closer = END_OF_THINKING.whole.search(recent)
+            if closer and (after := len(recent) - closer.end()) < len(text):
+                self._thinking_chars = self._chars - after
             slices = range(0, len(text), SLICE_CHARS)
             self._queue.extend((text[at : at + SLICE_CHARS], now_s) for at in slices)
             self._state.synthesis.ring()
@@ -84,7 +97,8 @@ class TextQueue:
             if not self._queue:
                 return None
             was_full, taken = self.full, self._queue.popleft()
-            self._chars -= len(taken[0]) if isinstance(taken[0], str) else 0
+            count = len(taken[0]) if isinstance(taken[0], str) else 0
+            self._chars, self._thinking_chars = self._chars - count, self._thinking_chars - count
             self._flushes -= taken[0] is Control.FLUSH
             if was_full:
                 self._state.source.ring()

@@ -3,7 +3,6 @@
 import io
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from voicekit.audio.clip import Word
@@ -25,15 +24,15 @@ class Event:
 class Transcript:
     """One thread adds words. Anything else may be done from anywhere, as nothing takes a lock.
 
-    It only grows, by appends, each of which is atomic.
+    It grows by appends, and shrinks by putting a copy in its place. Each of those is atomic.
     """
 
     def __init__(self, origin_s: float) -> None:
-        self.on_word: Callable[[Word], object] = lambda word: None
+        self.words: list[Word] | None = None  # they are kept only for one who puts a list here
         self._origin_s = origin_s
         self._events: list[Event] = []
-        self._text = io.StringIO(newline="")
-        self._middles_s, self._ends = array("d"), array("q")
+        # The text, where each word ends in it, and when half of each has been played.
+        self._said = io.StringIO(newline=""), array("q"), array("d")
 
     @property
     def events(self) -> list[Event]:
@@ -47,12 +46,24 @@ class Transcript:
 
     def add(self, lead_in: str, word: Word) -> None:
         """Record a word, and the text between it and the one before."""
-        self.on_word(word)
-        self._text.write(lead_in + word.text)
-        self._ends.append(self._text.tell())
-        self._middles_s.append((word.start_s + word.end_s) / 2)  # last: `heard` counts these
+        text, ends, middles_s = self._said
+        if self.words is not None:
+            self.words.append(word)
+        text.write(lead_in + word.text)
+        ends.append(text.tell())
+        middles_s.append((word.start_s + word.end_s) / 2)  # last: `heard` counts these
+
+    def take_back(self, count: int) -> None:
+        """The last words will not be said after all."""
+        (text, ends, middles_s), kept = self._said, io.StringIO(newline="")
+        left = len(ends) - count
+        kept.write(text.getvalue()[: ends[left - 1] if left else 0])
+        self._said = kept, ends[:left], middles_s[:left]
+        if self.words is not None:
+            del self.words[left:]
 
     def heard(self, played_s: float) -> str:
         """The text up to the last word of which half has been played."""
-        count = bisect_right(self._middles_s, played_s) if played_s > 0 else 0
-        return closed(self._text.getvalue()[: self._ends[count - 1]].strip()) if count else ""
+        text, ends, middles_s = self._said
+        count = bisect_right(middles_s, played_s) if played_s > 0 else 0
+        return closed(text.getvalue()[: ends[count - 1]].strip()) if count else ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from voicekit.errors import InputError
+from voicekit.text.engine.directives import Retraction
 from voicekit.text.engine.elements import Boundary, Element, as_text
 from voicekit.text.frontend import FrontEnd
 from voicekit.text.lexicon import Entries
@@ -18,7 +19,8 @@ def sentences(text_or_tokens: Source, *, language: str = "en") -> Iterator[str]:
     for token, elements in _read(front, text_or_tokens):
         text += token
         done = origin
-        for element in elements:
+        thought = (at for at, element in enumerate(elements) if isinstance(element, Retraction))
+        for element in elements[max(thought, default=0) :]:
             if isinstance(element, Boundary) and element.closes:
                 start, done = element.closes
                 yield text[start - origin : done - origin].strip()

@@ -1,13 +1,12 @@
 """The incremental front end. It has no thread, clock or I/O.
 
-text → terminal codes → markup is stripped → the lexicon → words and boundaries are read
-
-Lexicon keys that look like markup, such as M*A*S*H, are matched before it is stripped too.
+text → Unicode is normalized → terminal codes → markup is stripped → words and boundaries are read
 """
 
 import copy
 
 from voicekit.errors import InputError
+from voicekit.text import characters
 from voicekit.text.engine.cursor import Cursor
 from voicekit.text.engine.elements import Element
 from voicekit.text.engine.reader import Reader
@@ -25,12 +24,11 @@ class FrontEnd:
     def __init__(self, language: str = "en", lexicon: Entries | None = None) -> None:
         if not isinstance(language, str) or not language:
             raise InputError(f"language must be a code such as 'en' or 'de_DE', not {language!r}")
-        self._lexicon = compiled({} if lexicon is None else lexicon)
-        self._terminal, self._stripper = Terminal(), Stripper(loaded := load(language))
-        self._reader = Reader(loaded, self._lexicon)
+        entries, loaded = compiled({} if lexicon is None else lexicon), load(language)
+        self._terminal, self._stripper = Terminal(), Stripper(loaded, entries)
+        self._reader = Reader(loaded, entries)
         self.rules = loaded.rules
-        # The input of each stage, in order. A stage with nothing to do is left out.
-        self._texts = [Cursor() for _ in range(3 + bool(self._lexicon) + self._lexicon.has_markup)]
+        self._texts = [Cursor() for _ in range(4)]  # the input of each stage, in order
         self._length = 0
 
     def feed(self, text: str) -> list[Element]:
@@ -56,6 +54,11 @@ class FrontEnd:
         self._stripper.ended = True
         return self.flush() + self._reader.close(self._length)
 
+    def take_silenced(self) -> list[tuple[int, int]]:
+        """The span of each block that has been left out since the last call."""
+        found, self._stripper.silenced = self._stripper.silenced, []
+        return found
+
     def peek(self) -> list[Element]:
         """What a flush would give: the likely reading of what is still open. Changes nothing."""
         twin = copy.copy(self)
@@ -64,24 +67,21 @@ class FrontEnd:
         return twin.flush()
 
     def _run(self, settling: bool) -> list[Element]:
-        raw, *rest = self._texts
-        raw.settling, elements = settling, []
-        while (erased_from := self._terminal.run(raw, rest[0])) is not None:
-            elements += self._read(rest, settling=False)
+        raw, normal, *rest = self._texts
+        raw.settling = normal.settling = settling
+        characters.normalize(raw, normal)
+        elements: list[Element] = []
+        while (erased_from := self._terminal.run(normal, rest[0])) is not None:
+            elements += self._read(settling=False)
             for text in rest:
                 text.erase(erased_from)
-        elements += self._read(rest, settling)
+        elements += self._read(settling)
         for text in self._texts:
             text.forget()
         return elements
 
-    def _read(self, texts: list[Cursor], settling: bool) -> list[Element]:
-        for text in texts:
-            text.settling = settling
-        if self._lexicon.has_markup:
-            self._lexicon.run(texts[0], texts[1], with_markup=True)
-            texts = texts[1:]
-        self._reader.expect(self._stripper.run(texts[0], texts[1]))
-        if self._lexicon:
-            self._lexicon.run(texts[1], texts[2])
-        return self._reader.run(texts[-1], self._length)
+    def _read(self, settling: bool) -> list[Element]:
+        *_, marked_up, stripped = self._texts
+        marked_up.settling = stripped.settling = settling
+        self._reader.expect(self._stripper.run(marked_up, stripped))
+        return self._reader.run(stripped, self._length)

@@ -1,22 +1,20 @@
 """The user's own replacements.
 
-Each match becomes one private-use character before any rule runs, so no rule can read it another
-way. The character says which entry it stands for, and whether it began with a capital.
+The text is left as it is, so the rules see the same neighbours with a lexicon as without. The
+reader asks at each place whether an entry starts there, and lets no rule read into one.
 """
 
 import functools
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import regex
 
 from voicekit.errors import InputError
-from voicekit.text.engine.cursor import Cursor, Pattern, Undecided
+from voicekit.text.characters import normalized
+from voicekit.text.engine.cursor import Cursor, Pattern
 from voicekit.text.engine.directives import Say
 
-FIRST = 0xF0000
-ENTRY = r"[\U000f0000-\U0010ffff]"
 MAX_ENTRIES = 60_000
 MAX_KEY_CHARS = 100
 MAX_IPA_CHARS = 200
@@ -30,7 +28,7 @@ _UNIT = Pattern(rf"(?s){_JOINED}+|[ \xa0\n]+|.")  # a word, a gap or a sign
 _ENDS = Pattern(
     rf"(?:(?<!{_JOINED})|(?!{_JOINED}|['’](?!s(?!\w))\p{{L}}))(?!(?<=\d)(?:[.,:/-]\d|[%\p{{Sc}}]))"
 )
-_IN_NUMBER = Pattern(r"(?<=\d[.,:/-]|\p{Sc}|(?<!\w)[.-])\d")
+_INSIDE = regex.compile(rf"(?<={_JOINED}){_JOINED}|(?<=\d[.,:/-]|\p{{Sc}}|(?<!\w)[.-])\d")
 _MARKUP = regex.compile(r"[^\p{L}\p{M}\p{N} .,'’/+-]")  # what stripping might change
 
 
@@ -44,16 +42,25 @@ class _Node:
         self.entries: dict[str | None, int] = {}  # by exact spelling, or None for any case
 
 
-class Lexicon(Mapping[str, str | Mapping[str, str]]):
-    """Entries match whole words or phrases in any case; one in capitals ("US") only as it is.
+class Entry(NamedTuple):
+    """One that has been found in a text."""
 
-    Building one takes time linear in its size, and matching does not depend on its size.
+    end: int  # before an abbreviation's last dot, which may also end the sentence
+    said: Say
+    is_abbreviation: bool
+
+
+class Lexicon(Mapping[str, str | Mapping[str, str]]):
+    """Entries match whole words or phrases in any case, with two exceptions.
+
+    One in capitals ("US") matches only as it is. A name ("Nice") does not match a common word in
+    lower case. Building one takes time linear in its size; matching does not depend on its size.
     """
 
     def __init__(self, entries: Iterable[tuple[str, str | Say]]) -> None:
         self._entries = dict(entries)
         self._readings = [
-            Say(" ".join(said.split())) if isinstance(said, str) else said
+            Say(" ".join(normalized(said).split())) if isinstance(said, str) else said
             for said in self._entries.values()
         ]
         # Each symbol in any IPA, and an entry that has it, so that a voice can check them quickly.
@@ -64,8 +71,11 @@ class Lexicon(Mapping[str, str | Mapping[str, str]]):
             for node in [self._root, *[self._markup_root] * bool(_MARKUP.search(key))]:
                 for unit in map(_folded, _UNIT.whole.findall(key)):
                     node = node.children.get(unit) or node.children.setdefault(unit, _Node())
-                node.entries.setdefault(key if key.isupper() else None, index)
+                node.entries.setdefault(key, index)
+                if not key.isupper():
+                    node.entries.setdefault(None, index)
         self.has_markup = bool(self._markup_root.children)
+        self._initials = {unit[0] for unit in self._root.children}
 
     def __getitem__(self, key: str) -> str | Mapping[str, str]:
         said = self._entries[key]
@@ -77,50 +87,38 @@ class Lexicon(Mapping[str, str | Mapping[str, str]]):
     def __len__(self) -> int:
         return len(self._entries)
 
-    def entry(self, char: str) -> tuple[str, Say]:
-        """The key and the reading that one of our characters stands for."""
-        index = (ord(char) - FIRST) // 2
-        return self._keys[index], self._readings[index]
-
-    def run(self, source: Cursor, out: Cursor, with_markup: bool = False) -> None:
-        """Copy text, with each entry as its character, as far as can be decided.
+    def entry_at(
+        self, text: Cursor, at: int, is_common: Callable[[str], bool], with_markup: bool = False
+    ) -> Entry | None:
+        """The longest one that starts here. Raises Undecided if it is too early to say.
 
         `with_markup` says that the text has not been stripped, so that only keys with signs count.
         """
-        with suppress(Undecided):
-            while source.at < len(source.text):
-                self._step(source, out, self._markup_root if with_markup else self._root)
-
-    def _step(self, source: Cursor, out: Cursor, root: _Node) -> None:
-        start = source.at
-        for end, index in reversed(self._entries_at(source, root)):
-            if source.match(_ENDS, end) and not source.match(_IN_NUMBER):
-                end -= is_abbreviation(self._keys[index])  # its dot may also end the sentence
-                char = chr(FIRST + 2 * index + source.text[start].isupper())
-                out.add(char, [source.starts[start]], [source.ends[end - 1]])
-                source.at = end
-                return
-        unit = source.match(_UNIT)
-        assert unit
-        out.take(source, start, unit.end())
-        source.at = unit.end()
-
-    def _entries_at(self, source: Cursor, node: _Node) -> list[tuple[int, int]]:
-        """The end and the index of each entry whose key starts here, the shortest first."""
-        at, found = source.at, []
-        while node.children and (unit := source.match(_UNIT, at)):
+        if _folded(text.text[at])[:1] not in self._initials or _INSIDE.match(text.text, at):
+            return None
+        node, end, found = self._markup_root if with_markup else self._root, at, []
+        while node.children and (unit := text.match(_UNIT, end)):
             if not (child := node.children.get(_folded(unit[0]))):
                 break
-            node, at = child, unit.end()
-            if node.entries:
-                written = _plain(source.text[source.at : at])
-                if (index := node.entries.get(written, node.entries.get(None))) is not None:
-                    found.append((at, index))
-        return found
+            node, end = child, unit.end()
+            if (index := self._index(node, _plain(text.text[at:end]), is_common)) is not None:
+                found.append((end, index))
+        for end, index in reversed(found):
+            if text.match(_ENDS, end):
+                dotted = _is_abbreviation(self._keys[index])
+                return Entry(end - dotted, self._readings[index], dotted)
+        return None
+
+    def _index(self, node: _Node, written: str, is_common: Callable[[str], bool]) -> int | None:
+        index = node.entries.get(written, node.entries.get(None))
+        is_name = index is not None and self._keys[index].istitle()
+        if is_name and written.islower() and all(map(is_common, written.split())):
+            return None
+        return index
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split())).replace("’", "'")
+    return " ".join(normalized(text).split()).replace("’", "'")
 
 
 def _folded(unit: str) -> str:
@@ -144,24 +142,19 @@ def compiled(entries: Entries) -> Lexicon:
 def _checked(key: object, value: object) -> str | Say:
     if isinstance(key, str) and len(key) > MAX_KEY_CHARS:
         raise InputError(f"lexicon entry {key[:20]!r}… is over {MAX_KEY_CHARS} characters")
-    if isinstance(key, str) and key.strip():
+    if isinstance(key, str) and _plain(key):
         if isinstance(value, str):
             return value
         ipa = value.get("ipa") if isinstance(value, Mapping) and len(value) == 1 else None
         if isinstance(ipa, str) and len(ipa) > MAX_IPA_CHARS:
             raise InputError(f"lexicon entry {key!r} has over {MAX_IPA_CHARS} characters of IPA")
         if isinstance(ipa, str) and regex.search(r"[\p{Ll}\p{Lu}\p{Lo}]", ipa):
-            return Say(_plain(key).removesuffix("." * is_abbreviation(key)), ipa)
+            return Say(_plain(key).removesuffix("." * _is_abbreviation(key)), ipa)
     raise InputError(
         f'lexicon entry {key!r}: {value!r} must map text to text, or to {{"ipa": "…"}}'
     )
 
 
-def is_abbreviation(key: str) -> bool:
+def _is_abbreviation(key: str) -> bool:
     """Whether a key ends in a dot after a letter."""
     return key.endswith(".") and key[-2:-1].isalpha()
-
-
-def is_capital(char: str) -> bool:
-    """Whether a character is a capital, or stands for an entry that began with one."""
-    return char.isupper() or (ord(char) >= FIRST and ord(char) % 2 == 1)

@@ -9,7 +9,6 @@ from contextlib import suppress
 import regex
 
 from voicekit.text.engine.cursor import Cursor, Pattern, Undecided
-from voicekit.text.lexicon import ENTRY
 
 LINE_CHARS = 200  # how far back an erasure can reach
 
@@ -19,9 +18,8 @@ _ERASE_BACK = Pattern(
 )
 _ERASE_LINE = Pattern(rf"(?:\r|\x1b\[[01]?G){_CLEAR}|\r?\x1b\[[12]K(?:\r|\x1b\[[01]?G)?")
 _WRAP = Pattern(rf"(?<= ){_CLEAR}\r?\n")
-# The lexicon has a use of its own for the last two planes' private characters.
-_SILENT = Pattern(rf"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z])|{ENTRY}")
-_PLAIN = regex.compile(r"[^\x08\r\x1b\U000f0000-\U0010ffff]+")
+_SILENT = Pattern(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z])")
+_PLAIN = regex.compile(r"[^\x08\r\x1b]+")
 
 
 class Terminal:

@@ -5,17 +5,26 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from voicekit.text.engine.directives import Pause
-from voicekit.text.engine.elements import Element, SpokenWord
+from voicekit.text.engine.context import Kind
+from voicekit.text.engine.directives import Pause, Retraction
+from voicekit.text.engine.elements import Boundary, Element, SpokenWord
 from voicekit.text.frontend import FrontEnd
 from voicekit.text.lexicon import Entries
 from voicekit.text.pronunciation import homographs
 from voicekit.types import Reading
 
 MAX_UTTERANCE_CHARS = 320  # as spoken, about 55 words; the encoder's cost is quadratic
+DICTATION_RATE = 0.75  # of a code, against the words around it; chosen by bench/codes.py
 
 _OPENING = regex.compile(r"(?r)[\"'“‘«(¿¡]*")
 _CLOSING = regex.compile(r"[.,;:!?…\"'”’»)。！？，、；：।؟،]*")
+# The end of a text that more of a number may follow: "$18.", "1,", "5 m", "2 mil", "-".
+_OPEN_NUMBER = regex.compile(
+    r"(?r)(?:\d(?P<mark>(?<!\.\d+)\.|[,:/-])?|\d *(?:\p{L}{0,3}|(?i:[mbt]r?ill?i?o?|thou\w{0,3}))"
+    r"|\p{Sc} ?|(?<!\S)[-−.])\Z"
+)
+_NOT_AMOUNTS = (Kind.CODE, Kind.PHONE, Kind.DATE, Kind.TIME, Kind.LABEL)
+_HIDDEN = "\0"  # stands for each character of a block that was left out
 
 
 @dataclass
@@ -28,6 +37,7 @@ class QueuedWord:
     cut: bool = False  # whether the utterance ends here all the same, as at a flush or a pause
     pause_s: float = 0.0  # the silence that tags ask for after it
     following: str = ""  # the next word
+    pace: float = 1.0  # on top of the rate that tags ask for
 
     @property
     def spoken(self) -> str:
@@ -43,7 +53,7 @@ class QueuedWord:
         if word.before is not None:
             found = homographs.sounds_of(word.spoken, word.before, self.mark or self.following)
             sounds = tuple(sorted(sounds + found))
-        return Reading(word.spoken + self.mark, sounds, word.prosody.rate)
+        return Reading(word.spoken + self.mark, sounds, word.prosody.rate * self.pace)
 
     @property
     def ends_utterance(self) -> bool:
@@ -61,6 +71,7 @@ class WordQueue:
         self._one_rate = one_rate
         self.items: list[QueuedWord] = []
         self.previous: QueuedWord | None = None  # the last item of the utterance before
+        self.thinking: int | None = None  # how many of the items have turned out to be thinking
         self.ended = False
         self.flushed = True  # whether nothing has been fed since the last flush
         self._front = FrontEnd(language, lexicon)
@@ -93,6 +104,31 @@ class WordQueue:
         items = [*self.items[:-1], *map(replace, self.items[-1:])]
         self._apply(self._open, items, None)
         return items
+
+    def ends_in_open_number(self) -> bool:
+        """Whether a flush might settle an amount that the next token would change."""
+        found, likely = _OPEN_NUMBER.search(self._source[-40:]), self.likely()
+        is_whole = (
+            found
+            and found["mark"] in (".", ",")
+            and likely
+            and likely[-1].word.kind in _NOT_AMOUNTS
+        )
+        return bool(found) and not is_whole
+
+    def drop_thinking(self) -> None:
+        """Forget the items that `thinking` counts."""
+        del self.items[: self.thinking or 0]
+        self.thinking, self.previous, self.pause_s = None, None, 0.0
+
+    def take_silenced(self) -> list[str]:
+        """Each block that has been left out since the last call. None of it is quoted later."""
+        blocks = []
+        for span in self._front.take_silenced():
+            text, (start, end) = self._source, (max(0, at - self._origin) for at in span)
+            blocks.append(text[start:end].replace(_HIDDEN, ""))
+            self._source = text[:start] + _HIDDEN * (end - start) + text[end:]
+        return blocks
 
     def certain(self, likely: Sequence[QueuedWord]) -> int:
         """How many items can no longer change. A homograph does not rely on half a word."""
@@ -137,13 +173,21 @@ class WordQueue:
         start, end = opening.start(), closing.end()
         lead_in = text[:start]
         opens = item.word.opens
-        if opens and regex.search(r"<\w|```|~~~|done thinking", text[: max(0, opens - origin)]):
+        if opens and regex.search(rf"<\w|{_HIDDEN}", text[: max(0, opens - origin)]):
             lead_in = " " + lead_in[opens - origin :].lstrip()
         self._source, self._origin = text[end:], origin + end
-        return lead_in, text[start:end], (origin + start, origin + end)
+        return (
+            lead_in.replace(_HIDDEN, ""),
+            text[start:end].replace(_HIDDEN, ""),
+            (origin + start, origin + end),
+        )
 
     def _settle(self, elements: list[Element]) -> None:
         self.pause_s += self._apply(elements, self.items, self.previous)
+        for at, element in enumerate(elements):
+            if isinstance(element, Retraction):
+                reply = sum(isinstance(later, SpokenWord) for later in elements[at:])
+                self.thinking = len(self.items) - reply
 
     def _apply(
         self, elements: list[Element], items: list[QueuedWord], previous: QueuedWord | None
@@ -156,12 +200,13 @@ class WordQueue:
                 if last:
                     last.following = element.spoken.partition(" ")[0]
                     last.cut |= self._one_rate and last.word.prosody.rate != element.prosody.rate
-                items.append(QueuedWord(element))
+                dictated = element.kind is Kind.CODE and not self._one_rate
+                items.append(QueuedWord(element, pace=DICTATION_RATE if dictated else 1.0))
             elif isinstance(element, Pause):
                 pause_s += 0 if items else element.seconds
                 if last:
                     last.cut, last.pause_s = True, last.pause_s + element.seconds
-            elif last:
+            elif last and isinstance(element, Boundary):
                 last.boundary, last.mark = element.kind, element.mark or last.mark
         return pause_s
 

@@ -45,7 +45,9 @@ def load(
             raise InputError(
                 f"{voice.name} speaks {voice.language}, not {language}: choose another"
             )
-        voice.language = voice.text_language = language.lower().replace("_", "-")
+        voice.language = language.lower().replace("_", "-")
+        if "-" in voice.language:  # with no region, the voice keeps its own
+            voice.text_language = voice.language
     return voice
 
 

@@ -39,12 +39,13 @@ class Style:
 
 @dataclass(frozen=True)
 class Pronunciation:
-    """A word as written, with its place in the text; as spoken; and in IPA."""
+    """A word as written, with its place in the text; as spoken; in IPA; and whence that came."""
 
     text: str
     span: tuple[int, int]
     spoken: str
     phonemes: str
+    source: str
 
 
 class Voice(ABC):
@@ -92,11 +93,15 @@ class Voice(ABC):
         queue, found = self.word_queue(lexicon), []
         queue.feed(_checked(text))
         queue.end()
+        queue.drop_thinking()
         while items := queue.items[: queue.closed() or None]:
-            for item, phonemes in zip(items, self.phonemes(final_readings(items)), strict=True):
-                found.append(
-                    Pronunciation(text[slice(*item.span)], item.span, item.spoken, phonemes)
+            readings = final_readings(items)
+            for item, reading, ipa in zip(items, readings, self.phonemes(readings), strict=True):
+                written, source = (
+                    text[slice(*item.span)],
+                    item.word.given_by or self.source(reading),
                 )
+                found.append(Pronunciation(written, item.span, item.spoken, ipa, source))
             queue.pop(len(items))
         return found
 
@@ -127,6 +132,10 @@ class Voice(ABC):
     def phonemes(self, readings: Sequence[Reading]) -> list[str]:
         """Those of each word of an utterance. They are empty if the voice does not tell."""
         return [""] * len(readings)
+
+    def source(self, reading: Reading) -> str:
+        """Where a word's phonemes come from, if the voice tells."""
+        return ""
 
     def style(self, sid: int | str, speed: float) -> Style:
         """The caller's choices, checked."""

@@ -10,10 +10,11 @@ Kind = Enum(
     "NUMBER ORDINAL FRACTION POWER RANGE TIMES SCORE MONEY UNIT YEAR DECADE DATE WEEKDAY TIME "
     "CODE RECORD PHONE LABEL VERSION HOUSE_NUMBER DIRECTION STREET BUILDING STATE "
     "STRENGTH SCHEDULE TEST_RESULT WORD CAPITALS LETTER MIXED SYMBOL "
-    "ABBREVIATION LEADING NUMBERED LEXICON LEXICON_ABBREVIATION OTHER",
+    "ABBREVIATION LEADING NUMBERED LEXICON_ABBREVIATION OTHER",
 )
 
 RECENT_WORDS = 10
+RECENT_CODES = 32
 _CARRIED = Kind.WEEKDAY, Kind.TEST_RESULT, Kind.CODE  # evidence for the next one, as numbers are
 
 
@@ -37,6 +38,10 @@ class Context:
     line_empty: bool = True
     in_item: bool = False  # whether this line began as a list item
     next_items: tuple[str, ...] = ()  # the markers that would continue a list
+    codes: tuple[
+        str, ...
+    ] = ()  # the last that were spelled, so that each is said the same way again
+    day_first: bool = False  # the language's
     paused_s: float = 0.0  # the silence that tags have asked for since the last word
 
     @property
@@ -59,6 +64,8 @@ class Context:
         self.words_since_number += 1
         if kind in _CARRIED or (not written.isalpha() and any(map(str.isdigit, written))):
             self.number_kind, self.words_since_number = kind, 0
+        if kind is Kind.CODE and written not in self.codes:
+            self.codes = (*self.codes[1 - RECENT_CODES :], written)
         if not written.isupper() and written != written.upper():
             self.shouted = 0
         self.shouted += kind is Kind.CAPITALS

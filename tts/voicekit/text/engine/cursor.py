@@ -102,11 +102,9 @@ class Cursor:
         return pattern.whole.match(self.text, at, limit)
 
     def is_cut(self, pattern: Pattern) -> bool:
-        """Whether the text ends inside what may yet be a match from here."""
-        if len(self.text) >= self.at + REACH:
-            return False
-        match = pattern.whole.match(self.text, self.at, partial=True)
-        return bool(match and match.partial)
+        """Whether a match from here depends on text that has not arrived, even when settling."""
+        in_reach = len(self.text) < self.at + REACH
+        return in_reach and bool(pattern.probe.match(self.text, self.at, partial=True))
 
     def span(self, match: Match) -> tuple[int, int]:
         """Where a match that is not empty stands in the original."""

@@ -22,6 +22,7 @@ class Say(NamedTuple):
     text: str
     ipa: str = ""
     spelled: bool = False  # whether its single capitals are to be said one by one
+    is_code: bool = False  # whether a listener may want to write it down
     by_rules: bool = False  # whether the text has yet to be read, as any other is
 
 
@@ -32,4 +33,10 @@ class Prosody(NamedTuple):
     volume: float = 1.0
 
 
-Directive = Pause | Say | Prosody
+class Retraction(NamedTuple):
+    """All of the text up to here has turned out to be a model's thinking."""
+
+    end: int = 0  # in the original
+
+
+Directive = Pause | Say | Prosody | Retraction

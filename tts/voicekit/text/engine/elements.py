@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from voicekit.text.engine.directives import Pause, Prosody
+from voicekit.text.engine.context import Kind
+from voicekit.text.engine.directives import Pause, Prosody, Retraction
 from voicekit.types import Sound
 
 
@@ -17,6 +18,8 @@ class SpokenWord(NamedTuple):
     sounds: tuple[Sound, ...] = ()  # the parts of `spoken` whose pronunciation is known
     before: tuple[str, ...] | None = None  # if it has a homograph: the words that lead up to it
     prosody: Prosody = Prosody()
+    kind: Kind = Kind.WORD
+    given_by: str = ""  # "lexicon" or "tag", if the user has said how to read it
 
 
 class Boundary(NamedTuple):
@@ -27,7 +30,7 @@ class Boundary(NamedTuple):
     closes: tuple[int, int] | None = None  # the sentence that ends here, if one was open
 
 
-Element = SpokenWord | Boundary | Pause
+Element = SpokenWord | Boundary | Pause | Retraction
 
 
 def as_text(elements: Iterable[Element]) -> str:
@@ -38,4 +41,6 @@ def as_text(elements: Iterable[Element]) -> str:
             parts += [" " * bool(parts and element.spaced), element.spoken, ""]
         elif isinstance(element, Boundary) and element.mark:
             parts[-1] = element.mark
+        elif isinstance(element, Retraction):
+            parts.clear()
     return "".join(parts)

@@ -10,23 +10,24 @@ import regex
 from voicekit.text.engine import boundaries, lists
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Cursor, Match, Pattern, Undecided, behind
-from voicekit.text.engine.directives import MAX_PAUSE_S, PLACEHOLDER, Directive, Pause, Prosody, Say
+from voicekit.text.engine.directives import MAX_PAUSE_S, Directive, Pause, Prosody, Retraction, Say
 from voicekit.text.engine.elements import Element, SpokenWord, as_text
 from voicekit.text.languages.language import Language
-from voicekit.text.lexicon import FIRST, Lexicon, is_abbreviation
+from voicekit.text.lexicon import Entry, Lexicon
 from voicekit.text.pronunciation import sounds
 from voicekit.types import Sound
 
-_STAND_IN = Pattern(r"(?s:.)(?:['’]s(?!\w))?")  # a lexicon's character, or PLACEHOLDER
+_POSSESSIVE = Pattern(r"['’]s(?!\w)")
 _STARTS_NUMBER = regex.compile(r"[\p{Sc}.(]?\p{N}")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー。！？，、；：」』）]")
 
 
 class Reader:
-    """At each place: a list marker, else the first rule that reads it, else punctuation."""
+    """At each place: a tag's directive, a lexicon's entry, a list marker, a rule or punctuation."""
 
     def __init__(self, language: Language, lexicon: Lexicon) -> None:
-        self._language, self._lexicon, self._context = language, lexicon, Context()
+        self._language, self._lexicon = language, lexicon
+        self._context = Context(day_first=language.day_first)
         self._directives: tuple[tuple[int, Directive], ...] = ()  # those not reached yet
         self._prosody = Prosody()
 
@@ -57,32 +58,45 @@ class Reader:
     def _step(self, text: Cursor, length: int) -> list[Element]:
         """Nothing changes before the last match is made, so a step can be tried again."""
         context, language = self._context, self._language
-        directive = self._reach(text.starts[text.at]) if self._directives else None
-        if isinstance(directive, Pause):
-            return self._pause(text, directive)
-        if directive and (match := text.match(_STAND_IN)):
+        if self._directives and (directive := self._reach(text.starts[text.at])):
+            elements = self._follow(text, directive)
             self._directives = self._directives[1:]
-            return self._given(text, match, Kind.OTHER, self._as_read(directive), PLACEHOLDER)
-        if ord(text.text[text.at]) >= FIRST and (match := text.match(_STAND_IN)):
-            key, said = self._lexicon.entry(match[0][0])
-            kind = Kind.LEXICON_ABBREVIATION if is_abbreviation(key) else Kind.LEXICON
-            written = key[:-1] if is_abbreviation(key) else match[0]
-            return self._given(text, match, kind, said, written)
+            return elements
+        if entry := self._entry_at(text, text.at):
+            return self._given(text, entry.end, self._kind_of(text, entry), entry.said, "lexicon")
         if match := lists.marker(text, context, language):
             before = boundaries.sentence(context, ".", text.span(match)[0])
-            word = self._word(
-                text, match, Kind.OTHER, lists.begin(match, context, language), match[0]
-            )
+            word = self._word(text, match.end(), Kind.OTHER, lists.begin(match, context, language))
             return [*before, *word, *boundaries.clause(context, ",")]
-        for each in language.rules.candidates(text):
-            if (each.when and not each.when(context)) or not (match := text.match(each.pattern)):
-                continue
-            if (found := each.read(match, context)) is not None:
-                kind, reading = (each.kind, found) if isinstance(found, str) else found
-                return self._with_pauses(text, match, kind, reading)
+        if found := self._by_rule(text):
+            return self._with_pauses(text, *found)
         return boundaries.punctuation(text, context, language, length)
 
-    def _reach(self, offset: int) -> Pause | Say | None:
+    def _by_rule(self, text: Cursor) -> tuple[Match, Kind, str] | None:
+        """What the first rule that reads this place makes of it, short of the next entry."""
+        context = self._context
+        for rule in self._language.rules.candidates(text):
+            if (rule.when and not rule.when(context)) or not (match := text.match(rule.pattern)):
+                continue
+            inside = range(text.at + 1, match.end()) if self._lexicon else ()
+            if limit := next((at for at in inside if self._entry_at(text, at)), None):
+                match = rule.pattern.whole.match(text.text, text.at, limit)
+            if match and (found := rule.read(match, context)) is not None:
+                return (match, rule.kind, found) if isinstance(found, str) else (match, *found)
+        return None
+
+    def _entry_at(self, text: Cursor, at: int) -> Entry | None:
+        is_common = self._language.is_common_word
+        return self._lexicon.entry_at(text, at, is_common) if self._lexicon else None
+
+    def _kind_of(self, text: Cursor, entry: Entry) -> Kind:
+        """What it would have been read as, which is evidence for the words after it."""
+        if entry.is_abbreviation:
+            return Kind.LEXICON_ABBREVIATION
+        found = self._by_rule(text)
+        return found[1] if found and found[0].end() == entry.end else Kind.WORD
+
+    def _reach(self, offset: int) -> Pause | Say | Retraction | None:
         """Take up the prosody up to here, and give any other directive that stands just here."""
         while self._directives and self._directives[0][0] <= offset:
             at, directive = self._directives[0]
@@ -93,11 +107,20 @@ class Reader:
             self._directives = self._directives[1:]
         return None
 
-    def _pause(self, text: Cursor, pause: Pause) -> list[Element]:
-        context, self._directives = self._context, self._directives[1:]
-        seconds = min(pause.seconds, MAX_PAUSE_S - context.paused_s)
-        context.paused_s += seconds
+    def _follow(self, text: Cursor, directive: Pause | Say | Retraction) -> list[Element]:
+        """Pass the placeholder of a directive."""
+        if isinstance(directive, Say):
+            return self._given(text, text.at + 1, Kind.OTHER, self._as_read(directive), "tag")
+        context = self._context
         text.at += 1
+        if isinstance(directive, Retraction):
+            start, self._prosody = directive.end, Prosody()
+            self._context = Context(
+                sentence_start=start, line_start=start, day_first=context.day_first
+            )
+            return [directive]
+        seconds = min(directive.seconds, MAX_PAUSE_S - context.paused_s)
+        context.paused_s += seconds
         return [*boundaries.clause(context, ","), *[Pause(seconds)] * (seconds > 0)]
 
     def _as_read(self, said: Say) -> Say:
@@ -109,25 +132,27 @@ class Reader:
         elements = Reader(self._language, self._lexicon).run(alias, size)
         return Say(as_text(elements).rstrip(".,"))
 
-    def _given(
-        self, text: Cursor, match: Match, kind: Kind, said: Say, written: str
-    ) -> list[Element]:
-        """A word that the user has said how to read. The match may have a possessive ending."""
-        ending = match[0][1:]
+    def _given(self, text: Cursor, end: int, kind: Kind, said: Say, by: str) -> list[Element]:
+        """A word that the user has said how to read. It may have a possessive ending."""
+        ending = "'s" if text.match(_POSSESSIVE, end) else ""
         reading = said.text and said.text + ending
         if said.ipa:
-            given = (Sound(0, len(reading), sounds.with_s(said.ipa) if ending else said.ipa),)
-            return self._word(text, match, kind, reading, written, given)
-        found = self._language.given_sounds(reading, said.spelled)
-        return self._word(text, match, kind, reading, written, found)
+            ipa = sounds.with_s(said.ipa) if ending else said.ipa
+            given: tuple[Sound, ...] = (Sound(0, len(reading), ipa),)
+        else:
+            given = self._language.given_sounds(reading, said.spelled)
+        words = self._word(text, end + len(ending), kind, reading, given)
+        kind = Kind.CODE if said.is_code else Kind.OTHER
+        return [word._replace(kind=kind, given_by=by) for word in words]
 
     def _with_pauses(self, text: Cursor, match: Match, kind: Kind, reading: str) -> list[Element]:
-        context, written, elements = self._context, match[0], []
-        if reading.startswith(",") or self._two_numbers(match):
+        context, elements = self._context, []
+        two_codes = kind is context.kind is Kind.CODE and behind(match).endswith(" ")
+        if reading.startswith(",") or two_codes or self._two_numbers(match):
             elements += boundaries.clause(context, ",")
-        elif written in self._language.clause_openers:
+        elif match[0] in self._language.clause_openers:
             elements += boundaries.clause(context, "")
-        elements += self._word(text, match, kind, reading.strip(" ,:"), written)
+        elements += self._word(text, match.end(), kind, reading.strip(" ,:"))
         if reading.endswith((",", ":")):
             elements += boundaries.clause(context, reading[-1])
         return elements
@@ -135,17 +160,17 @@ class Reader:
     def _word(
         self,
         text: Cursor,
-        match: Match,
+        end: int,
         kind: Kind,
         reading: str,
-        written: str,
         given: tuple[Sound, ...] | None = None,
-    ) -> list[Element]:
-        context, text.at = self._context, match.end()
+    ) -> list[SpokenWord]:
+        """Pass the text up to `end`."""
+        context, start, text.at = self._context, text.at, end
         if not reading:
             return []
-        before = text.text[match.start() - 1 : match.start()]
-        spaced = before.isascii() or not (_UNSPACED.match(before) and _UNSPACED.match(written))
+        before, written = text.text[start - 1 : start], text.text[start:end]
+        spaced = context.spoken.isascii() or not all(map(_UNSPACED.match, (before, reading)))
         opens = None if context.count else context.sentence_start
         leading = None
         if given is None:
@@ -153,8 +178,8 @@ class Reader:
             if self._language.has_homograph(reading, kind):
                 leading = context.sentence_so_far
         context.note(written, reading, kind)
-        span = text.span(match)
-        return [SpokenWord(reading, span, spaced, opens, given, leading, self._prosody)]
+        span = text.starts[start], text.ends[end - 1]
+        return [SpokenWord(reading, span, spaced, opens, given, leading, self._prosody, kind)]
 
     def _two_numbers(self, match: Match) -> bool:
         """Without a pause, "2 100 mg" would be heard as two hundred."""

@@ -4,6 +4,7 @@ import functools
 from importlib import import_module
 
 from voicekit.runtime import locales
+from voicekit.runtime.locales import UNKNOWN
 from voicekit.text.languages.language import Language
 
 PACKS = ("es", "de", "fr")  # each is a module here, which names its class PACK
@@ -13,7 +14,7 @@ def load(code: str) -> Language:
     """For a code such as de_CH."""
     language, *others = locales.parts(code)
     region = next((part.upper() for part in others if len(part) == 2 or part.isdigit()), "")
-    return _load(language, region * (language in PACKS))
+    return _load(language, region * (language in (*PACKS, "en")))
 
 
 @functools.lru_cache(maxsize=64)
@@ -21,7 +22,11 @@ def _load(language: str, region: str) -> Language:
     if language == "en":
         from voicekit.text.languages.en.language import English
 
-        return English()
+        return English(region)
+    if language == UNKNOWN:
+        from voicekit.text.languages.unknown import Unknown
+
+        return Unknown()
     if language in PACKS:
         from voicekit.text.languages.cldr.language import CldrLanguage
 

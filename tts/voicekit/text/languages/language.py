@@ -17,6 +17,7 @@ class Language(ABC):
 
     rules: Table
     reads_numbers = True  # if not, the phonemizer does
+    day_first = True  # in a date that could be read either way
     names_signs = False  # whether its rules read `…` sign by sign, and markup may add its words
     clause_openers: Set[str] = frozenset()  # a clause may be cut before these
     linking_words: Set[str] = frozenset()  # a line that ends in one was only wrapped
@@ -61,12 +62,15 @@ class Language(ABC):
         """Whether its sound depends on the words around it."""
         return False
 
+    def is_common_word(self, word: str) -> bool:
+        """Whether a name in lower case may be another word, which a lexicon must leave alone."""
+        return True
+
     # Markup.
 
     def say_as(self, kind: str, form: str, text: str) -> str | None:
         """The words for `<say-as>`. None if the text is not of that kind, so the rules read it."""
-        spells = kind in (*tagged.SPELLING, "digits", "telephone")
-        return tagged.spelled(text, self.character) if spells else None
+        return tagged.spelled(text, self.character) if kind in tagged.SIGN_BY_SIGN else None
 
     def character(self, char: str) -> str:
         """Its name, when a text is spelled. The phonemizer names a lone capital."""

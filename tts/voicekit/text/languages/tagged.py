@@ -1,22 +1,35 @@
 """What `<say-as>` and `<spell>` need in any language."""
 
-import unicodedata
 from collections.abc import Callable
+from itertools import pairwise
 
 import regex
 
+MAX_UNGROUPED = 5  # as in a ZIP code
 SPELLING = ("characters", "character", "spell-out", "spell", "letters", "verbatim")
+SIGN_BY_SIGN = (*SPELLING, "nato", "digits", "telephone")
 CLOCK = regex.compile(r"(?P<hour>[01]?\d|2[0-4])[:.h]?(?P<minute>[0-5]\d)")
 DAYS_IN = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
 
-def spelled(text: str, name: Callable[[str], str]) -> str:
+def in_groups(code: str) -> list[str]:
+    """A run of signs, cut so that a listener can hold each part in mind while writing it."""
+    if len(code) <= MAX_UNGROUPED:
+        return [code]
+    if halves := regex.fullmatch(r"(\p{L}{2,})(\d{2,})|(\d{2,})(\p{L}{2,})", code):
+        return [group for half in filter(None, halves.groups()) for group in in_groups(half)]
+    fours = len(code) // 4 if len(code) % 4 == 0 else len(code) % 3
+    threes_end = len(code) - 4 * fours
+    starts = [*range(0, threes_end, 3), *range(threes_end, len(code), 4), len(code)]
+    return [code[start:end] for start, end in pairwise(starts)]
+
+
+def spelled(text: str, name: Callable[[str], str], joiner: str = " ") -> str:
     """A gap is a short pause. So is a hyphen or a bracket, but not in an address."""
-    text = unicodedata.normalize("NFC", text)
     gaps = r"[\s,]+" if "@" in text else r"(?:[\s,()]|(?<=\w)[-–](?=\w))+"
-    groups = [group for group in regex.split(gaps, text) if group]
-    joiner = " " if all(len(group) == 1 for group in groups) else ", "
-    return joiner.join(" ".join(filter(None, map(name, group))) for group in groups)
+    parts = [part for part in regex.split(gaps, text) if part]
+    groups = [group for part in parts for group in (in_groups(part) if part.isalnum() else [part])]
+    return ", ".join(joiner.join(filter(None, map(name, group))) for group in groups)
 
 
 def date_fields(text: str, form: str, usual: str) -> tuple[str, str, str] | None:

@@ -1,4 +1,4 @@
-"""What stands beside a sentence and is no part of it: citations, stage directions and thinking."""
+"""What stands beside a sentence and is no part of it: citations and stage directions."""
 
 from itertools import pairwise
 
@@ -6,10 +6,10 @@ import regex
 
 from voicekit.text.engine.cursor import Match
 from voicekit.text.languages.en.vocabulary import words
-from voicekit.text.markup.markup import HIDDEN, Markup, Skip, State, parting
+from voicekit.text.markup.markup import Markup, State, parting
 
 # A sentence is not whole if it stops after one of these.
-_NEED_A_VALUE = (
+NEED_A_VALUE = (
     words.function | words.keys | words.math | words.position | words.code | words.before_value
 )
 
@@ -30,7 +30,7 @@ def _citation(match: Match, state: State) -> str | None:
         whole = not (is_name or word.lower() in words.arrays)
     else:
         counted = following in words.countable or following in words.dose_units
-        whole = word.lower() not in _NEED_A_VALUE and not counted
+        whole = word.lower() not in NEED_A_VALUE and not counted
     return parting(match, state) if whole else None
 
 
@@ -56,7 +56,7 @@ def _direction(match: Match, state: State) -> str | None:
     opens = state.last_sign in '\n.!?…"'
     stands_apart = not following or following[0].isupper()
     if match[0][0] == "[":
-        silent = known and state.last_word.lower() not in _NEED_A_VALUE
+        silent = known and state.last_word.lower() not in NEED_A_VALUE
     elif opens:
         # In lower case, at the start of a sentence, any verb will do: "*leans forward* So".
         verb = (
@@ -102,11 +102,4 @@ OUTSIDE = (
     Markup("(", rf"(?<!\w)\({_WORDS}\){_NEXT}", _direction),
     Markup("*", rf"(?<![\w*])\*{_WORDS}\*(?![\w*]){_NEXT}", _direction),
     Markup("_", rf"(?<!\w)_{_WORDS}_(?!\w){_NEXT}", _direction),
-    # As `ollama run` frames it.
-    Markup(
-        "T",
-        r"Thinking\.\.\.\r?\n(?=\S)",
-        Skip(r"\.\.\.done thinking\.", HIDDEN),
-        when=lambda state: not state.before.strip(),
-    ),
 )

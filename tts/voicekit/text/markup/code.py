@@ -8,9 +8,9 @@ from voicekit.text.markup.markup import (
     Keep,
     Markup,
     Result,
-    Skip,
     State,
     at_line_start,
+    block,
     names_signs,
 )
 
@@ -30,7 +30,7 @@ def _fence(match: Match, state: State) -> Result:
     if fence[0] == "~" and bare and (len(fence) > 3 or under_text):
         return BREAK  # an underline, or a rule
     state.stray_fence = False
-    return Skip(rf"[\r\n][ \t>]*{fence}{fence[0]}*[ \t]*(?=[\r\n])", HIDDEN)
+    return block(rf"[\r\n][ \t>]*{fence}{fence[0]}*[ \t]*(?=[\r\n])")
 
 
 def _open(match: Match, state: State) -> str:
@@ -62,6 +62,7 @@ OUTSIDE = (
         _fence,
         when=at_line_start,
     ),
+    Markup("`", r"(?<=\p{L})`(?=(?:s|t|d|m|re|ve|ll|clock)(?![\w`]))", "'"),
     # Signs that are quoted alone keep their backticks, which tell the reader to name each one.
     Markup("`", r"(?P<kept>`[!-/:-@\[-_{-~]{1,8}`)", Keep(), when=names_signs),
     Markup("`", r"`++(?=(?P<ends_line>\w*[\r\n])?)(?=(?P<next>\S|(?<=``) )?)", _open),

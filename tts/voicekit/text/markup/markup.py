@@ -1,6 +1,6 @@
 """A kind of markup, what takes its place, and what is remembered while stripping.
 
-Layout is kept as three all_markup of white space:
+Layout is kept as three kinds of white space:
 
     "\\n"      a line break, which may be only a wrapped line
     BREAK     the edge of a heading, a list item or a table row
@@ -25,6 +25,9 @@ _LAST_WORD = regex.compile(r"(?r)([\p{L}\p{N}_'’]*) *\Z")
 _PLAIN_PROSODY = Prosody()
 
 
+ProsodyStack = tuple[Prosody, "ProsodyStack"] | None  # the innermost, and the rest
+
+
 @dataclass
 class State:
     """Every field is immutable, so a shallow copy is a snapshot."""
@@ -34,7 +37,8 @@ class State:
     line_start: bool = True
     line_end: str = "\n"  # what the end of this line becomes
     parted: bool = False  # whether something was dropped that must not glue two words
-    skipping: tuple[Pattern, str] | None = None  # what ends a silence, and what that becomes
+    thought: bool = False  # whether a model's thinking has been seen
+    spelling: tuple[str, str] | None = None  # the kind and form of a <spell> that a pause has cut
     code: str = ""  # the backticks that will close the open code span
     emphasized: bool = False  # whether a single star is open
     stray_fence: bool = False  # whether a fence was opened in mid-line, and so hid nothing
@@ -46,7 +50,7 @@ class State:
     row_above: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()  # the names in the open table's head
     prosody: Prosody = _PLAIN_PROSODY
-    outer_prosody: tuple[Prosody, ...] = ()  # what was in force before each tag that is open
+    outer_prosody: ProsodyStack = None  # what was in force before each tag that is open
 
     @property
     def last_word(self) -> str:
@@ -65,6 +69,16 @@ class Skip(NamedTuple):
 
     until: str
     edge: str = ""
+    is_block: bool = False  # whether a program is told of it
+    must_close: bool = False  # if so, an opener whose end never comes is no opener
+
+
+BRACKETS_CLOSE = "<brackets>"  # for `until`: the bracket that the match ends in, or else the next
+
+
+def block(until: str = "", must_close: bool = False) -> Skip:
+    """A hidden block. With no `until`, it is only the match."""
+    return Skip(until, HIDDEN, True, must_close)
 
 
 class Keep(NamedTuple):

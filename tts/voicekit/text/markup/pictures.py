@@ -8,7 +8,7 @@ EMOJI = (
     r"\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\u2500-\u27bf\u2800-\u28ff"
     r"\u2b00-\u2bff\U0001f000-\U0001fbff"
 )
-INVISIBLE = r"\p{Cc}\p{Cf}\p{Cs}\ue000-\uf8ff\ufe00-\ufe0f\u20e3\ufffc\ufffd"
+INVISIBLE = r"\p{Cc}\p{Cf}\p{Cs}\p{Co}\ufe00-\ufe0f\u20e3\ufffc\ufffd"
 YES = "✅✔✓"
 NO = "✖❌❎✗✘✕🚫⛔"
 STARS = "★⭐"

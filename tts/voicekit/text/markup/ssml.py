@@ -10,6 +10,7 @@ import regex
 
 from voicekit.text.engine.cursor import Match, Pattern
 from voicekit.text.engine.directives import Pause, Prosody, Say
+from voicekit.text.languages import tagged
 from voicekit.text.languages.en.vocabulary import words
 from voicekit.text.markup.markup import BREAK, Direct, Markup, Result, State, parting
 from voicekit.text.markup.pictures import EMOJI, INVISIBLE
@@ -27,30 +28,41 @@ RATES = {"x-slow": 0.6, "slow": 0.8, "medium": 1, "default": 1, "fast": 1.25, "x
 VOLUMES = {"silent": 0, "x-soft": 0.25, "soft": 0.5, "medium": 1, "default": 1, "loud": 1.4}
 VOLUMES["x-loud"] = 2
 RATE_LIMITS, VOLUME_LIMITS = (0.25, 4.0), (0.0, 2.0)
-MAX_DEPTH = 16
 
 _NAMES = "break|pause|spell|say-as|sub|phoneme|prosody|speed|volume"
 _OTHER_NAMES = "speak|emphasis|emotion|voice|lang|mark|s"
 
 _QUOTE = r"""\\?["'“”‘’]"""
-_TEXT_VALUE = r"""\\?["“”][^"“”<>\n]{0,100}?\\?["“”]|'[^'<>\n]{0,100}'"""
-_WORD_VALUE = rf"{_QUOTE}[^\s\"'“”‘’<>]*(?: [\p{{L}}%]+(?={_QUOTE}))?{_QUOTE}|(?:(?!/>)[^\s<>])*"
-# Only a value that is text may have spaces, so that a quote that is not closed holds nothing up.
-_ATTRIBUTES = (
-    rf"(?:\s+(?P<key>alias|ph)\s*=\s*(?P<value>{_TEXT_VALUE})"
-    rf"|\s+(?P<key>[\w:-]+)\s*=(?:\s+(?={_QUOTE}))?(?P<value>{_WORD_VALUE}))*+"
+_ENDS_VALUE = rf"(?=[\s,]*(?:/?>|[\w:-]+\s*=)|{_QUOTE})"
+_TEXT_VALUE = r"""\\?["“”][^"“”<>\n]{0,220}?\\?["“”]|'[^'<>\n]{0,220}'"""
+# A measure has few words, so that a quote that is not closed holds up no more than those.
+_VALUE = (
+    rf"{_QUOTE}(?:[^\s\"“”]{{1,20}}+ ){{0,8}}?[^\s\"'“”‘’]*?{_QUOTE}{_ENDS_VALUE}"
+    rf"|{_QUOTE}[^\s\"'“”‘’<>]*(?: [\p{{L}}%]+(?={_QUOTE}))?{_QUOTE}|(?:(?!/>)[^\s<>])*"
 )
-_END = r"(?:\s*/?\s*>|(?(key)(?: ?/)?|(*FAIL)))"
+_MEASURES = "time|duration|strength|rate|volume|pitch|ratio"
+_BEFORE_KEY = rf"(?:,?\s+|(?<={_QUOTE}))"
+_ATTRIBUTES = (
+    rf"(?:{_BEFORE_KEY}(?!{_MEASURES})(?P<key>[\w:-]+)\s*=\s*(?P<value>{_TEXT_VALUE})"
+    rf"|{_BEFORE_KEY}(?P<key>[\w:-]+)\s*=(?:\s+(?={_QUOTE}))?(?P<value>{_VALUE})"
+    rf"| (?P<key>{_MEASURES}|alphabet|format|interpret-as)(?P<value>)(?= ?/?>))*+"
+)
+# After an attribute, a word or a quote too many is a part of the tag.
+_END = r"(?:\s*/?\s*>|(?(key)(?:[^\s<>]*(?: [^\s<>]+)? ?>|(?: ?/)?)|(?: [\w-]+ ?/>|(*FAIL))))"
 _NOT_MENTIONED = r"(?! (?:tag|element)s?(?!\w))"
 # Up to eight words, and any number of shorter parts such as single letters.
-_SHORT_PARTS = r"(?:[^\s<\p{Co}]{1,2}(?![^\s<])[ \xa0]*)*+"
-_CONTENT = rf"\s*(?P<content>{_SHORT_PARTS}(?:[^\s<\p{{Co}}]++[ \xa0]*{_SHORT_PARTS}){{0,8}}+)\s*"
-_FIRST_WORD = r"(?P<content>[^\s<\p{Co}]*[\p{L}\p{N}])"
-_AMOUNT = r"(?:\d{1,6}(?:[.,]\d{1,6})?|\.\d{1,6})"
+_CHAR = r"(?:(?!(?i:\[pause))[^\s<])"
+_SHORT_PARTS = rf"(?:{_CHAR}{{1,2}}(?!{_CHAR})[ \xa0]*)*+"
+_CONTENT = rf"\s*(?P<content>{_SHORT_PARTS}(?:{_CHAR}++[ \xa0]*{_SHORT_PARTS}){{0,8}}+)\s*"
+_FIRST_WORD = r"(?P<content>[^\s<]*[\p{L}\p{N}])"
+_BEFORE_PAUSE = r"(?P<paused>(?i:<break|<pause|\[pause))"
+_NOT_PROSE = r"(?<! \p{Ll}{3}[^<>]*)"  # as follows a tag that was left open
+_AMOUNT = r"(?:\d+(?:[.,]\d+)?|\.\d+)"
 _TIME = (
-    rf"(?P<amount>{_AMOUNT})[ -]?(?P<unit>ms|msecs?|milliseconds?|s|secs?|seconds?|min(?:ute)?s?)?"
+    rf"(?P<amount>(?:[-+−])?{_AMOUNT}(?:e\d+)?)[ -]?"
+    r"(?P<unit>ms|msecs?|milliseconds?|s|secs?|seconds?|m|min(?:ute)?s?|h|hrs?|hours?)?"
 )
-_SILENT = regex.compile(rf"[\s{EMOJI}{INVISIBLE}\p{{Co}}]+")
+_SILENT = regex.compile(rf"[\s{EMOJI}{INVISIBLE}]+")
 
 
 def _tag(names: str) -> str:
@@ -59,9 +71,8 @@ def _tag(names: str) -> str:
 
 _PAUSE_WORDS = (
     rf"(?i: ?(?:a )?(?:(?P<length>{'|'.join(LENGTHS_S)})[ _-]|{_TIME} )?"
-    rf"(?P<word>pauses?|break|silence|wait)(?:(?: for |[ :=_-]{{1,3}}){_TIME})? ?)"
+    rf"(?P<word>pauses?|break|silence|wait)(?:(?: for |[_-]|[ :=]{{1,3}}(?:- )?){_TIME})? ?)"
 )
-# A flush does not settle the start of one of these: the rest of the tag may be on its way.
 WHOLE_TAG = Pattern(
     rf"(?i)</?(?:{_NAMES}|{_OTHER_NAMES}|p)(?![\w-]){_ATTRIBUTES}\s*/?\s*>|\[{_PAUSE_WORDS}\]"
 )
@@ -82,10 +93,11 @@ def _cleaned(text: str) -> str:
 
 def _seconds(match: Match) -> float:
     """With no unit, 2 is seconds and 500 is milliseconds."""
-    amount, unit = float(match["amount"].replace(",", ".")), (match["unit"] or "").lower()
-    if unit.startswith("min"):
-        return amount * 60
-    return amount / 1000 if unit.startswith("m") or (not unit and amount >= 50) else amount
+    amount = max(0, float(match["amount"].replace(",", ".").replace("−", "-")))
+    unit = (match["unit"] or ("ms" if amount >= 50 else "s")).lower()
+    if unit.startswith(("ms", "milli")):
+        return amount / 1000
+    return amount * {"s": 1, "m": 60, "h": 3600}[unit[0]]
 
 
 def _is_mentioned(match: Match, state: State) -> bool:
@@ -114,7 +126,7 @@ def _in_brackets(match: Match, state: State) -> Result | None:
     ):
         return None
     if match["amount"]:
-        timetable = (match["unit"] or "").lower().startswith("min")
+        timetable = regex.match(r"(?i)min|m\Z|h", match["unit"] or "")
         return None if timetable else _pause(_seconds(match), match, state)
     if state.last_word in words.before_name or (match[0][0] == "(" and state.last_word):
         return None
@@ -123,18 +135,38 @@ def _in_brackets(match: Match, state: State) -> Result | None:
 
 def _replaced(match: Match, state: State) -> Result | None:
     given, name, text = _attributes(match), match["name"].lower(), _cleaned(match["content"])
-    said = None
     if name == "sub":
-        said = Say(given["alias"], by_rules=True) if given.get("alias") else None
-    elif name == "phoneme":
-        if given.get("ph") and given.get("alphabet", "ipa").lower() == "ipa":
-            said = Say(text, given["ph"])
-    else:
-        kind = "spell" if name == "spell" else given.get("interpret-as", "").lower()
-        reading = state.language.say_as(kind, given.get("format", "").lower(), text)
-        said = Say(reading, spelled=True) if reading else None
-    start = match.start("content")
-    return Direct(said, (start, start + len(match["content"].rstrip()))) if said and text else None
+        return (
+            _for_content(match, Say(given["alias"], by_rules=True)) if given.get("alias") else None
+        )
+    if name == "phoneme":
+        is_ipa = given.get("ph") and given.get("alphabet", "ipa").lower() == "ipa"
+        return _for_content(match, Say(text, given["ph"])) if is_ipa else None
+    kind = "spell" if name == "spell" else given.get("interpret-as", "").lower()
+    if kind in tagged.SPELLING and given.get("alphabet", "").lower() == "nato":
+        kind = "nato"
+    return _said_as(match, state, kind, given.get("format", "").lower())
+
+
+def _said_as(match: Match, state: State, kind: str, form: str) -> Result | None:
+    is_code = kind in tagged.SIGN_BY_SIGN
+    state.spelling = (kind, form) if is_code and match.groupdict().get("paused") else None
+    reading = state.language.say_as(kind, form, _cleaned(match["content"]))
+    return _for_content(match, Say(reading, spelled=True, is_code=is_code)) if reading else None
+
+
+def _for_content(match: Match, said: Say) -> Result | None:
+    start, content = match.start("content"), match["content"].rstrip()
+    return Direct(said, (start, start + len(content))) if _cleaned(content) else None
+
+
+def _spelling_goes_on(match: Match, state: State) -> Result | None:
+    assert state.spelling
+    return _said_as(match, state, *state.spelling)
+
+
+def _spelling_ends(match: Match, state: State) -> None:
+    state.spelling = None
 
 
 def _factor(value: str, named: dict[str, float], now: float, limits: tuple[float, float]) -> float:
@@ -162,7 +194,7 @@ def _prosody(match: Match, state: State) -> Result | None:
     if name == "prosody" and match[0].rstrip("> ").endswith("/"):
         return parting(match, state)
     if name == "prosody" or not match[0].rstrip("> ").endswith("/"):
-        state.outer_prosody = (*state.outer_prosody[-MAX_DEPTH:], now)
+        state.outer_prosody = now, state.outer_prosody
     state.prosody = Prosody(
         _factor(given.get("rate", ""), RATES, now.rate, RATE_LIMITS),
         _factor(given.get("volume", ""), VOLUMES, now.volume, VOLUME_LIMITS),
@@ -171,8 +203,7 @@ def _prosody(match: Match, state: State) -> Result | None:
 
 
 def _end_prosody(match: Match, state: State) -> Result:
-    *outer, state.prosody = state.outer_prosody or (state.prosody,)
-    state.outer_prosody = tuple(outer)
+    state.prosody, state.outer_prosody = state.outer_prosody or (state.prosody, None)
     return Direct(state.prosody)
 
 
@@ -180,14 +211,34 @@ def _dropped(match: Match, state: State) -> Result | None:
     return parting(match, state) if match["key"] else None
 
 
+# These are tried at any character, after a pause within a spelling.
+INSIDE_SPELLING = (
+    Markup(
+        "",
+        rf"(?={_CHAR}){_CONTENT}(?=</|{_BEFORE_PAUSE}|{_NOT_PROSE}(?![\s\S]))",
+        _spelling_goes_on,
+    ),
+    Markup("", rf"(?!\s|{_BEFORE_PAUSE}|(?i:</break|</pause))", _spelling_ends),
+)
 OUTSIDE = (
     Markup("<", _tag("break|pause") + _NOT_MENTIONED, _break),
-    Markup("<", rf"(?i)<(?:break|pause) {_TIME} ?/?>", lambda m, s: _pause(_seconds(m), m, s)),
+    Markup(
+        "<",
+        rf"(?i)<(?:break|pause)[ =](?:{_QUOTE})?{_TIME}(?:{_QUOTE})? ?/?>",
+        lambda m, s: _pause(_seconds(m), m, s),
+    ),
     Markup("[(", rf"\[{_PAUSE_WORDS}\](?!\()|(?<!\w)\({_PAUSE_WORDS}\)", _in_brackets),
     Markup(
         "<",
         _tag("spell|say-as|sub|phoneme")
         + rf"(?<!/>){_CONTENT}(?=(?i:</(?P=name))|</?[\w-]*(?![\s\S]))",
+        _replaced,
+    ),
+    Markup(
+        "<",
+        _tag("spell|say-as")
+        + rf"(?<!/>){_CONTENT}(?={_BEFORE_PAUSE})"
+        + rf"(?:{_NOT_PROSE}|(?=[^`]*?(?i:</(?P=name))))",
         _replaced,
     ),
     # With no closing tag in reach, these are for the next word.

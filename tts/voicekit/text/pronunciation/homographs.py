@@ -97,7 +97,8 @@ def sounds_of(reading: str, before: tuple[str, ...], after: str) -> tuple[Sound,
     for each in occurrences(reading, before, after):
         scores = [_weights_of(keys).sum() for keys in each.weight_keys()]
         ipa = each.senses[int(np.argmax(scores))].ipa
-        found.append(Sound(*each.match.span(), sounds.with_s(ipa) if each.match["ending"] else ipa))
+        ipa = sounds.with_s(ipa) if each.match["ending"] else ipa
+        found.append(Sound(*each.match.span(), ipa, "homograph"))
     return tuple(found)
 
 

@@ -52,6 +52,7 @@ class KokoroVoice(LocalVoice):
         super().__init__(threads, variation)
         file, (self.language, self._locale) = catalog.locate(name)
         self.name = f"kokoro:{file.stem}"
+        self.text_language = self._locale if self.language.startswith("en") else ""
         styles = catalog.styles(file)
         published, form = catalog.model(), forms.chosen(fast)
         model_entry = cache.entry("kokoro", published)

@@ -57,6 +57,10 @@ class Espeak:
         """The model's input for these phonemes."""
         return self._piper.phonemes_to_ids(phonemes)
 
+    def alone(self, word: str) -> str:
+        """The phonemes of a short word of letters, out of context."""
+        return "".join(phoneme for sentence in self._sentences(word) for phoneme in sentence)
+
     def read(self, words: Iterable[str]) -> Iterator[tuple[list[WordPart], list[list[str]]]]:
         """For each call: its parts, and the phonemes of each sentence that espeak found."""
         call: list[WordPart] = []

@@ -22,11 +22,15 @@ _ANY_VOWEL = "aeiouyæøœɐɑɒɔɘəɚɛɜɝɤɨɪɯɵʉʊʌʏᵻ"
 
 
 class Accent:
-    """The way of writing of one espeak voice. `inventory` has the symbols that a model takes."""
+    """The way of writing of one espeak voice. `inventory` has the symbols that a model takes.
 
-    def __init__(self, language: str, inventory: Container[str]) -> None:
+    `locale` is the speaker's. Some American voices learned from espeak's British phonemes.
+    """
+
+    def __init__(self, language: str, inventory: Container[str], locale: str = "") -> None:
         self._english = language.startswith("en")
-        self._american = language.lower().startswith("en-us")
+        self.writes_american = language.lower().startswith("en-us")
+        self.speaks_american = self.writes_american or locale == "en_US"
         self._inventory = inventory
 
     def can_say(self, ipa: str) -> bool:
@@ -39,7 +43,7 @@ class Accent:
     def written(self, ipa: str, before_vowel: bool = False) -> str:
         """What `can_say` accepts. An American form may come first, and a British one after `~`."""
         forms = ipa.split("~")
-        words = _plain(forms[0] if self._american else forms[-1]).split()
+        words = _plain(forms[0] if self.speaks_american else forms[-1]).split()
         if not self._english:
             moved = (re.sub(f"([ˈˌ])([^{_ANY_VOWEL}]*)", r"\2\1", word) for word in words)
             return "".join(char for char in " ".join(moved) if char in self._inventory)
@@ -47,10 +51,7 @@ class Accent:
         return " ".join(map(self._english_word, words, links))
 
     def _english_word(self, word: str, before_vowel: bool) -> str:
-        found = _PHONE.findall(_english_letters(word))
-        phones = _with_stress([_PHONES[phone] for phone in found])
-        if found[-1:] in (["e"], ["a"]):  # no English word ends in a short one
-            phones[-1] = phones[-1][0], "eɪ" if found[-1] == "e" else "ɑː"
+        phones = english_phones(word)
         sounds = [phone for _, phone in phones]
         padded = ["", *sounds, "ə" * before_vowel, ""]
         written = ""
@@ -65,11 +66,20 @@ class Accent:
                 phone = "ɑː"
             if after == "r" and (later not in _VOWELS or at + 2 == len(phones)):
                 phone = tables.before_r.get(phone, phone)
-            if self._american:
+            if self.writes_american:
                 written += stress + _american(phone, before, after, weak_after, written)
             elif phone != "r" or after in _VOWELS:
                 written += stress + tables.british.get(phone, phone)
         return written
+
+
+def english_phones(word: str) -> list[tuple[str, str]]:
+    """Each sound, in the notation that serves both accents, after its stress mark or ""."""
+    found = _PHONE.findall(_english_letters(_plain(word)))
+    phones = _with_stress([_PHONES[phone] for phone in found])
+    if found[-1:] in (["e"], ["a"]):  # no English word ends in a short one
+        phones[-1] = phones[-1][0], "eɪ" if found[-1] == "e" else "ɑː"
+    return phones
 
 
 def starts_with_vowel(ipa: str) -> bool:

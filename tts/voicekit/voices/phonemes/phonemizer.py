@@ -9,7 +9,8 @@ from typing import NamedTuple
 from piper import PiperConfig
 from rapidfuzz.distance import Levenshtein
 
-from voicekit.types import Reading
+from voicekit.types import Reading, Sound
+from voicekit.voices.phonemes.corrections import Corrections
 from voicekit.voices.phonemes.espeak import Espeak, WordPart
 from voicekit.voices.phonemes.ipa import Accent, starts_with_vowel
 
@@ -46,11 +47,13 @@ class _Piece(NamedTuple):
 
 
 class Phonemizer:
-    """For one voice. Symbols that are not in its configuration are dropped."""
+    """For one voice, whose speaker has this locale. Symbols not in `config` are dropped."""
 
-    def __init__(self, config: PiperConfig) -> None:
+    def __init__(self, config: PiperConfig, locale: str = "") -> None:
         self.espeak = Espeak(config)
-        self.accent = Accent(config.espeak_voice, config.phoneme_id_map)
+        self.accent = Accent(config.espeak_voice, config.phoneme_id_map, locale)
+        self.name = config.phoneme_type.value
+        self._corrections = Corrections(config, self.accent)
         self._known = config.phoneme_id_map
         self._english = config.espeak_voice.startswith("en")
         self._takes_ipa = config.phoneme_type == "espeak"
@@ -95,17 +98,24 @@ class Phonemizer:
                 )
         return Phonemes(symbols, [pieces[owner].word for owner in owners])
 
+    def given(self, reading: Reading) -> Iterator[Sound]:
+        """Those of a reading's sounds that take the place of espeak's."""
+        for sound in reading.sounds if self._takes_ipa else ():
+            word, ipa = reading.text[sound.start : sound.end], sound.ipa
+            ipa = self._corrections.of(word, sound.variants) if sound.variants else ipa
+            if self.accent.can_say(ipa) and self.accent.written(ipa):
+                yield sound._replace(ipa=ipa)
+
     def _pieces(self, word: int, reading: Reading) -> Iterator[_Piece]:
         """espeak reads a stand-in for each given sound, so that its neighbours come out right."""
         text, at = reading.text, 0
-        for start, end, ipa in reading.sounds:
-            if self._takes_ipa and self.accent.can_say(ipa) and self.accent.written(ipa):
-                if lead := text[at:start].strip(" -"):
-                    yield _Piece(word, self._lettered(lead))
-                rest = text[end:]
-                mark = rest[: len(rest) - len(rest.lstrip(".,;:!?"))]
-                yield _Piece(word, ("abba" if starts_with_vowel(ipa) else "baba") + mark, ipa)
-                at = end + len(mark)
+        for start, end, ipa, *_ in self.given(reading):
+            if lead := text[at:start].strip(" -"):
+                yield _Piece(word, self._lettered(lead))
+            rest = text[end:]
+            mark = rest[: len(rest) - len(rest.lstrip(".,;:!?"))]
+            yield _Piece(word, ("abba" if starts_with_vowel(ipa) else "baba") + mark, ipa)
+            at = end + len(mark)
         if rest := text[at:].lstrip(" -") if at else text:
             yield _Piece(word, self._lettered(rest))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from piper import PiperConfig
 
 from voicekit.nn.cpu import forms, storage
-from voicekit.runtime import cache, host, hub
+from voicekit.runtime import cache, host, hub, locales
 from voicekit.runtime.once import LoadedOnce
 from voicekit.runtime.onnx_runtime import Session
 from voicekit.voices.phonemes.phonemizer import Phonemizer
@@ -35,6 +35,7 @@ class Model:
     """What all users of a voice share."""
 
     config: PiperConfig
+    locale: str
     phonemizer: Phonemizer
     engine: Engine
     gain: float
@@ -60,7 +61,7 @@ def _load(
     model: Path, config_file: Path, entry: str, form: forms.Form, threads: int, int8_encoder: bool
 ) -> Model:
     with hub.reading(config_file):
-        config = PiperConfig.from_dict(json.loads(config_file.read_bytes()))
+        config = PiperConfig.from_dict(settings := json.loads(config_file.read_bytes()))
     folder = cache.prepared(entry, lambda into: _prepare(model, config, into), storage.unused(form))
     manifest = json.loads((folder / MANIFEST).read_bytes())
     if reason := manifest.get("not_cut_because"):
@@ -71,7 +72,16 @@ def _load(
         engine: Engine = WholeEngine(Session(model, threads), config)
     else:
         engine = CutEngine(folder, Encoder(folder, config, threads, int8_encoder), form, threads)
-    return Model(config, Phonemizer(config), engine, manifest["gain"])
+    locale = _locale(settings.get("language"), config.espeak_voice)
+    return Model(config, locale, Phonemizer(config, locale), engine, manifest["gain"])
+
+
+def _locale(language: object, espeak_voice: str) -> str:
+    """Published voices name their speaker's. A voice that was tuned from one may have it still."""
+    code = str(language.get("code", "")) if isinstance(language, dict) else ""
+    if locales.base(code) == locales.base(espeak_voice):
+        return code
+    return "en_GB" if espeak_voice == "en" else espeak_voice
 
 
 def _prepare(model: Path, config: PiperConfig, folder: Path) -> None:

@@ -27,7 +27,7 @@ class PiperVoice(LocalVoice):
         self.engine = model.engine
         self.backend = model.engine.backend
         self.incremental = self.varies_rate = model.engine.can_join
-        self.language = model.config.espeak_voice
+        self.language, self._locale = model.config.espeak_voice, model.locale
         self.text_language = self.locale if self.locale[:2] == self.language[:2] else ""
         self.cost = model.cost
         self._gain = model.gain
@@ -35,7 +35,7 @@ class PiperVoice(LocalVoice):
     @property
     def locale(self) -> str:
         named = re.match(r"[a-z]{2,3}_[A-Z]{2}(?=-)", self.name)
-        return named.group() if named else self.language
+        return named.group() if named else self._locale
 
 
 def _speaker_names(sids: Mapping[str, int], count: int) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from contextlib import closing
 
 from voicekit.audio.clip import Audio
 from voicekit.errors import VoicekitError, brief
+from voicekit.runtime import locales
 from voicekit.runtime.doorbell import Doorbell
 from voicekit.voices.remote.alignment import Alignment
 from voicekit.voices.remote.connection import shared
@@ -32,7 +33,7 @@ class RemoteVoice(Voice):
         self.backend, _, voice_id = name.partition(":")
         self.name = name
         given = language or os.environ.get("VOICEKIT_REMOTE_LANGUAGE", "").strip()
-        self.language = given or "en"
+        self.language, self.text_language = given or "en", given or locales.UNKNOWN
         self._shared = shared(VENDORS[self.backend](voice_id, given))
         self._cure = f"check the network and {self._shared.vendor.prefix}_BASE_URL"
         try:

@@ -48,6 +48,11 @@ class LocalVoice(Voice):
     def phonemes(self, readings: Sequence[Reading]) -> list[str]:
         return self.phonemizer.utterance(readings).by_word(len(readings))
 
+    def source(self, reading: Reading) -> str:
+        return next(
+            (sound.source for sound in self.phonemizer.given(reading)), self.phonemizer.name
+        )
+
     def open_stream(self, style: Style, wake: Callable[[], None]) -> SplicedStream:
         return SplicedStream(Splicer(self, style), self.cost, style.speed)
 

@@ -21,7 +21,6 @@ from voicekit.text.languages import plain, tagged
 from voicekit.text.languages.cldr import calendar, codes, figures, quantities
 from voicekit.text.languages.cldr.pack import Pack
 from voicekit.text.languages.language import Language
-from voicekit.text.lexicon import is_capital
 from voicekit.text.markup.pictures import NO, STARS, YES
 
 _SHORTENED = Kind.ABBREVIATION, Kind.LEXICON_ABBREVIATION
@@ -52,7 +51,7 @@ class CldrLanguage(Language):
             return not stop["next"].islower()
         opens = next_word(text, stop)[0].lower() in self.pack.words.function
         may_end = context.kind in _SHORTENED and not self.pack.capital_nouns
-        return is_capital(stop["next"]) and (opens or may_end or text.text[stop.end()] in "¿¡")
+        return stop["next"].isupper() and (opens or may_end or text.text[stop.end()] in "¿¡")
 
     def is_ordinal(self, text: Cursor, marker: Match, expected: bool) -> bool:
         """As in "1. Mai"."""

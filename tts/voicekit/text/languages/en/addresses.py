@@ -1,20 +1,35 @@
 """Street addresses."""
 
+import regex
+
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match
-from voicekit.text.engine.rule import END, Rule, either
-from voicekit.text.languages.en import say
+from voicekit.text.engine.rule import END, NEXT_WORD, Rule, either
+from voicekit.text.languages.en import codes, evidence, say
 from voicekit.text.languages.en.vocabulary import tables, words
 
 _KINDS = either({*(key.title() for key in tables.streets), *tables.streets.values(), "Way", "st"})
 _NAME = r"(?:\p{Lu}[\p{L}'’]*\.?|\d{1,3}(?:st|nd|rd|th))"
+_HOUSE = rf"\d{{1,5}}(?= (?:{_NAME} ){{1,3}}{_KINDS}{END})"
+
+
+def _in_address(context: Context) -> bool:
+    """After the name of a street or a town, in a sentence that gives an address."""
+    named = bool(context.recent) and context.recent[-1][0].isupper()
+    street = context.number_kind is Kind.HOUSE_NUMBER or evidence.mentions(context, words.address)
+    return named and street and not context.after(words.labels | words.calendar)
+
+
+def _postcode(match: Match, context: Context) -> str | None:
+    counted = evidence.counts(match["next"]) or regex.fullmatch(r"(?:19|20)\d\d", match[0])
+    return None if counted else codes.spelled(match[0])
 
 
 def _named(context: Context) -> bool:
     """Whether the word before could be a street's name."""
     last = context.last
     is_name = last[:1].isupper() and last.lower() not in words.openers
-    return is_name or context.kind in (Kind.ORDINAL, Kind.LEXICON)
+    return is_name or context.kind is Kind.ORDINAL
 
 
 def _street(match: Match, context: Context) -> str | None:
@@ -69,9 +84,17 @@ RULES = (
     ),
     Rule(
         Kind.HOUSE_NUMBER,
-        rf"\d{{1,5}}(?= (?:{_NAME} ){{1,3}}{_KINDS}{END})",
+        _HOUSE,
         lambda m, c: say.pairs(m[0]),
     ),
+    Rule(
+        Kind.OTHER,
+        rf"to(?= {_HOUSE})",
+        ", to",
+        at=["to"],
+        when=lambda c: c.last.isdigit() and c.kind is not Kind.HOUSE_NUMBER,
+    ),
+    Rule(Kind.CODE, rf"\d{{4,6}}{END}(?![.,:/-]\d|%){NEXT_WORD}", _postcode, when=_in_address),
     Rule(
         Kind.DIRECTION,
         rf"([NSEW]{{1,2}})(?:\.(?= \w))?{END}(?!['’])",

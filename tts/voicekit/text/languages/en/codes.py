@@ -5,20 +5,24 @@ import regex
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match
 from voicekit.text.engine.rule import DIGIT, END, GAP, NEXT_WORD, ODD_WORD, Rule, RuleResult
-from voicekit.text.languages.en import capitals, evidence, phones, say, units
+from voicekit.text.languages import tagged
+from voicekit.text.languages.en import capitals, dates, evidence, phones, say, units
 from voicekit.text.languages.en.vocabulary import words
 
 MAX_BARE_DIGITS = 6  # with no commas, a longer number is a code unless it is round
+MIN_CODE_CHARS = 5  # of letters and digits with nothing to announce them
+_NAMED = r"(?:\p{Ll}{2,}+_)++\d{3,}+"  # as gift_card_7815826
+_ISO_DATE = regex.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d")
 _NOT_PREFIXES = capitals.ORDINARY | words.code | words.record
 
 
 def spelled(code: str) -> str:
     """Sign by sign, with a pause between the groups."""
-    groups = (regex.findall(r"[^\W_]|\.", group) for group in regex.split(r"[-–_ ]", code))
-    return ", ".join(
-        " ".join("point" if char == "." else say.digits(char) or char.upper() for char in group)
-        for group in groups
-    )
+    return tagged.spelled(code.replace("_", " "), _name)
+
+
+def _name(char: str) -> str:
+    return "point" if char == "." else say.digits(char) or char.upper()
 
 
 def _is_quantity(match: Match) -> bool:
@@ -30,10 +34,15 @@ def _is_quantity(match: Match) -> bool:
 def _announced(match: Match, context: Context) -> RuleResult | None:
     """After a word that introduces an identifier, unless it is plainly something else."""
     kind, code = evidence.identifier(context), match[0]
+    if code in context.codes and not code.isdigit():
+        return spelled(code)
+    if regex.fullmatch(_NAMED, code):
+        return None
     if code.isalpha():
         return spelled(code) if kind is Kind.CODE and code.lower() not in _NOT_PREFIXES else None
     if regex.search(r"\p{L}", code):
         measure = regex.fullmatch(r"[\d.-]*\d\p{L}{1,3}|[\d-]+-\p{Ll}+|\d\d?-\p{L}+", code)
+        measure = None if regex.fullmatch(r"\d{4}[A-Z]{2}", code) else measure  # a booking's shape
         fits = kind is Kind.CODE or (
             kind is Kind.RECORD and len(code) > 3 and (code.isupper() or code[-3:].isdigit())
         )
@@ -44,6 +53,9 @@ def _announced(match: Match, context: Context) -> RuleResult | None:
         )
     digits, groups = sum(map(str.isdigit, code)), len(regex.split("[-–_]", code))
     continues = evidence.carried(context) is Kind.CODE or match["more"]
+    dated = (match["next"] or "").lower() in dates.MONTH_NAMES or _ISO_DATE.fullmatch(code)
+    if dated and evidence.carried(context) is Kind.CODE:  # as in "ZOTRAM, 12 March"
+        return None
     if (
         ("." in code and (kind is not Kind.CODE or digits < 5))
         or _is_quantity(match)
@@ -62,9 +74,9 @@ def _announced(match: Match, context: Context) -> RuleResult | None:
     if kind is Kind.RECORD:
         # "The Education Order 1986" is a title; "the loan is 5000" is a sum.
         title = len(context.recent) > 1 and all(map(str.istitle, context.recent[-2:]))
-        dated = regex.match(r"(?:1[5-9]|20)\d\d(?!\d)", code) and (groups > 1 or title)
+        year = regex.match(r"(?:1[5-9]|20)\d\d(?!\d)", code) and (groups > 1 or title)
         stated = code.endswith("00") and not context.after(words.record)
-        if (dated and context.count > 2) or stated or (groups == 2 and digits < 5):
+        if (year and context.count > 2) or stated or (groups == 2 and digits < 5):
             return None
     return spelled(code)
 
@@ -76,12 +88,38 @@ def _unannounced(match: Match, context: Context) -> str | None:
     numbers = [run for run in runs if run.isdigit()]
     if len(numbers) in (0, len(runs)):
         return None
-    if code.isupper():
-        longest, hyphens = max(map(len, numbers)), code.count("-")
-        many = (len(runs) > 3 and (hyphens > 1 or longest > 1)) or (hyphens > 1 and longest > 2)
-        return spelled(code) if many or longest > 4 or hyphens > 2 else None
-    is_hash = len(runs) > 2 and regex.fullmatch(r"[\da-f-]{7,}", code)
-    return spelled(code) if is_hash else None
+    longest, hyphens = max(map(len, numbers)), code.count("-")
+    if not code.isupper():
+        is_code = len(runs) > 2 and bool(regex.fullmatch(r"[\da-f-]{7,}", code))
+        is_code = is_code or (len(runs) > 3 and not hyphens and "x" not in runs)
+    elif hyphens:
+        many = len(runs) > 3 and (hyphens > 1 or longest > 1)
+        is_code = many or (hyphens > 1 and longest > 2) or longest > 4 or hyphens > 2
+        is_code = is_code or any(map(_is_code, code.split("-")))
+    else:
+        is_code = _is_code(code)
+    return spelled(code) if is_code or code in context.codes else None
+
+
+def _is_code(text: str) -> bool:
+    """For capitals and digits. A320, UA1234, 500MG and COVID19 are no codes."""
+    runs = regex.findall(r"\d+|\D+", text)
+    if len(runs) != 2 or len(text) < MIN_CODE_CHARS:
+        return len(runs) > 3 or (len(runs) == 3 and len(text) >= MIN_CODE_CHARS)
+    digits, letters = sorted(runs)
+    if len(digits) > 4:
+        return True
+    if text[0].isdigit():
+        is_measure = units.is_unit(letters) or units.is_unit(letters.lower()) or len(letters) < 3
+        return not is_measure
+    if len(letters) < 3 or letters in words.acronyms:
+        return False
+    return len(text) == 6 or digits[0] == "0" or " " not in capitals.read(letters)
+
+
+def _named(match: Match, context: Context) -> str:
+    *names, digits = match[0].split("_")
+    return f"{' '.join(names)}, {spelled(digits)}"
 
 
 def _series(match: Match, context: Context) -> str:
@@ -93,14 +131,17 @@ def _series(match: Match, context: Context) -> str:
 
 def _long(match: Match, context: Context) -> RuleResult:
     number = match[0]
-    named = evidence.mentions(context, words.code) or (
-        context.last.isupper() and context.last.isalpha() and len(context.last) > 1
+    labelled = evidence.introducer(context) in words.labels
+    named = (
+        labelled
+        or evidence.mentions(context, words.code)
+        or (context.last.isupper() and context.last.isalpha() and len(context.last) > 1)
     )
     is_sum = evidence.introducer(context) in words.quantities or evidence.in_formula(context)
     counted = _is_quantity(match) or number.endswith("000") or is_sum
     if counted or (len(number) <= MAX_BARE_DIGITS and not named):
         return Kind.NUMBER, say.cardinal(number)
-    return say.digits(number)
+    return spelled(number)
 
 
 def _label(match: Match, context: Context) -> str | None:
@@ -109,8 +150,10 @@ def _label(match: Match, context: Context) -> str | None:
 
 def _is_labelled(context: Context) -> bool:
     initials = context.kind is Kind.WORD and context.last.isupper() and len(context.spoken) > 2
+    airline = context.kind is Kind.MIXED and len(context.last) == 2  # as in "B6 615"
     return (
         initials
+        or airline
         or evidence.introducer(context) in words.labels
         or evidence.carried(context) is Kind.LABEL
     )
@@ -133,6 +176,7 @@ ANNOUNCED = Rule(
     when=evidence.identifier,
 )
 RULES = (
+    Rule(Kind.CODE, rf"(?<!\w){_NAMED}{_ALONE}(?!_)", _named, at=[ODD_WORD]),
     Rule(
         Kind.CODE,
         rf"\d{{4}}(?: \d{{4}}){{2,}}(?<!(?:(?:19|20)\d\d ?){{3}}){END}",
@@ -155,9 +199,9 @@ RULES = (
     ),
     Rule(
         Kind.CODE,
-        rf"(?<!\w)(?:…|\.\.\.|(?i:x{{4,}}))[ -]?(\d{{4}}){_ALONE}",
+        rf"(?<!\w)(?:…|\.\.\.|(?i:x{{4,}})|x(?=\d))[ -]?(\d{{4}}){_ALONE}",
         lambda m, c: f"{'ending in ' * ('ending' not in c.recent[-2:])}{say.digits(m[1])}",
-        at=["…", ".", "xxxx"],
+        at=["…", ".", "xxxx", "x"],
         when=lambda c: c.count and evidence.mentions(c, words.record, words.cards),
     ),
     Rule(Kind.CODE, rf"0x[\da-fA-F]+{END}", lambda m, c: spelled(m[0])),

@@ -64,20 +64,24 @@ def _day_first(match: Match, context: Context) -> str | None:
     return month and f"{_the(context)}{_days(match, 'the ')} of {month}{_year(match['year'])}"
 
 
-def month_and_day(first: str, second: str) -> tuple[int, int] | None:
-    """The month comes first, as in the US, unless it cannot."""
-    month, day = sorted((int(first), int(second))) if int(first) > 12 else (int(first), int(second))
+def month_and_day(first: str, second: str, day_first: bool = False) -> tuple[int, int] | None:
+    """In the region's order, unless that cannot be."""
+    month, day = map(int, (second, first) if day_first else (first, second))
+    month, day = (day, month) if month > 12 else (month, day)
     return (month, day) if 1 <= month <= 12 and 1 <= day <= DAYS_IN[month - 1] else None
 
 
-def in_figures(first: str, second: str, year: str | None, context: Context) -> str | None:
-    """The words for a date, if it can be one."""
-    if not (found := month_and_day(first, second)):
+def in_figures(
+    first: str, second: str, year: str | None, context: Context, year_first: bool = False
+) -> str | None:
+    """The words for a date, if it can be one. They are in the order that it was written in."""
+    day_first = context.day_first and not year_first
+    if not (found := month_and_day(first, second, day_first)):
         return None
     month, day = MONTHS[found[0] - 1], say.ordinal(found[1])
-    return (f"{month} {day}" if int(first) <= 12 else f"{_the(context)}{day} of {month}") + _year(
-        year
-    )
+    if int(first) > 12 or (day_first and int(second) <= 12):
+        return f"{_the(context)}{day} of {month}{_year(year)}"
+    return f"{month} {day}{_year(year)}"
 
 
 def _in_figures(match: Match, context: Context) -> str | None:
@@ -88,7 +92,8 @@ def _in_figures(match: Match, context: Context) -> str | None:
     doubtful = match["sign"] == "-" or evidence.is_dosing(context)
     if len(match["year"]) == 2 and doubtful and not announced:
         return None
-    said = in_figures(match["a"], match["b"], match["year"], context)
+    year_first = match.start("year") == match.start()
+    said = in_figures(match["a"], match["b"], match["year"], context, year_first)
     return said and said + "," * match[0].endswith("T")
 
 

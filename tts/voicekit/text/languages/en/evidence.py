@@ -44,7 +44,8 @@ def identifier(context: Context) -> Kind | None:
         return carried(context)
     if word in words.phone or (word in ("at", "on", "to", "or") and mentions(context, words.phone)):
         return Kind.PHONE
-    if word in words.code or context.kind is Kind.STATE:
+    in_commas = context.mark == "," and recent[-1:] == ["code"]  # "the door code, 4417, is"
+    if word in words.code or in_commas or context.kind is Kind.STATE:
         return Kind.CODE
     if word in words.record:
         return Kind.CODE if numbered else Kind.RECORD

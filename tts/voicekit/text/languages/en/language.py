@@ -1,5 +1,7 @@
 """English, behind the interface of a language."""
 
+import functools
+
 from voicekit.text.engine.context import Kind
 from voicekit.text.engine.rule import Table
 from voicekit.text.languages.en import (
@@ -8,9 +10,11 @@ from voicekit.text.languages.en import (
     between,
     codes,
     dates,
+    letter_codes,
     medicine,
     money,
     numbers,
+    other_scripts,
     phones,
     plain_words,
     roman,
@@ -25,15 +29,29 @@ from voicekit.text.languages.en import (
 )
 from voicekit.text.languages.en.stops import EnglishStops
 from voicekit.text.languages.en.vocabulary import words
-from voicekit.text.pronunciation import homographs, sounds
+from voicekit.text.pronunciation import dictionary, homographs, sounds
 from voicekit.types import Sound
 
+MONTH_FIRST_REGIONS = ("", "US", "CA", "PH", "PR", "GU", "VI", "AS", "MP", "UM")
+
 _IN_ORDER = (
-    *(web.RULES, phones.RULES, [codes.ANNOUNCED], dates.RULES, weekdays.RULES, times.RULES),
+    *(
+        web.RULES,
+        phones.RULES,
+        [codes.ANNOUNCED, letter_codes.RULE],
+        dates.RULES,
+        weekdays.RULES,
+        times.RULES,
+    ),
     *(money.RULES, medicine.RULES, addresses.RULES, codes.RULES, slashes.RULES, units.RULES),
     *(numbers.RULES, roman.RULES, abbreviations.RULES, between.RULES, symbols.RULES),
-    plain_words.RULES,
+    *(other_scripts.RULES, plain_words.RULES),
 )
+
+
+@functools.lru_cache(maxsize=4096)
+def _known(reading: str) -> tuple[Sound, ...]:
+    return sounds.known(reading, homographs.senses())
 
 
 class English(EnglishStops):
@@ -42,13 +60,19 @@ class English(EnglishStops):
     rules = Table([rule for family in _IN_ORDER for rule in family])
     names_signs, clause_openers, number_words = True, words.clause_openers, words.numbers
 
+    def __init__(self, region: str = "") -> None:
+        self.day_first = region not in MONTH_FIRST_REGIONS
+
+    def is_common_word(self, word: str) -> bool:
+        return dictionary.is_word(word) and word not in sounds.names()
+
     def list_number(self, digits: str) -> str:
         return say.cardinal(digits)
 
     def sounds(self, reading: str, kind: Kind) -> tuple[Sound, ...]:
         if kind in (Kind.LETTER, Kind.CODE, Kind.MIXED):
             return sounds.spelled(reading)
-        return sounds.known(reading) if kind in (Kind.WORD, Kind.CAPITALS) else ()
+        return _known(reading) if kind in (Kind.WORD, Kind.CAPITALS) else sounds.letter_z(reading)
 
     def given_sounds(self, reading: str, spelled: bool) -> tuple[Sound, ...]:
         return sounds.spelled(reading) if spelled else sounds.respelled(reading)
@@ -57,8 +81,12 @@ class English(EnglishStops):
         return kind in (Kind.WORD, Kind.CAPITALS) and homographs.occur_in(reading)
 
     def say_as(self, kind: str, form: str, text: str) -> str | None:
+        if kind == "nato":
+            return say_as.nato(text)
         if kind not in say_as.READERS:
             return super().say_as(kind, form, text)
+        if kind == "date" and self.day_first:
+            return say_as.date(text, form, "dmy")
         return say_as.READERS[kind](text, form) if text.replace("−", "-").isascii() else None
 
     def character(self, char: str) -> str:

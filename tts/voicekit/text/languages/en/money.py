@@ -2,14 +2,16 @@
 
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match
-from voicekit.text.engine.rule import END, GAP, NEXT_WORD, ODD_WORD, SPACE, Rule, either
+from voicekit.text.engine.rule import END, GAP, NEXT_WORD, SPACE, Rule, either
 from voicekit.text.languages.en import say
 from voicekit.text.languages.en.evidence import modifies
 from voicekit.text.languages.en.vocabulary import rows, tables
 
 _SIGNS = "$€£¥₹₩₽₿₺₪₦₱"
-_CODES = either(code for code in rows.currencies if code.isalpha())
-_SIGN = rf"(?P<currency>(?:US|CA|AU|NZ|HK|[CASR])\$|[{_SIGNS}]|{_CODES})(?:(?<=Rs)\.)?{SPACE}?"
+_LETTERED = [code for code in rows.currencies if code.isalpha()]
+_DOLLARS = ("US", "CA", "AU", "NZ", "HK", "C", "A", "S", "R")  # as in US$
+_CODES = either(_LETTERED)
+_SIGN = rf"(?P<currency>{either(_DOLLARS)}\$|[{_SIGNS}]|{_CODES})(?:(?<=Rs)\.)?{SPACE}?"
 _SCALE = rf"(?:{GAP}?(?P<scale>(?i:{either(tables.scales)})){END}(?![-'’]\p{{L}}))?"
 # In "$5-10" the currency serves both. In "$5-$10" each has its own, and the dash is a symbol.
 _AMOUNT = (
@@ -25,7 +27,8 @@ def _money(match: Match, context: Context, as_adjective: bool = False) -> str:
     several = one if as_adjective else several
     amount, until, scale = match["amount"], match["until"], match["scale"]
     whole, _, fraction = say.plain(amount).partition(".")
-    if until or scale or len(fraction.rstrip("0")) > (2 if small else 0):
+    is_rate = match["currency"].isalpha() and not int(whole or 0)  # "cents" would not say whose
+    if until or scale or is_rate or len(fraction.rstrip("0")) > (2 if small else 0):
         upper = until and f"to {say.decimal(until)}"
         return say.phrase(
             say.decimal(amount), upper, scale and tables.scales[scale.lower()], several
@@ -38,7 +41,7 @@ def _money(match: Match, context: Context, as_adjective: bool = False) -> str:
     return f"{main} and {change}" if units else change
 
 
-_STARTS = (*_SIGNS, ODD_WORD, "rs")
+_STARTS = (*_SIGNS, *map(str.lower, (*_LETTERED, *_DOLLARS)))
 RULES = (
     Rule(
         Kind.MONEY,

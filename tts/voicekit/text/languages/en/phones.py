@@ -5,6 +5,7 @@ import regex
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match
 from voicekit.text.engine.rule import DIGIT, END, NEXT_WORD, Rule
+from voicekit.text.languages import tagged
 from voicekit.text.languages.en import evidence, say
 from voicekit.text.languages.en.vocabulary import tables
 
@@ -12,8 +13,8 @@ from voicekit.text.languages.en.vocabulary import tables
 def in_groups(number: str, part: str | None = None) -> str:
     """Digit by digit, with a pause between the groups. With `part`, only that start of it."""
     groups = regex.findall(r"\d+", number)
-    if len(groups) == 1 and len(number) == 10:
-        groups, part = [number[:3], number[3:6], number[6:]], None
+    if len(groups) == 1 and number.isdigit():
+        groups, part = tagged.in_groups(number), None
     read = [say.digits(group) for group in groups]
     for index, group in enumerate(groups[:2]):
         if (

@@ -4,7 +4,7 @@ import regex
 
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match, behind
-from voicekit.text.engine.rule import ANY_WORD, END, LETTER, NEXT_WORD, ODD_WORD, UNSPACED_RUN, Rule
+from voicekit.text.engine.rule import ANY_WORD, END, NEXT_WORD, ODD_WORD, Rule, as_written
 from voicekit.text.languages.en import capitals, say
 from voicekit.text.languages.en.vocabulary import words
 
@@ -12,7 +12,9 @@ from voicekit.text.languages.en.vocabulary import words
 def _part(match: Match) -> str:
     read = capitals.read(match[1])
     ending = match[2] or ""
-    if ending == "s" and " " in read:
+    if (
+        ending == "s" and " " in read and read[-1] in "AIU"
+    ):  # lest it be taken for "as", "is" or "us"
         ending = "'s"
     return read + ending
 
@@ -59,9 +61,16 @@ def _letter_a(match: Match, context: Context) -> str | None:
     return None if in_heading and not context.after(words.letter_labels) else "A"
 
 
+_LATIN = r"(?:(?=[\p{Latin}\p{Greek}\p{Common}\p{Inherited}])[\p{L}\p{M}])"
 _ALONE = r"A(?![\p{L}\p{N}#]|['’.-]\p{L})"
 RULES = (
     *capitals.RULES,
+    Rule(
+        Kind.LETTER,
+        rf"(?:[A-Za-z](?:-[A-Za-z]){{2,}}+|[A-Z]-[A-Z]){END}(?!-\p{{L}})",
+        lambda m, c: say.letters(m[0]),
+        at=[ODD_WORD],
+    ),
     Rule(
         Kind.LETTER,
         rf"{_ALONE}(?=[,.;:!?)+-]| (?:is|and|or|was|to|through|vs|as|for|[B-HJ-Z]){END}(?!-))",
@@ -77,6 +86,6 @@ RULES = (
         at=[ODD_WORD],
     ),
     Rule(Kind.MIXED, rf"(?!x\d)[A-Za-z]+\d[A-Za-z\d]*+{END}(?![.,]\d)", _mixed, at=[ODD_WORD]),
-    Rule(Kind.WORD, rf"{LETTER}{{1,100}}+(?:['’-]{LETTER}{{1,100}}+)*", _word, at=[ANY_WORD]),
-    UNSPACED_RUN,
+    Rule(Kind.WORD, rf"{_LATIN}{{1,100}}+(?:['’-]{_LATIN}{{1,100}}+)*", _word, at=[ANY_WORD]),
+    Rule(Kind.WORD, r"\p{L}", as_written, at=[ANY_WORD]),
 )

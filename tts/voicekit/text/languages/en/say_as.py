@@ -8,7 +8,7 @@ import regex
 from voicekit.text.languages import tagged
 from voicekit.text.languages.en import phones, say
 from voicekit.text.languages.en.symbols import NAMES
-from voicekit.text.languages.en.vocabulary import MONTHS
+from voicekit.text.languages.en.vocabulary import MONTHS, tables
 
 _SIGNS = NAMES | {"@": "at"}
 _NUMBER = regex.compile(rf"(?P<sign>[-−])?(?P<number>{say.NUMBER})")
@@ -21,6 +21,16 @@ def character(char: str) -> str:
     if char.isdigit():
         return say.digits(char)
     return _SIGNS.get(char) or unicodedata.name(char, "").lower()
+
+
+def nato(text: str) -> str:
+    """As "B as in Bravo", with a pause after each sign."""
+
+    def name(char: str) -> str:
+        word = tables.nato.get(char.upper())
+        return f"{char.upper()} as in {word}" if word else character(char)
+
+    return tagged.spelled(text, name, ", ")
 
 
 def _digits(text: str, form: str) -> str:
@@ -58,8 +68,9 @@ def _time(text: str, form: str) -> str | None:
     return say.phrase(say.cardinal(hour % 12 or 12), minutes, half)
 
 
-def _date(text: str, form: str) -> str | None:
-    if not (parts := tagged.date_fields(text, form, "mdy")):
+def date(text: str, form: str, usual: str = "mdy") -> str | None:
+    """`usual` is the order of its fields, where `form` gives none."""
+    if not (parts := tagged.date_fields(text, form, usual)):
         return None
     day, month, year = parts
     name = month and MONTHS[int(month) - 1]
@@ -74,5 +85,5 @@ READERS: dict[str, Callable[[str, str], str | None]] = {
     "ordinal": _ordinal,
     "telephone": _telephone,
     "time": _time,
-    "date": _date,
+    "date": date,
 }

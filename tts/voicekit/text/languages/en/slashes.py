@@ -129,7 +129,7 @@ def _beside(pair: _Pair, context: Context, plural: bool) -> dict[Kind, object]:
 
 def _around(pair: _Pair, context: Context) -> dict[Kind, object]:
     other = regex.match(r"(?:or|and|to|through|[-–]) ?(\d\d?)/(\d\d?)(?!\d)", " ".join(pair.ahead))
-    paired = other and dates.month_and_day(*other.groups())
+    paired = other and dates.month_and_day(other[1], other[2])
     dated = evidence.mentions(context, words.time, words.expiry)
     compared = not words.math.isdisjoint(pair.ahead)
     timed = context.after(words.time_prepositions)
@@ -143,6 +143,13 @@ def _around(pair: _Pair, context: Context) -> dict[Kind, object]:
     }
 
 
+def _spaced(match: Match, context: Context) -> RuleResult | None:
+    """With spaces, a slash may also part two things. So it takes evidence of a score."""
+    pair = _Pair(match)
+    is_score = _kind(pair, context) is Kind.SCORE and not evidence.in_formula(context)
+    return f"{say.decimal(pair.a)} out of {say.decimal(pair.b)}" if is_score else None
+
+
 _AHEAD = rf"(?=(?P<ahead>(?:(?:{GAP}|(?=[-–\p{{L}}]))[^\s.,;:!?()]++){{0,2}}))"
 RULES = (
     Rule(
@@ -154,6 +161,11 @@ RULES = (
         Kind.NUMBER,
         rf"(?<![/\d])(?P<a>{say.NUMBER})/(?P<b>(?>{say.NUMBER}))(?![/:]\d){_AHEAD}",
         _read,
+    ),
+    Rule(
+        Kind.SCORE,
+        rf"(?P<a>{say.NUMBER}) / (?P<b>(?>{say.NUMBER}))(?! ?[/:=] ?\d){_AHEAD}",
+        _spaced,
     ),
     Rule(
         Kind.STRENGTH,

@@ -8,7 +8,6 @@ from voicekit.text.engine.directives import PLACEHOLDER
 from voicekit.text.engine.stops import next_word
 from voicekit.text.languages.en.vocabulary import tables, words
 from voicekit.text.languages.language import Language
-from voicekit.text.lexicon import is_capital
 
 _DOTTED = regex.compile(r"(?:\p{L}{1,2}\.)+\p{L}")
 _TRAILING = {*words.trailing_abbreviations, *tables.phrases, *tables.streets, "a.m", "p.m"}
@@ -40,7 +39,7 @@ class EnglishStops(Language):
             return stop[0] != "." or not following.islower()
         if following == PLACEHOLDER:
             return often_last
-        if not is_capital(following):
+        if not following.isupper():
             return False
         word, dotted = next_word(text, stop)
         if word.lower() in words.openers and not (dotted and len(word) == 1):

@@ -51,6 +51,12 @@ def _race_time(match: Match, context: Context) -> str:
     return f"{_count(int(match[1]), 'minute')} {say.decimal(match[2])} seconds"
 
 
+def _follows_a_time(context: Context) -> bool:
+    """As timetables mark an arrival: 03:00+1. After UTC or GMT, the number is an offset."""
+    zoned = context.last.endswith(("ST", "DT")) and context.words_since_number == 1
+    return context.kind is Kind.TIME or (zoned and context.number_kind is Kind.TIME)
+
+
 def _count(number: int, unit: str) -> str:
     return f"{say.cardinal(number)} {unit}{'s' * (number != 1)}"
 
@@ -82,6 +88,13 @@ RULES = (
         Kind.OTHER,
         rf"(\d{{1,3}})m ?([0-5]?\d)s{END}",
         lambda m, c: f"{_count(int(m[1]), 'minute')} {_count(int(m[2]), 'second')}",
+    ),
+    Rule(
+        Kind.OTHER,
+        rf"(?:(?P<open>\()?\+([12])(?: days?)?|⁺([¹²])){END}(?(open)\))(?![.,:]\d|[ (-]+\d{{3}})",
+        lambda m, c: "the next day" if (m[2] or m[3]) in "1¹" else "two days later",
+        at="+(⁺",
+        when=_follows_a_time,
     ),
     Rule(Kind.OTHER, rf"(?i:([ap])\.m){END}", lambda m, c: f"{m[1].lower()} m", at="ap"),
 )
