@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from serving import KEY, LONG, TEXT, Cable, says, served
 from support import VOICES, contrast, hear, plain, scrolls_sideways, smallest_text_px, token
+from voicekit import llm
 from voicekit.chat.process import available
 from voicekit.models import tts
 
@@ -180,6 +181,12 @@ def test_a_reply_that_is_asked_for_again(visit, fake_llm, monkeypatch, same):
     first = "The small hotel stands behind the old church. The k"
     second = TEXT if same else "Walk down the hill to the river. Then take the little boat over it."
     fake_llm.script = [token(first), 20]
+
+    def answer_the_probe(self, body):
+        if body["messages"] == llm.PROBE:
+            self.script = [token("OK"), "data: [DONE]\n\n"]
+
+    fake_llm.answer = answer_the_probe
     with served("--max-calls=3") as server, Cable(server) as cable:
         page = visit(cable.server)
         say(page, "Where is it?", "#ask")
