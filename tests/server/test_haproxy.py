@@ -121,6 +121,7 @@ def test_killing_one_ends_only_its_own_streams(farm, stack):
     front, one, _ = farm
     lost, kept = one_on_each(farm, stack)
     one.process.kill()
+    one.process.wait()  # until then, a port of its may still take a connection
     with pytest.raises(ConnectionClosed):
         lost.until(type="done")
     assert speaks(front)
