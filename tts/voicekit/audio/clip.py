@@ -1,12 +1,15 @@
 """A stretch of speech, and the words in it."""
 
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 Samples = NDArray[np.float32]
+
+_ENDING = re.compile(r"\W{1,8}\Z")
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,12 @@ class Word:
     span: tuple[int, int]
     start_s: float
     end_s: float
+    # Punctuation that belongs to it but is not in `text`, as with the "?" of "**Friday**?".
+    detached: str = field(default="", repr=False, compare=False)
+
+
+class ToneWord(Word):
+    """Keys that are sent as tones. Half of them, or some twice, would dial another number."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +41,12 @@ class Audio:
         """`array` as a list of floats."""
         samples: list[float] = self.array.tolist()
         return samples
+
+
+def ends_with(word: Word, marks: str) -> bool:
+    """Whether the punctuation after a word has one of these marks."""
+    ending = _ENDING.search(word.text + word.detached)
+    return bool(ending and set(ending[0]) & set(marks))
 
 
 def joined(parts: list[Samples]) -> Samples:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from voicekit.audio.clip import Samples, Word, joined
+from voicekit.audio.clip import Samples, ToneWord, Word, ends_with, joined
 
 FADE_S = 0.01
 MAX_PHRASE_S = 2.5  # going back further than this would try the listener's patience
 KEPT_S = 10.0  # of what was taken: a phrase, and what a transport may drop unplayed
-_PHRASE_ENDS = tuple(",;:.!?…。，、！？")
+_PHRASE_ENDS = ",;:.!?…。，、！？"
 
 
 class ReplayBuffer:
@@ -39,7 +39,7 @@ class ReplayBuffer:
         """The speech's next samples, and the words that start in them."""
         old = max(0, self._at - self._origin - round(KEPT_S * self._rate))
         self._samples, self._origin = joined([self._samples[old:], samples]), self._origin + old
-        while self._words and self._words[0].start_s * self._rate < self._origin:
+        while self._words and self._words[0].end_s * self._rate <= self._origin:
             self._words.popleft()
         self._words += words
         self._unreported += words
@@ -60,6 +60,13 @@ class ReplayBuffer:
         while self._unreported and (all_of_them or self._unreported[0].start_s < self.position_s):
             words.append(self._unreported.popleft())
         return tuple(words)
+
+    def in_tones(self, cut_s: float) -> bool:
+        """Whether a pause here would cut keypad tones short, and so must wait."""
+        return any(
+            isinstance(word, ToneWord) and word.start_s < self.position_s and cut_s < word.end_s
+            for word in self._words
+        )
 
     def pause(self, cut_s: float) -> Samples:
         """Go back to where the speech should resume, and give a few samples that fade it out.
@@ -93,4 +100,4 @@ class ReplayBuffer:
 
 
 def _ends_phrase(word: Word) -> bool:
-    return word.text.rstrip("\"'”’»)").endswith(_PHRASE_ENDS)
+    return isinstance(word, ToneWord) or ends_with(word, _PHRASE_ENDS)

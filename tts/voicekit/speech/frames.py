@@ -57,7 +57,7 @@ class Frames:
         """The next frame, if one is ready. The speech's error is raised after the last."""
         state, framer = self.state, self._framer
         state.check_process()
-        self.ended, self._saw_pause = state.interrupted, state.paused
+        self.ended, self._saw_pause = state.interrupted, self._paused()
         if self.ended:
             return None
         if self._saw_pause:
@@ -72,6 +72,15 @@ class Frames:
             self.ended = True
             state.reach(Stage.COLLECTED)
         return frame
+
+    @property
+    def made_s(self) -> float:
+        """How much audio there has been so far, with what has not been taken yet."""
+        return self._queue.emitted_s
+
+    def in_tones(self, cut_s: float) -> bool:
+        """Whether keypad tones have been taken that are not over by this place."""
+        return self._framer.buffer.in_tones(cut_s)
 
     def fade_out(self, cut_s: float) -> Frame | None:
         """The last frame before a pause here, if there was sound. The next goes back a little."""
@@ -125,6 +134,9 @@ class Frames:
         if self._started:
             self.close()
 
+    def _paused(self) -> bool:
+        return self.state.paused and not self.in_tones(self._framer.buffer.position_s)
+
     def _has_news(self) -> bool:
-        changed = self.state.interrupted or self.state.paused != self._saw_pause
+        changed = self.state.interrupted or self._paused() != self._saw_pause
         return changed or (not self._saw_pause and self._queue.has_news())

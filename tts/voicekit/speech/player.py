@@ -74,11 +74,13 @@ class Player:
     def _fill(self, out: Samples, count: int, *_: object) -> None:
         state, jitter, replay = self._state, self._jitter, self._replay
         with self._lock:
-            taken, underruns, paused = jitter.taken, jitter.underruns, state.paused
+            taken, underruns = jitter.taken, jitter.underruns
+            cut_s = replay.position_s - jitter.level / self._rate
+            paused = state.paused and not replay.in_tones(cut_s)
             if state.interrupted:
                 jitter.clear()
             elif paused:
-                fade = replay.pause(cut_s := replay.position_s - jitter.level / self._rate)
+                fade = replay.pause(cut_s)
                 state.playhead.rewind(cut_s, replay.position_s)
                 jitter.clear()
                 jitter.push(fade[:count])

@@ -64,7 +64,9 @@ class Speech:
         self._reader: SourceReader | None = None
         self._maker: SynthesisThread | Audio
         if isinstance(source, Audio):
-            self._maker = _checked(source, options)
+            if options.speed != 1:
+                raise InputError("an Audio has its speed already: give speed when you make it")
+            self._maker = checked_audio(source)
             self._rate = self._maker.sample_rate
             return
         self._maker = SynthesisThread(options, state, self._text, self._audio)
@@ -232,10 +234,9 @@ class RawSpeech(Speech):
         self._pushing().control(Control.MARK)
 
 
-def _checked(audio: Audio, options: Options) -> Audio:
+def checked_audio(audio: Audio) -> Audio:
+    """A user's own, with mono float32 samples."""
     rate = audio.sample_rate
-    if options.speed != 1:
-        raise InputError("an Audio has its speed already: give speed when you make it")
     if not (isinstance(rate, int | np.integer) and 8000 <= rate <= 192000):
         raise InputError(f"an Audio's sample_rate must be from 8000 to 192000, not {rate!r}")
     return Audio(mono(audio.array), int(rate), tuple(audio.words))
@@ -245,7 +246,7 @@ def _queue_recording(audio: Audio, state: SpeechState, queue: AudioQueue) -> Non
     """Its text is its words, with a space wherever the source had anything between two."""
     end = 0
     for word in audio.words:
-        state.transcript.add(" " * (word.span[0] != end), word)
+        state.transcript.add(" " * (word.span[0] != end) + word.text + word.detached, word)
         end = word.span[1]
     if len(audio.array):
         state.transcript.log("audio", time.perf_counter())

@@ -32,6 +32,8 @@ class SpeechState:
         self.paused = False
         self.error: BaseException | None = None  # the consumer raises it, after the last audio
         self.work_s = 0.0  # the time that synthesis has had a core for
+        # How many `<dtmf>` tags have been written, and how many of those synthesis is past.
+        self.tone_tags = self.tone_tags_made = 0
         self.on_interrupt: Callable[[], None] = lambda: None
         self._reached: dict[Stage, object] = {}
         self._pid = os.getpid()

@@ -97,7 +97,7 @@ class SynthesisThread:
 
     def _next(self) -> Action:
         """Read the text that has come, and decide."""
-        items = self._word_queue.items
+        items, tone_tags = self._word_queue.items, self._state.tone_tags
         while self._must_read() or (self._wants_text() and len(items) < READ_AHEAD_WORDS):
             self._made_all = False
             match self._text.take():
@@ -108,6 +108,8 @@ class SynthesisThread:
                 case (control, _):
                     self._synthesizer.flush(cut=True)
                     self._at_mark = control is Control.MARK
+        if tone_tags and not self._text and not any(item.keys for item in items):
+            self._state.tone_tags_made = tone_tags
         self._scheduler.queue_s = CORE_SLOTS.wait_s
         return self._synthesizer.next()
 

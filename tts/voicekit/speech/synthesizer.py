@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from voicekit.audio.clip import Audio, Samples, Word, joined
+from voicekit.audio import tones
+from voicekit.audio.clip import Audio, Samples, ToneWord, Word, joined, split
 from voicekit.speech import shaping
 from voicekit.speech.audio_queue import Gap
 from voicekit.speech.scheduler import Flush, Push, Scheduler
@@ -18,13 +19,19 @@ from voicekit.voices.stream import FADE_LEAD_S, VoiceStream, Wait, Window, Work
 # On top of the 0.1 to 0.2 s of silence that a voice leaves around a sentence.
 PAUSES_S = {"sentence": 0.18, "paragraph": 0.5}
 MAX_DECAY_S = 0.1  # before a timed pause, what sounds later than this after a word is a breath
-SILENCE_WINDOW_S = 0.5
+WINDOW_S = 0.5  # of a pause or of tones
 
 
 class Silence(NamedTuple):
     """A pause that a tag asked for."""
 
     seconds: float
+
+
+class Keys(NamedTuple):
+    """Keypad tones that a tag asked for."""
+
+    keys: str
 
 
 class Starved(NamedTuple):
@@ -37,7 +44,7 @@ class Done:
     """All has been said."""
 
 
-Action = Window | Work | Wait | Silence | Flush | Starved | Done
+Action = Window | Work | Wait | Silence | Keys | Flush | Starved | Done
 
 
 class Sink(Protocol):
@@ -99,6 +106,8 @@ class Synthesizer:
         self._leave_out()
         if not self._utterance and word_queue.pause_s:
             return Silence(word_queue.pause_s)
+        if not self._utterance and word_queue.items and word_queue.items[0].keys:
+            return Keys(word_queue.items[0].keys)
         if not self._utterance and word_queue.ended and not word_queue.items:
             return Done()
         action, lead_s = self._pull()
@@ -120,6 +129,8 @@ class Synthesizer:
             self._take(action.make() if isinstance(action, Work) else action, start_s)
         elif isinstance(action, Silence):
             self._silence(action.seconds)
+        elif isinstance(action, Keys):
+            self._dial(action.keys)
         elif isinstance(action, Flush):
             self.flush(cut=False)
         elif isinstance(action, Starved):
@@ -150,7 +161,8 @@ class Synthesizer:
         """All so far was a model's thinking. What the consumer has not collected is not said."""
         if taken := self._sink.take_back():
             self._emitted -= sum(len(audio.array) for audio in taken)
-            self._transcript.take_back(sum(len(audio.words) for audio in taken))
+            count = sum(len(audio.words) for audio in taken)
+            self._transcript.take_back(count, self._emitted / self._rate)
             self._emit(shaping.faded_out(taken[0].array, self._rate))
         if self._utterance and taken:
             self._utterance.faded = True
@@ -194,10 +206,23 @@ class Synthesizer:
 
     def _silence(self, seconds: float) -> None:
         """The silence that the voice has left after its last word is a part of it."""
-        left, size = round(seconds * self._rate) - self._quiet, round(SILENCE_WINDOW_S * self._rate)
+        left, size = round(seconds * self._rate) - self._quiet, round(WINDOW_S * self._rate)
         for at in range(0, left, size):
             self._emit(np.zeros(min(size, left - at), np.float32))
         self._word_queue.pause_s, self._quiet, self._timed_pause = 0.0, 0, True
+
+    def _dial(self, keys: str) -> None:
+        """The tones are ours and not the voice's, so no speed or volume applies to them."""
+        audio = Audio(tones.dialed(keys, self._rate), self._rate)
+        start_s, end_s = self._emitted / self._rate, (self._emitted + len(audio.array)) / self._rate
+        quote = self._word_queue.quote(0)
+        word = ToneWord(quote.text, quote.span, start_s, end_s, quote.detached)
+        self._transcript.add(quote.passage, word)
+        self._transcript.log("chunk", self._clock(), word.text)
+        for count, window in enumerate(split(audio, WINDOW_S)):
+            self._emit(window.array, () if count else (word,))
+        self._quiet, self._timed_pause = 0, False
+        self._word_queue.pop(1)
 
     def _take(self, window: Window, start_s: float) -> None:
         utterance = self._utterance
@@ -245,10 +270,10 @@ class Synthesizer:
         return shaping.at_volumes(samples, list(zip(starts_s, volumes, strict=True)), self._rate)
 
     def _quote(self, utterance: _Utterance, index: int) -> Word:
-        lead_in, text, span = self._word_queue.quote(index)
+        text, span, detached, passage = self._word_queue.quote(index)
         start_s, end_s = (utterance.origin / self._rate + s for s in utterance.times_s[index])
-        word = Word(text, span, max(start_s, utterance.onset / self._rate), end_s)
-        self._transcript.add(lead_in, word)
+        word = Word(text, span, max(start_s, utterance.onset / self._rate), end_s, detached)
+        self._transcript.add(passage, word)
         return word
 
     def _emit(self, samples: Samples, words: tuple[Word, ...] = ()) -> None:

@@ -7,6 +7,7 @@ from enum import Enum
 
 from voicekit.errors import InputError, VoicekitError
 from voicekit.speech.state import SpeechState, Stage
+from voicekit.text.markup import dtmf
 from voicekit.text.markup.debris import END_OF_THINKING
 
 TAG_CHARS = 16  # more than the tag that ends thinking has
@@ -77,6 +78,8 @@ class TextQueue:
                 self._thinking_chars = self._chars - after
             slices = range(0, len(text), SLICE_CHARS)
             self._queue.extend((text[at : at + SLICE_CHARS], now_s) for at in slices)
+            ends = (found.end() for found in dtmf.CLOSER.whole.finditer(recent))
+            self._state.tone_tags += sum(len(recent) - end < len(text) for end in ends)
             self._state.synthesis.ring()
 
     def control(self, control: Control) -> None:

@@ -5,10 +5,11 @@ from array import array
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from voicekit.audio.clip import Word
+from voicekit.audio.clip import ToneWord, Word, ends_with
 from voicekit.text.markup.excerpt import closed
 
 MAX_EVENTS = 10_000  # after this many, only the last few kinds are still recorded
+_QUESTION_MARKS = "?？؟"
 _FINAL_EVENTS = ("source_done", "interrupted", "done")
 
 
@@ -29,6 +30,9 @@ class Transcript:
 
     def __init__(self, origin_s: float) -> None:
         self.words: list[Word] | None = None  # they are kept only for one who puts a list here
+        # When each question ends, and the last word, and the last keypad tones.
+        self.questions_s = array("d")
+        self.words_end_s = self.tones_end_s = 0.0
         self._origin_s = origin_s
         self._events: list[Event] = []
         # The text, where each word ends in it, and when half of each has been played.
@@ -44,17 +48,27 @@ class Transcript:
         if len(self._events) < MAX_EVENTS or name in _FINAL_EVENTS:
             self._events.append(Event(name, 1000 * (at_s - self._origin_s), text))
 
-    def add(self, lead_in: str, word: Word) -> None:
-        """Record a word, and the text between it and the one before."""
+    def add(self, passage: str, word: Word) -> None:
+        """Record a word, and the text from the end of the one before to the end of this one."""
         text, ends, middles_s = self._said
         if self.words is not None:
             self.words.append(word)
-        text.write(lead_in + word.text)
+        if isinstance(word, ToneWord):
+            self.tones_end_s = word.end_s
+        elif ends_with(word, _QUESTION_MARKS):
+            self.questions_s.append(word.end_s)
+        self.words_end_s = word.end_s
+        text.write(passage)
         ends.append(text.tell())
         middles_s.append((word.start_s + word.end_s) / 2)  # last: `heard` counts these
 
-    def take_back(self, count: int) -> None:
-        """The last words will not be said after all."""
+    def take_back(self, count: int, end_s: float) -> None:
+        """The last words will not be said after all, and the audio now ends at `end_s`."""
+        self.questions_s = self.questions_s[: bisect_right(self.questions_s, end_s)]
+        self.words_end_s, self.tones_end_s = (
+            min(self.words_end_s, end_s),
+            min(self.tones_end_s, end_s),
+        )
         (text, ends, middles_s), kept = self._said, io.StringIO(newline="")
         left = len(ends) - count
         kept.write(text.getvalue()[: ends[left - 1] if left else 0])

@@ -7,24 +7,22 @@ import regex
 
 from voicekit.text.engine.context import Kind
 from voicekit.text.engine.directives import Pause, Retraction
-from voicekit.text.engine.elements import Boundary, Element, SpokenWord
+from voicekit.text.engine.elements import Boundary, Element, SpokenWord, Tones
 from voicekit.text.frontend import FrontEnd
 from voicekit.text.lexicon import Entries
 from voicekit.text.pronunciation import homographs
+from voicekit.text.quotes import Quote, Quoter
 from voicekit.types import Reading
 
 MAX_UTTERANCE_CHARS = 320  # as spoken, about 55 words; the encoder's cost is quadratic
 DICTATION_RATE = 0.75  # of a code, against the words around it; chosen by bench/codes.py
 
-_OPENING = regex.compile(r"(?r)[\"'“‘«(¿¡]*")
-_CLOSING = regex.compile(r"[.,;:!?…\"'”’»)。！？，、；：।؟،]*")
 # The end of a text that more of a number may follow: "$18.", "1,", "5 m", "2 mil", "-".
 _OPEN_NUMBER = regex.compile(
     r"(?r)(?:\d(?P<mark>(?<!\.\d+)\.|[,:/-])?|\d *(?:\p{L}{0,3}|(?i:[mbt]r?ill?i?o?|thou\w{0,3}))"
     r"|\p{Sc} ?|(?<!\S)[-−.])\Z"
 )
 _NOT_AMOUNTS = (Kind.CODE, Kind.PHONE, Kind.DATE, Kind.TIME, Kind.LABEL)
-_HIDDEN = "\0"  # stands for each character of a block that was left out
 
 
 @dataclass
@@ -38,6 +36,7 @@ class QueuedWord:
     pause_s: float = 0.0  # the silence that tags ask for after it
     following: str = ""  # the next word
     pace: float = 1.0  # on top of the rate that tags ask for
+    keys: str = ""  # if any, it is no word but keypad tones, and an utterance of its own
 
     @property
     def spoken(self) -> str:
@@ -77,11 +76,11 @@ class WordQueue:
         self._front = FrontEnd(language, lexicon)
         self.rules = self._front.rules
         self._open: list[Element] | None = []
-        self._source, self._origin = "", 0  # what has not been quoted yet, and where it starts
+        self._quoter = Quoter()
 
     def feed(self, text: str) -> None:
         """Add text."""
-        self._source += text
+        self._quoter.text += text
         self.flushed, self._open = False, None
         self._settle(self._front.feed(text))
 
@@ -107,7 +106,7 @@ class WordQueue:
 
     def ends_in_open_number(self) -> bool:
         """Whether a flush might settle an amount that the next token would change."""
-        found, likely = _OPEN_NUMBER.search(self._source[-40:]), self.likely()
+        found, likely = _OPEN_NUMBER.search(self._quoter.text[-40:]), self.likely()
         is_whole = (
             found
             and found["mark"] in (".", ",")
@@ -123,12 +122,7 @@ class WordQueue:
 
     def take_silenced(self) -> list[str]:
         """Each block that has been left out since the last call. None of it is quoted later."""
-        blocks = []
-        for span in self._front.take_silenced():
-            text, (start, end) = self._source, (max(0, at - self._origin) for at in span)
-            blocks.append(text[start:end].replace(_HIDDEN, ""))
-            self._source = text[:start] + _HIDDEN * (end - start) + text[end:]
-        return blocks
+        return [self._quoter.hide(span) for span in self._front.take_silenced()]
 
     def certain(self, likely: Sequence[QueuedWord]) -> int:
         """How many items can no longer change. A homograph does not rely on half a word."""
@@ -159,34 +153,16 @@ class WordQueue:
         self.pause_s = self.previous.pause_s
         del self.items[:count]
 
-    def quote(self, index: int) -> tuple[str, str, tuple[int, int]]:
-        """An item as written: what leads up to it, its text with its punctuation, and that span.
-
-        Each item is quoted once, in order. Blocks that were hidden are not in the lead-in.
-        """
-        item, text, origin = self.items[index], self._source, self._origin
-        start, end = (max(0, offset - origin) for offset in item.span)
-        following = self.items[index + 1 : index + 2]
-        limit = max(end, following[0].span[0] - origin) if following else len(text)
-        opening, closing = _OPENING.match(text, 0, start), _CLOSING.match(text, end, limit)
-        assert opening and closing
-        start, end = opening.start(), closing.end()
-        lead_in = text[:start]
-        opens = item.word.opens
-        if opens and regex.search(rf"<\w|{_HIDDEN}", text[: max(0, opens - origin)]):
-            lead_in = " " + lead_in[opens - origin :].lstrip()
-        self._source, self._origin = text[end:], origin + end
-        return (
-            lead_in.replace(_HIDDEN, ""),
-            text[start:end].replace(_HIDDEN, ""),
-            (origin + start, origin + end),
-        )
+    def quote(self, index: int) -> Quote:
+        """An item as it was written. Each is quoted once, in order."""
+        word, *following = (item.word for item in self.items[index : index + 2])
+        return self._quoter.quote(word, following[0] if following else None)
 
     def _settle(self, elements: list[Element]) -> None:
         self.pause_s += self._apply(elements, self.items, self.previous)
         for at, element in enumerate(elements):
             if isinstance(element, Retraction):
-                reply = sum(isinstance(later, SpokenWord) for later in elements[at:])
+                reply = sum(isinstance(later, SpokenWord | Tones) for later in elements[at:])
                 self.thinking = len(self.items) - reply
 
     def _apply(
@@ -202,6 +178,10 @@ class WordQueue:
                     last.cut |= self._one_rate and last.word.prosody.rate != element.prosody.rate
                 dictated = element.kind is Kind.CODE and not self._one_rate
                 items.append(QueuedWord(element, pace=DICTATION_RATE if dictated else 1.0))
+            elif isinstance(element, Tones):
+                if last:
+                    last.cut = True
+                items.append(QueuedWord(SpokenWord("", element.span), cut=True, keys=element.keys))
             elif isinstance(element, Pause):
                 pause_s += 0 if items else element.seconds
                 if last:

@@ -95,6 +95,9 @@ class Voice(ABC):
         queue.end()
         queue.drop_thinking()
         while items := queue.items[: queue.closed() or None]:
+            queue.pop(len(items))
+            if items[0].keys:
+                continue
             readings = final_readings(items)
             for item, reading, ipa in zip(items, readings, self.phonemes(readings), strict=True):
                 written, source = (
@@ -102,7 +105,6 @@ class Voice(ABC):
                     item.word.given_by or self.source(reading),
                 )
                 found.append(Pronunciation(written, item.span, item.spoken, ipa, source))
-            queue.pop(len(items))
         return found
 
     def word_queue(self, lexicon: Entries | None) -> WordQueue:

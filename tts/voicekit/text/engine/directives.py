@@ -26,6 +26,12 @@ class Say(NamedTuple):
     by_rules: bool = False  # whether the text has yet to be read, as any other is
 
 
+class Dial(NamedTuple):
+    """Press these keys of a phone. `w` and `W` are waits."""
+
+    keys: str
+
+
 class Prosody(NamedTuple):
     """How the words from here on are said, as multiples of the speech's own speed and level."""
 
@@ -39,4 +45,4 @@ class Retraction(NamedTuple):
     end: int = 0  # in the original
 
 
-Directive = Pause | Say | Prosody | Retraction
+Directive = Pause | Say | Dial | Prosody | Retraction

@@ -30,7 +30,14 @@ class Boundary(NamedTuple):
     closes: tuple[int, int] | None = None  # the sentence that ends here, if one was open
 
 
-Element = SpokenWord | Boundary | Pause | Retraction
+class Tones(NamedTuple):
+    """Keys to send as tones, between two utterances."""
+
+    keys: str
+    span: tuple[int, int]
+
+
+Element = SpokenWord | Boundary | Pause | Tones | Retraction
 
 
 def as_text(elements: Iterable[Element]) -> str:

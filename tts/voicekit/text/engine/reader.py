@@ -10,8 +10,16 @@ import regex
 from voicekit.text.engine import boundaries, lists
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Cursor, Match, Pattern, Undecided, behind
-from voicekit.text.engine.directives import MAX_PAUSE_S, Directive, Pause, Prosody, Retraction, Say
-from voicekit.text.engine.elements import Element, SpokenWord, as_text
+from voicekit.text.engine.directives import (
+    MAX_PAUSE_S,
+    Dial,
+    Directive,
+    Pause,
+    Prosody,
+    Retraction,
+    Say,
+)
+from voicekit.text.engine.elements import Element, SpokenWord, Tones, as_text
 from voicekit.text.languages.language import Language
 from voicekit.text.lexicon import Entry, Lexicon
 from voicekit.text.pronunciation import sounds
@@ -96,7 +104,7 @@ class Reader:
         found = self._by_rule(text)
         return found[1] if found and found[0].end() == entry.end else Kind.WORD
 
-    def _reach(self, offset: int) -> Pause | Say | Retraction | None:
+    def _reach(self, offset: int) -> Pause | Say | Dial | Retraction | None:
         """Take up the prosody up to here, and give any other directive that stands just here."""
         while self._directives and self._directives[0][0] <= offset:
             at, directive = self._directives[0]
@@ -107,12 +115,15 @@ class Reader:
             self._directives = self._directives[1:]
         return None
 
-    def _follow(self, text: Cursor, directive: Pause | Say | Retraction) -> list[Element]:
+    def _follow(self, text: Cursor, directive: Pause | Say | Dial | Retraction) -> list[Element]:
         """Pass the placeholder of a directive."""
         if isinstance(directive, Say):
             return self._given(text, text.at + 1, Kind.OTHER, self._as_read(directive), "tag")
         context = self._context
-        text.at += 1
+        span, text.at = (text.starts[text.at], text.ends[text.at]), text.at + 1
+        if isinstance(directive, Dial):
+            context.paused_s = 0.0
+            return [*boundaries.clause(context, ","), Tones(directive.keys, span)]
         if isinstance(directive, Retraction):
             start, self._prosody = directive.end, Prosody()
             self._context = Context(

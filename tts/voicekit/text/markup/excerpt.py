@@ -32,6 +32,8 @@ def closed(text: str) -> str:
             del opened[-2:]  # "**bold and *both***"
         elif mark in _CLOSERS or mark == "$$":
             opened.append((_CLOSERS.get(mark, mark), match.start()))
+        elif mark == "*" and after in set("#0123456789"):  # a phone's key, as in "dial *67"
+            continue
         elif mark[0] in "`*_~[" and after.strip() and not before.isalnum():
             opened.append(("]" if mark == "[" else mark, match.start()))
     for closer, at in reversed(opened):

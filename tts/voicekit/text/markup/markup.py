@@ -89,7 +89,7 @@ class Keep(NamedTuple):
 
 
 class Direct(NamedTuple):
-    """The match becomes a directive. `written` is the part of it that a `Say` stands for."""
+    """The match becomes a directive. `written` is the part of it that is said or dialed."""
 
     directive: Directive
     written: tuple[int, int] | None = None

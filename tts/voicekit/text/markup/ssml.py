@@ -73,6 +73,7 @@ _PAUSE_WORDS = (
     rf"(?i: ?(?:a )?(?:(?P<length>{'|'.join(LENGTHS_S)})[ _-]|{_TIME} )?"
     rf"(?P<word>pauses?|break|silence|wait)(?:(?: for |[_-]|[ :=]{{1,3}}(?:- )?){_TIME})? ?)"
 )
+PAUSE_IN_BRACKETS = rf"\[{_PAUSE_WORDS}\](?!\()|(?<!\w)\({_PAUSE_WORDS}\)"
 WHOLE_TAG = Pattern(
     rf"(?i)</?(?:{_NAMES}|{_OTHER_NAMES}|p)(?![\w-]){_ATTRIBUTES}\s*/?\s*>|\[{_PAUSE_WORDS}\]"
 )
@@ -227,7 +228,7 @@ OUTSIDE = (
         rf"(?i)<(?:break|pause)[ =](?:{_QUOTE})?{_TIME}(?:{_QUOTE})? ?/?>",
         lambda m, s: _pause(_seconds(m), m, s),
     ),
-    Markup("[(", rf"\[{_PAUSE_WORDS}\](?!\()|(?<!\w)\({_PAUSE_WORDS}\)", _in_brackets),
+    Markup("[(", PAUSE_IN_BRACKETS, _in_brackets),
     Markup(
         "<",
         _tag("spell|say-as|sub|phoneme")

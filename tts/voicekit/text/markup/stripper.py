@@ -12,7 +12,18 @@ from voicekit.text.engine.cursor import Cursor, Match, Undecided
 from voicekit.text.engine.directives import PLACEHOLDER, Directive, Prosody, Retraction
 from voicekit.text.languages.language import Language
 from voicekit.text.lexicon import Lexicon
-from voicekit.text.markup import asides, code, debris, latex, markdown, pictures, ssml, tables, tags
+from voicekit.text.markup import (
+    asides,
+    code,
+    debris,
+    dtmf,
+    latex,
+    markdown,
+    pictures,
+    ssml,
+    tables,
+    tags,
+)
 from voicekit.text.markup.markup import BREAK, HIDDEN, Direct, Keep, Markup, Result, Skip, State
 from voicekit.text.markup.skipping import Skipping, is_closed
 
@@ -33,6 +44,7 @@ _IN_PROSE = _by_first(
         *code.OUTSIDE,
         *tables.OUTSIDE,
         *latex.OUTSIDE,
+        *dtmf.OUTSIDE,
         *ssml.OUTSIDE,
         *tags.OUTSIDE,
         *asides.OUTSIDE,
@@ -46,7 +58,8 @@ _IN_MATH = _by_first(latex.INSIDE)
 # plain text, since a run stops there anyway.
 _SPECIAL = regex.escape("".join(c for c in _IN_PROSE if c not in "-+:=#>–·" and not c.isalpha()))
 _PLAIN = regex.compile(rf"[^{_SPECIAL}{pictures.EMOJI}{pictures.INVISIBLE}{BREAK}{HIDDEN}.?…]+")
-_WHOLE = (ssml.WHOLE_TAG, debris.WHOLE_OPENER)  # a flush does not settle the start of one of these
+# A flush does not settle the start of one of these.
+_WHOLE = (ssml.WHOLE_TAG, dtmf.WHOLE_TAG, debris.WHOLE_OPENER)
 _NEWLINES = f"\n\r\v\f\x85{BREAK}{HIDDEN}"
 
 

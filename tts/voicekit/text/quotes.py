@@ -1,0 +1,83 @@
+"""Finding each word again in the text as it was written, for word times and the heard text."""
+
+from typing import NamedTuple
+
+import regex
+
+from voicekit.text.engine.cursor import Pattern
+from voicekit.text.engine.elements import SpokenWord
+from voicekit.text.markup.ssml import PAUSE_IN_BRACKETS
+
+_HIDDEN = "\0"  # stands for each character of a block that was left out
+_OPENING = regex.compile(r"(?r)[\"'“‘«(¿¡]*")
+_MARK = r"[.,;:!?…\"'”’»)。！？，、；：।؟،]"
+_CLOSING = regex.compile(f"{_MARK}*")
+# Punctuation after closing markup, or after a space as in French.
+_DETACHED = Pattern(
+    rf"(?:</[\w:-]+\s*>|\]\([^\s()]*\)|[*_`~])*+(?:[ \xa0\u202f](?=[?!]))?"
+    rf"(?=[^\"'])(?P<marks>{_MARK}+)"
+)
+_TAG = r"</?\p{L}[\w:-]*+[^<>]*+"
+_TAG_IN_WORD = Pattern(f"{_TAG}>")
+# Nothing between two words was said. So there a tag may lack its end, and takes its content along.
+_TAGS_BETWEEN_WORDS = Pattern(
+    rf"(?:[ \t]*(?:<(?P<name>\w+)[^<>]*>[^<>]*</(?P=name)>|{_TAG}>?|{PAUSE_IN_BRACKETS}))+[ \t]*"
+)
+
+
+class Quote(NamedTuple):
+    """A word as it was written."""
+
+    text: str  # with its punctuation
+    span: tuple[int, int]
+    detached: str  # its punctuation that is not next to it
+    passage: str  # all since the last quote, to the end of this one, with no tag or hidden block
+
+
+class Quoter:
+    """Keeps the text that has not been quoted yet. Each word is quoted once, in order."""
+
+    def __init__(self) -> None:
+        self.text, self._origin = "", 0  # and where that text starts
+
+    def hide(self, span: tuple[int, int]) -> str:
+        """Give a block that was left out, and never quote it."""
+        text, (start, end) = self.text, (max(0, at - self._origin) for at in span)
+        self.text = text[:start] + _HIDDEN * (end - start) + text[end:]
+        return _shown(text[start:end])
+
+    def quote(self, word: SpokenWord, following: SpokenWord | None) -> Quote:
+        """The word with its punctuation, which cannot reach into the following word."""
+        text, origin = self.text, self._origin
+        start, end = (max(0, offset - origin) for offset in word.span)
+        limit = max(end, following.span[0] - origin) if following else len(text)
+        opening, closing = _OPENING.match(text, 0, start), _CLOSING.match(text, end, limit)
+        assert opening and closing
+        start, end = opening.start(), closing.end()
+        lead_in = text[:start]
+        if word.opens and regex.search(rf"<\w|{_HIDDEN}", text[: max(0, word.opens - origin)]):
+            lead_in = " " + lead_in[word.opens - origin :].lstrip()
+        detached = _DETACHED.whole.match(text, end, limit)
+        stop = detached.end() if detached else end
+        self.text, self._origin = text[stop:], origin + stop
+        written = _shown(text[start:stop])
+        passage = _between_words(_shown(lead_in)) + (
+            _TAG_IN_WORD.whole.sub("", written) if "<" in written else written
+        )
+        marks = detached["marks"] if detached else ""
+        return Quote(_shown(text[start:end]), (origin + start, origin + end), marks, passage)
+
+
+def _shown(text: str) -> str:
+    return text.replace(_HIDDEN, "")
+
+
+def _between_words(text: str) -> str:
+    """Without its tags. A space stays where they had one beside them, or alone parted two words."""
+
+    def in_place(tags: regex.Match[str]) -> str:
+        before, after = text[: tags.start()][-1:], text[tags.end() :][:1]
+        spaced = tags[0] != tags[0].strip() or tags[0] == text
+        return " " * (spaced and not (before + after).count("\n") and not regex.match(_MARK, after))
+
+    return _TAGS_BETWEEN_WORDS.whole.sub(in_place, text) if set(text) & set("<[(") else text
