@@ -1,79 +1,78 @@
 """A phone agent for Twilio. docs/phone.md says how to run it."""
 
 import asyncio
-import io
+import gc
 import os
 
-import soundfile
 from aiohttp import web
 from twilio.request_validator import RequestValidator
 
-import voicekit
+from voicekit import llm, models, resample_linear, speak
 from voicekit.phone import twilio
 
-URL = os.environ["PUBLIC_URL"]  # as Twilio knows it, such as https://agent.example.com/
-STREAM_URL = URL.replace("http", "ws", 1)
-VALIDATOR = RequestValidator(os.environ["TWILIO_AUTH_TOKEN"])
-GREETING = voicekit.speak("Hello, this is the parcel desk. How can I help?").audio()
-FILLER = voicekit.speak("One moment while I look that up.").audio()
-RECOGNIZER = voicekit.models.asr()  # a real agent would use a streaming one
+URL = os.environ["PUBLIC_URL"].rstrip("/")  # as Twilio knows it: https://agent.example.com
+STREAM = URL.replace("http", "ws", 1)
+TWIML = f'<Connect><Stream url="{STREAM}/"/></Connect><Dial>{os.environ["PERSON"]}</Dial>'
+VALIDATOR, RECOGNIZER = RequestValidator(os.environ["TWILIO_AUTH_TOKEN"]), models.asr()
+NOTICE = speak("This is the parcel desk. You are talking to a machine.").audio()  # made once
 
 
-async def look_up_order() -> str:
-    await asyncio.sleep(1)  # your tool goes here
-    return "The caller's parcel arrives on Friday."
+async def listen(call: twilio.Call, answers: list[str]) -> None:
+    async for remark in call.line.remarks():
+        stream = RECOGNIZER.stream()  # a real agent would use one that is made for phone calls
+        await asyncio.to_thread(stream.feed, resample_linear(remark.array, 8000, 16000))
+        if call.line.caller_said(text := await asyncio.to_thread(stream.finish)):
+            answers += text.split()
 
 
-def transcribe(mulaw: bytes) -> str:
-    samples, _ = soundfile.read(
-        io.BytesIO(mulaw), format="RAW", subtype="ULAW", samplerate=8000, channels=1
-    )
-    stream = RECOGNIZER.stream()
-    stream.feed(voicekit.resample_linear(samples, 8000, 16000))
-    return stream.finish()
+async def take_keys(call: twilio.Call, answers: list[str]) -> None:
+    async for key in call.digits:
+        call.line.clear()
+        answers.append(key)
 
 
-async def listen(call: twilio.Call, questions: asyncio.Queue[str | None]) -> None:
-    remark, quiet = b"", 0
-    async for frame in call.audio:
-        quiet = 0 if any(byte & 0x7F < 0x40 for byte in frame) else quiet + 1  # mu-law's loud half
-        remark = (remark + frame)[-240_000:] if quiet < 30 else frame
-        if quiet == 29 and len(remark) > 30 * len(frame):
-            text = await asyncio.to_thread(transcribe, remark)
-            if call.line.caller_said(text):
-                questions.put_nowait(text)
-    questions.put_nowait(None)
+async def ask(call: twilio.Call, answers: list[str], question: str, *choices: str) -> str | None:
+    for attempt in range(3):
+        opening = "Sorry." if answers else "Are you still there?"
+        answers.clear()
+        await call.line.play(speak(f"{opening} {question}" if attempt else question))
+        while not answers and call.line.silence_s < 5:
+            await asyncio.sleep(0.05)
+        if chosen := [choice for word in answers for choice in choices if word.startswith(choice)]:
+            return chosen[-1]
+    return None
 
 
-async def converse(call: twilio.Call, questions: asyncio.Queue[str | None]) -> None:
-    history = [{"role": "system", "content": "You answer the phone at a parcel desk. Be brief."}]
-    speech = voicekit.speak(GREETING)
-    while True:
-        history.append({"role": "assistant", "content": await call.line.play(speech)})  # as heard
-        if (question := await questions.get()) is None:
-            return
-        history.append({"role": "user", "content": question})
-        if "order" in question:
-            call.line.play(voicekit.speak(FILLER))
-            history.append({"role": "system", "content": await look_up_order()})
-        speech = voicekit.speak(voicekit.llm.chat_stream(history))
+async def converse(call: twilio.Call, answers: list[str]) -> None:
+    await call.line.play(speak(NOTICE), interruptible=False)
+    if await ask(call, answers, "Are you calling about a parcel?", "ye", "no") == "ye":  # or yeah
+        if await ask(call, answers, "Press one to find it, or two for a person.", "1", "2") != "1":
+            await call.line.play(speak("I will put you through."), interruptible=False)
+            return  # the stream ends, and Twilio goes on to <Dial>
+        call.line.play(speak("One moment while I look that up."))
+        found = await asyncio.sleep(2, "It arrives on Friday.")  # your tool goes here
+        request = {"role": "user", "content": f"Tell a caller about their parcel: {found}"}
+        await call.line.play(speak(llm.chat_stream([request])))
+    call.line.play(speak("Thank you for calling. Goodbye."), interruptible=False)
+    await call.hang_up()
 
 
 async def handle(request: web.Request) -> web.StreamResponse:
     """Twilio posts when a call comes in, and then opens the stream that the answer names."""
-    url, fields = (URL, await request.post()) if request.method == "POST" else (STREAM_URL, {})
-    if not VALIDATOR.validate(url, fields, request.headers.get("X-Twilio-Signature", "")):
+    url, fields = (URL, await request.post()) if request.method == "POST" else (STREAM, {})
+    signature = request.headers.get("X-Twilio-Signature", "")
+    if not any(VALIDATOR.validate(url + slash, fields, signature) for slash in ("", "/")):
         raise web.HTTPForbidden
     if request.method == "POST":
-        twiml = f'<Response><Connect><Stream url="{STREAM_URL}"/></Connect></Response>'
-        return web.Response(text=twiml, content_type="text/xml")
+        return web.Response(text=f"<Response>{TWIML}</Response>", content_type="text/xml")
     await (socket := web.WebSocketResponse()).prepare(request)
-    async with twilio.connect(socket) as call, asyncio.TaskGroup() as tasks:
-        tasks.create_task(listen(call, questions := asyncio.Queue[str | None]()))
-        tasks.create_task(converse(call, questions))
+    async with asyncio.TaskGroup() as tasks, twilio.connect(socket) as call:
+        tasks.create_task(listen(call, answers := list[str]()))
+        tasks.create_task(take_keys(call, answers))
+        await converse(call, answers)
     return socket
 
 
-app = web.Application()
-app.add_routes([web.post("/", handle), web.get("/", handle)])
-web.run_app(app, host="127.0.0.1", port=int(os.environ.get("PORT", "8080")))
+(app := web.Application()).add_routes([web.post("/", handle), web.get("/", handle)])
+gc.freeze()  # or each full garbage collection goes over the models, and holds up every call
+web.run_app(app, host=os.getenv("HOST", "127.0.0.1"), port=int(os.getenv("PORT", "8080")))

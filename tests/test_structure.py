@@ -105,6 +105,7 @@ def test_each_word_list_that_is_named_exists_and_each_one_is_used():
     del files[PACKAGE / "text/pronunciation/homographs.toml"]  # it is read as a whole
     kept = {(kinds[kind], name) for file in files.values() for kind in file for name in file[kind]}
     users = [*(PACKAGE / "text").rglob("*.py"), PACKAGE / "voices/phonemes/ipa.py"]
+    users.append(PACKAGE / "listening/murmurs.py")
     code = "".join(path.read_text() for path in users).replace("TAGS.", "words.")
     named = set(re.findall(r"\b(words|tables|rows)\.([a-z_]+)\b(?!\()", code))
     assert named ^ kept == {("words", "calendar")}  # which is made of the months and the days

@@ -13,7 +13,7 @@ from serving import SHORT, says
 from voicekit import speak
 from voicekit.phone.media_stream import MediaStream
 
-SILENCE = {"payload": base64.b64encode(b"\xff" * 160).decode()}
+SILENCE = b"\xff" * 160
 
 
 def test_our_messages_are_the_serializers(voice):
@@ -21,12 +21,12 @@ def test_our_messages_are_the_serializers(voice):
     prompt, sent = speak(SHORT, voice=voice).audio(), []
     turn = stream.line.play(speak(prompt))
     while not turn.done():
-        sent += stream.media(SILENCE)[0]
+        sent += stream.exchange(SILENCE)[0]
     stream.line.play(speak(prompt))
     for _ in range(30):
-        stream.media(SILENCE)
+        stream.exchange(SILENCE)
     stream.line.caller_said("Stop.")
-    clear, *_ = stream.media(SILENCE)[0]
+    clear, *_ = stream.exchange(SILENCE)[0]
     media = [message for message in sent if message["event"] == "media"]
 
     async def theirs():

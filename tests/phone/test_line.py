@@ -6,41 +6,18 @@ import numpy as np
 import pytest
 import soxr
 
-from bench.phone import FarEnd, remark
+from bench.far_end import remark
+from calling import LONG_REMARK, TEXT, Direct
 from serving import SHORT, says
-from simulation import simulate
 from support import hear, until
-from voicekit import InputError, VoicekitError, speak
-from voicekit.audio.wire_formats import PLAIN, decoded
+from voicekit import Audio, InputError, VoicekitError, Word, speak
+from voicekit.audio.wire_formats import PLAIN
 from voicekit.phone import Line
-
-TEXT = "Good morning. The small hotel stands behind the old church, and we open on Friday."
-LONG_REMARK = "I am sorry but I have a question about that."
-
-
-@pytest.fixture(scope="module")
-def prompt(voice):
-    return simulate([(0, TEXT)], voice=voice).audio
-
-
-class Call:
-    def __init__(self, **far_end):
-        self.line, self.far_end, self.caller_audio = Line(), FarEnd(**far_end), []
-
-    def run(self, seconds=60, until=lambda: False):
-        for _ in range(round(50 * seconds)):
-            if until():
-                break
-            self.far_end.play(self.line.exchange(self.far_end.frame()))
-            self.caller_audio.append(decoded(self.line.caller_audio, "mulaw"))
-
-    def got(self, from_s=0):
-        return np.concatenate(self.far_end.got[round(50 * from_s) :])
 
 
 @pytest.mark.parametrize(("echo_ms", "echo_db"), [(60, -10), (200, -45), (200, -20), (400, -15)])
 def test_our_echo_stops_nothing_and_is_taken_out(prompt, echo_ms, echo_db):
-    call = Call(echo_ms=echo_ms, echo_db=echo_db, jitter=True, noise_db=-65)
+    call = Direct(echo_ms=echo_ms, echo_db=echo_db, jitter=True, noise_db=-65)
     turns = [call.line.play(speak(prompt)) for _ in range(2)]
     call.run(until=turns[1].done)
     assert [turn.result(0) for turn in turns] == [TEXT, TEXT]
@@ -50,7 +27,7 @@ def test_our_echo_stops_nothing_and_is_taken_out(prompt, echo_ms, echo_db):
 
 @pytest.mark.parametrize("murmur", ["Uh huh.", "Right."])
 def test_a_murmur_pauses_it_and_no_word_is_lost(prompt, murmur):
-    call = Call()
+    call = Direct()
     turn = call.line.play(speak(prompt))
     call.run(2)
     call.far_end.say(remark(murmur))
@@ -61,7 +38,7 @@ def test_a_murmur_pauses_it_and_no_word_is_lost(prompt, murmur):
 
 
 def test_talk_that_goes_on_ends_the_turn_and_those_queued(prompt, voice):
-    call, source = Call(), (token for token in [SHORT] * 10**5)
+    call, source = Direct(), (token for token in [SHORT] * 10**5)
     turns = [call.line.play(speak(prompt)), call.line.play(speak(source, voice=voice))]
     call.run(prompt.words[4].end_s - 0.1)
     call.far_end.say(remark(LONG_REMARK))
@@ -80,7 +57,7 @@ def test_talk_that_goes_on_ends_the_turn_and_those_queued(prompt, voice):
     ("said", "ends"), [("No.", True), ("Stop", True), ("mm-hm", False), ("", False)]
 )
 def test_the_recognizer_decides(prompt, said, ends):
-    call = Call()
+    call = Direct()
     turn = call.line.play(speak(prompt))
     call.run(0.65)
     call.far_end.say(remark("Right."))
@@ -92,7 +69,7 @@ def test_the_recognizer_decides(prompt, said, ends):
 
 
 def test_bursts_of_noise_do_not_keep_it_from_its_end(prompt):
-    call, random = Call(noise_db=-38), np.random.default_rng(0)
+    call, random = Direct(noise_db=-38), np.random.default_rng(0)
     turn = call.line.play(speak(prompt))
     hum = 0.1 * np.sin(np.arange(1200) * 2 * np.pi * 200 / 8000)
     for _ in range(15):
@@ -103,7 +80,7 @@ def test_bursts_of_noise_do_not_keep_it_from_its_end(prompt):
 
 @pytest.mark.parametrize(("delay_s", "heard"), [(0, TEXT), (0.6, TEXT.removesuffix(" Friday."))])
 def test_the_heard_text_allows_for_the_delay(prompt, delay_s, heard):
-    call = Call()
+    call = Direct()
     call.line.delay_s = delay_s
     turn = call.line.play(speak(prompt))
     call.run(prompt.words[-1].start_s + 0.6)
@@ -115,7 +92,7 @@ def test_the_heard_text_allows_for_the_delay(prompt, delay_s, heard):
 
 
 def test_the_speechs_owner_can_pause_and_interrupt_it(prompt):
-    call, speech = Call(), speak(prompt)
+    call, speech = Direct(), speak(prompt)
     first, second = call.line.play(speech), call.line.play(speak(prompt))
     call.run(prompt.words[3].end_s)
     speech.pause()
@@ -132,7 +109,7 @@ def test_a_turn_can_be_awaited_and_gives_its_speechs_error(voice):
         raise KeyError("the LLM")
 
     async def main():
-        call = Call()
+        call = Direct()
         first, second = (call.line.play(speak(s, voice=voice)) for s in (failing(), SHORT))
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(second, 0.01)  # and that does not cancel it
@@ -166,6 +143,12 @@ def test_other_formats(prompt, rate, encoding):
         (lambda: Line(encoding="opus"), "encoding must be"),
         (lambda: Line(22050), "multiple of 100"),
         (lambda: Line().play("Hello"), "result of speak"),
+        (lambda: Line().play(Audio(np.zeros(0), 8000)), "hold music is empty"),
+        (lambda: Line().play(Audio(np.zeros((9, 2)), 8000)), "must be mono"),
+        (lambda: Line().play(Audio([0], 8000, (Word("a", (0, 1), 0, 1),))), r"speak\(audio\)"),
+        (lambda: Line().record(None), "takes a path"),
+        (lambda: Line().record("call.mp3"), "must end in .wav"),
+        (lambda: Line().record("no/such/call.wav"), "no folder"),
         (lambda: Line().caller_said(None), "must be a str"),
         (lambda: setattr(Line(), "delay_s", -1), "delay_s must be"),
     ],
@@ -173,3 +156,13 @@ def test_other_formats(prompt, rate, encoding):
 def test_misuse_is_explained(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_word_in_the_first_second_of_a_call_is_heard(prompt):
+    """The echo has not been measured by then, and the canceller mutes all that it is given."""
+    for seed in range(5):
+        call = Direct(seed=seed)
+        call.line.play(speak(prompt))
+        call.run(0.3 + seed / 10)
+        call.say(0.5 * remark("No."), 1)
+        assert len(call.remarks()) == 1

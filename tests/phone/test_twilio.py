@@ -1,57 +1,30 @@
-"""The adapter on real sockets of each library, and the example as a process of its own."""
+"""The adapter on real sockets of each library."""
 
 import asyncio
 import os
-import socket
-import subprocess
-import sys
 import threading
-import urllib.parse
 from contextlib import asynccontextmanager
 
 import numpy as np
 import pytest
 import uvicorn
-from aiohttp import web
 from starlette.applications import Starlette
 from starlette.routing import WebSocketRoute
-from twilio.request_validator import RequestValidator
+from twilio.rest import Client
 from websockets.asyncio.server import serve
-from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from bench.phone import remark
-from calling import calling
-from serving import Server, says
-from support import ROOT, hear, noting_threads, token, until
-from voicekit import VoicekitError, speak
+from bench.far_end import remark
+from bench.phone import trial
+from calling import TEXT, Twilio, between, calling, on_aiohttp, through_twilio
+from serving import says
+from support import hear, noting_threads
+from voicekit import Audio, speak
 from voicekit.listening.activity import VoiceActivity
-from voicekit.phone import twilio
+from voicekit.phone import line_thread
 
 pytestmark = pytest.mark.system
-
-TEXT = "Good morning. The small hotel stands behind the old church, and we open on Friday."
-EXAMPLE = ROOT / "examples/phone_agent.py"
-# A voice varies from run to run, and at 8 kHz the recognizer mishears some of its takes.
-EXAMPLE_WITHOUT_VARIATION = f"""
-import functools, runpy, voicekit
-voicekit.speak = functools.partial(voicekit.speak, voice=voicekit.models.tts(variation=0))
-runpy.run_path({str(EXAMPLE)!r}, run_name="__main__")
-"""
-
-
-@asynccontextmanager
-async def on_aiohttp(agent, listener):
-    async def handle(request):
-        await (websocket := web.WebSocketResponse()).prepare(request)
-        await agent(websocket)
-        return websocket
-
-    runner = web.ServerRunner(web.Server(handle))
-    await runner.setup()
-    await web.SockSite(runner, listener).start()
-    yield
-    await runner.cleanup()
 
 
 @asynccontextmanager
@@ -70,33 +43,6 @@ async def on_starlette(agent, listener):
 
 def on_websockets(agent, listener):
     return serve(agent, sock=listener)
-
-
-def between(agent, caller, library=on_aiohttp):
-    """Run the agent's coroutine and the caller's function, and give what each gave or raised."""
-
-    async def main():
-        ours = asyncio.get_running_loop().create_future()
-
-        async def handle(websocket):
-            try:
-                async with twilio.connect(websocket) as call:
-                    result = await agent(call)
-            except VoicekitError as error:
-                result = error
-            ours.set_result(result)
-
-        listener = socket.create_server(("127.0.0.1", 0))
-        async with library(handle, listener):
-            theirs = await asyncio.to_thread(caller, listener.getsockname()[1])
-            return await asyncio.wait_for(ours, 60), theirs
-
-    return asyncio.run(main())
-
-
-@pytest.fixture(scope="module")
-def prompt(voice):
-    return speak(TEXT, voice=voice).audio()
 
 
 def test_the_lines_models_are_loaded_and_run_off_the_event_loop(monkeypatch):
@@ -126,7 +72,7 @@ def test_speech_digits_and_the_callers_hang_up(prompt, library, stops):
         with calling(port) as phone:
             phone.run(1)
             for digit in "4#":
-                phone.send("dtmf", dtmf={"track": "inbound_track", "digit": digit})
+                phone.press(digit)
             phone.run(6, bunch=5)
             if stops:
                 phone.send("stop", stop={})
@@ -145,15 +91,15 @@ def test_what_twilio_still_held_is_cleared_and_not_heard(prompt):
 
     def caller(port):
         with calling(port, backlog=30) as phone, pytest.raises(ConnectionClosed):
-            phone.run(0.6 + prompt.words[-2].start_s - 0.15)  # by now we have sent "Friday"
+            phone.run(0.6 + prompt.words[6].start_s - 0.15)  # by now we have sent "church"
             phone.far_end.say(remark("I am sorry but I have a question."))
             phone.run(5)
         return phone
 
     heard, phone = between(agent, caller)
-    assert heard == TEXT.removesuffix(" on Friday.") and phone.count("clear") == 1
+    assert heard == "Good morning. The small hotel stands" and phone.count("clear") == 1
     got = hear(np.concatenate(phone.far_end.got), 8000)
-    assert "church" in got and "fri" not in got
+    assert "hotel" in got and "church" not in got
 
 
 def test_a_backlog_from_a_stall_is_dropped_in_silence():
@@ -189,53 +135,85 @@ def test_another_protocol_is_explained(message, cause):
     assert cause in str(between(None, caller)[0])
 
 
-def test_the_example(fake_llm):
-    assert len(EXAMPLE.read_text().splitlines()) < 80
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    url, sign = f"http://127.0.0.1:{port}/", RequestValidator("secret").compute_signature
-    env = {**os.environ, "PUBLIC_URL": url, "TWILIO_AUTH_TOKEN": "secret", "PORT": str(port)}
-    with subprocess.Popen(
-        [sys.executable, "-u", "-c", EXAMPLE_WITHOUT_VARIATION], env=env, stdout=subprocess.PIPE
-    ) as agent:
-        try:
-            assert b"Running" in agent.stdout.readline()
-            form, fields = {"Content-Type": "application/x-www-form-urlencoded"}, {"CallSid": "CA1"}
-            body = urllib.parse.urlencode(fields).encode()
-            assert Server(port).request("/", body, form)[0] == 403
-            twiml = Server(port).request(
-                "/", body, form | {"X-Twilio-Signature": sign(url, fields)}
-            )
-            assert f'<Stream url="ws://127.0.0.1:{port}/"/>' in twiml[1].decode()
-            with pytest.raises(InvalidStatus), calling(port):
-                pass
-            signed = {"X-Twilio-Signature": sign(url.replace("http", "ws"), {})}
-            with calling(port, signed, backlog=3, real_time=True) as phone:
-                converse(phone, fake_llm)
-        finally:
-            agent.kill()
+@pytest.mark.parametrize("library", [on_aiohttp, on_starlette, on_websockets])
+def test_hang_up_ends_the_call_once_all_has_been_heard(prompt, twilio_api, library):
+    async def agent(call):
+        turns = [call.line.play(speak(prompt)) for _ in range(2)]
+        await call.hang_up()
+        await call.hang_up()
+        return [(turn.result(0), turn.interrupted) for turn in turns], await anext(call.digits, "")
+
+    def caller(port):
+        with calling(port, backlog=30) as phone:
+            phone.run_until_closed()
+            return phone
+
+    ours, phone = between(agent, caller, library)
+    assert ours == ([(TEXT, False)] * 2, "")
+    assert says(f"{TEXT} {TEXT}", phone.got(), 8000) and phone.silent_for(0.1)
+    assert twilio_api.requests == [twilio_api.HANG_UP]
 
 
-def converse(phone, llm):
-    def next_speech(for_s=60):
-        start = len(phone.far_end.got)
-        phone.run(until=lambda: not phone.silent_for(0.02))
-        phone.run(for_s, until=lambda: phone.silent_for(0.8))
-        return hear(np.concatenate(phone.far_end.got[start:]), 8000)
+def test_our_request_to_hang_up_is_that_of_twilios_own_client(twilio_api):
+    client = Client("AC1", "secret")
+    client.api.base_url = os.environ["TWILIO_BASE_URL"]
+    client.http_client.session.trust_env = False
+    client.calls("CA1").update(status="completed")
+    assert twilio_api.requests == [twilio_api.HANG_UP]
 
-    phone.run(0.1)
-    assert next_speech().endswith("how can i help")
-    llm.script = [token("It comes on Friday. " + "The driver will ring the bell. " * 9)]
-    llm.script.append("data: [DONE]\n\n")
-    phone.far_end.say(remark("Can you tell me where my order is?"))
-    said = next_speech(6)
-    assert said.startswith("one moment") and "on friday" in said
-    assert "parcel arrives" in llm.seen[2]["messages"][-1]["content"]
 
-    llm.script = [token("Good night."), "data: [DONE]\n\n"]
-    phone.far_end.say(remark("I am sorry but I have to go now."))
-    phone.run(1)
-    assert next_speech() == "good night"
-    until(lambda: "go now" in llm.seen[2]["messages"][-1]["content"])
-    heard = llm.seen[2]["messages"][-2]["content"]
-    assert heard.startswith("It comes on Friday.") and heard.count("driver") <= 2
+def hanging_up(caller=Twilio.run_until_closed):
+    async def agent(call):
+        call.line.play(speak(Audio(np.zeros(8000), 8000)))
+        await call.hang_up()
+
+    def dial(port):
+        with calling(port) as phone:
+            caller(phone)
+
+    return between(agent, dial)[0]
+
+
+def test_hang_up_asks_for_nothing_if_the_caller_was_first(twilio_api):
+    assert hanging_up(lambda phone: phone.run(0.5)) is None and twilio_api.requests == []
+
+
+def test_a_refused_hang_up_is_an_error_and_still_closes_the_stream(twilio_api, monkeypatch):
+    monkeypatch.setenv("TWILIO_AUTH_TOKEN", "wrong")
+    assert "HTTP 401): check TWILIO_AUTH_TOKEN" in str(hanging_up())
+
+
+def test_with_no_token_hang_up_closes_the_stream_and_warns(twilio_api, monkeypatch, caplog):
+    monkeypatch.delenv("TWILIO_AUTH_TOKEN")
+    assert hanging_up() is None and twilio_api.requests == []
+    assert "set TWILIO_AUTH_TOKEN" in caplog.text
+
+
+def test_a_key_ends_a_silence():
+    with through_twilio() as phone:
+        phone.run(3)
+        assert phone.line.silence_s > 3
+        phone.press("5")
+        phone.run(1)
+        assert phone.line.silence_s == pytest.approx(1, abs=0.05)
+
+
+def test_one_calls_flood_does_not_hold_up_the_frames_of_another():
+    order = []
+
+    async def main():
+        async def call(name, frames):
+            for _ in range(frames):
+                await line_thread.run(lambda: order.append(name))
+
+        with pytest.raises(ZeroDivisionError):
+            await asyncio.gather(line_thread.run(lambda: 1 / 0), line_thread.run(list))
+        await asyncio.gather(call("flood", 50), call("other", 2))
+
+    asyncio.run(main())
+    assert order[:4] == ["flood", "other"] * 2
+
+
+def test_the_benchmarks_agent_takes_calls():
+    result = trial(None, calls=2, joining_s=0.5, together_s=2)
+    assert result.calls == 2 and 0 < result.listening_cores < result.cores and result.gaps == 0

@@ -23,6 +23,7 @@ NAMES = (
     "server",
     "barge_in",
     "line",
+    "phone",
     "kokoro",
     "voices",
 )
@@ -61,6 +62,8 @@ def main() -> None:
         "quality": [args.voice],
         "voices": [args.voice],
         "capacity": [args.kokoro],
+        "line": [args.kokoro],
+        "phone": [args.kokoro],
         "kokoro": [args.kokoro],
     }
     for name in (name for name in NAMES if name in chosen):

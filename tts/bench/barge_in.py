@@ -6,8 +6,8 @@ import time
 import numpy as np
 
 import voicekit
+from bench.far_end import CALLER
 from bench.listening import AUDIBLE
-from bench.phone import CALLER
 from bench.replies import REPLIES
 from voicekit.audio.framer import FRAME_S
 from voicekit.models import tts

@@ -1,52 +1,23 @@
-"""`Line` on simulated calls: false stops, murmurs, the time to a pause, and the CPU it takes."""
+"""`Line` on simulated calls: false stops, murmurs, answers, the time to a pause, and its CPU."""
 
-import time
-from collections.abc import Callable
 from itertools import cycle, islice
 
 import numpy as np
 
 import voicekit
+from bench import answers
 from bench.barge_in import REMARKS
-from bench.phone import FarEnd, remark
+from bench.far_end import CALLER, Call
 from bench.replies import REPLIES
 from voicekit.audio.framer import FRAME_S
-from voicekit.phone import Line
 
 MURMURS = ("Uh huh.", "Okay.", "Right.", "Yeah.", "I see.")
 TURNS_A_CALL = 5
 # The seeds below are not those on which the line's constants were tuned.
 
 
-class Call:
-    """A line with an echo, noise and a caller's loudness that are drawn from the seed."""
-
-    def __init__(self, seed: int) -> None:
-        self.random = random = np.random.default_rng(seed)
-        drawn = random.uniform(60, 400), random.uniform(-35, -10), random.uniform(-60, -45)
-        self.line, self.far_end = Line(), FarEnd(*drawn, jitter=True, seed=seed)
-        self.cpu_s = 0.0
-
-    def run(self, until: Callable[[], bool], most_s: float = 60) -> float:
-        """Exchange frames, and give the time that it took on the line."""
-        frames = 0
-        while not until() and frames * FRAME_S < most_s:
-            received, start_s = self.far_end.frame(), time.process_time()
-            sent = self.line.exchange(received)
-            self.cpu_s += time.process_time() - start_s
-            self.far_end.play(sent)
-            frames += 1
-        return frames * FRAME_S
-
-    def wait(self, seconds: float) -> None:
-        self.run(lambda: False, seconds)
-
-    def say(self, text: str) -> None:
-        self.far_end.say(remark(text) * np.float32(10 ** (self.random.uniform(-8, 2) / 20)))
-
-
 def _text(prompt: voicekit.Audio) -> list[str]:
-    return " ".join(word.text for word in prompt.words).split()
+    return " ".join(word.text + word.detached for word in prompt.words).split()
 
 
 def _echo_alone(prompts: list[voicekit.Audio]) -> None:
@@ -90,11 +61,21 @@ def _pause_ms(seed: int, prompt: voicekit.Audio, text: str) -> float:
     return np.inf if missed else 1000 * (seconds + FRAME_S)
 
 
-def main() -> None:
-    """Print the figures."""
+def _answers(kokoro: str) -> None:
+    prompts = [voicekit.speak(question).audio() for question in answers.QUESTIONS]
+    voices = CALLER, "en_US-ljspeech-medium", "en_GB-cori-high", f"kokoro:{kokoro}"
+    runs = [answers.outcomes(prompts, voices, seed) for seed in range(30_000, 31_000, 100)]
+    lost = [sum(each.lost for each in run) for run in runs]
+    repeated = sum(each.repeated for run in runs for each in run)
+    print(f"Answers lost in runs of {answers.COUNT}: {lost}; {repeated} questions repeated in all")
+
+
+def main(kokoro: str) -> None:
+    """Print the figures. `kokoro` is the name or path of one of the callers' voices."""
     prompts = [voicekit.speak(reply).audio() for reply in REPLIES]
     _echo_alone(prompts)
     _murmurs(prompts)
+    _answers(kokoro)
     times_ms = np.array(list(map(_pause_ms, range(3000, 3120), cycle(prompts), cycle(REMARKS))))
     median, p95 = np.percentile(times_ms, [50, 95], method="nearest")
     print(

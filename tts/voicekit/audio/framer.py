@@ -90,6 +90,7 @@ class Framer:
 
     def frame(self, samples: Samples, words: tuple[Word, ...] = ()) -> Frame:
         """A frame that starts with these samples."""
-        frame = Frame(self._encode(np.pad(samples, (0, self._size - len(samples)))))
+        missing = self._size - len(samples)
+        frame = Frame(self._encode(np.pad(samples, (0, missing)) if missing else samples))
         frame.words = words
         return frame

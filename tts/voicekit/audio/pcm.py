@@ -1,5 +1,7 @@
 """Checking, limiting and quantizing samples."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -31,7 +33,13 @@ def limited(samples: Samples) -> Samples:
     return np.where(size > KNEE, bent, samples).astype(np.float32)
 
 
+def level(samples: Samples) -> float:
+    """Their RMS, without any constant offset. On a frame it is several times as fast as `std`."""
+    mean = float(samples.sum()) / len(samples)
+    return math.sqrt(max(0, float(samples @ samples) / len(samples) - mean * mean))
+
+
 def s16(samples: Samples) -> NDArray[np.int16]:
     """Little-endian 16-bit samples: clipped, never wrapped."""
-    quantized: NDArray[np.int16] = np.rint(np.clip(samples, -1, 1) * 32767).astype("<i2")
+    quantized: NDArray[np.int16] = np.rint(samples.clip(-1, 1) * 32767).astype("<i2")
     return quantized

@@ -3,6 +3,9 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from voicekit.audio import pcm
 from voicekit.audio.clip import Samples, joined
 from voicekit.errors import extra
 from voicekit.runtime import host
@@ -18,7 +21,10 @@ STEP_MS = 1000 * STEP / RATE
 SURE = 0.5  # Silero's own threshold
 MAYBE = 0.2  # what it gives an opening "s" or vowel, for up to LEAD_IN steps before it is sure
 LEAD_IN = 3
+# Of a whisper on a phone line, it stays unsure. So a loud sound counts if it may be talk for long.
+WHISPER_STEPS, WHISPER_LEVEL = 6, 0.03
 FADED = 0.1  # of a sound's loudest step
+SETTLED = 10  # quiet steps, after which Silero has let go of the last sound
 
 
 class Activity(NamedTuple):
@@ -27,7 +33,7 @@ class Activity(NamedTuple):
     sound: bool  # any, such as a breath
     voiced: bool
     talking: bool  # whether that voice has gone on for long enough to count
-    may_talk: bool  # that, or a loud vowel that Silero is not yet sure of
+    may_talk: bool  # that, or a loud vowel or whisper that Silero is not sure of
 
 
 QUIET = Activity(False, False, False, False)
@@ -43,28 +49,46 @@ class VoiceActivity:
         self._rest = joined([])
         self._sure = self._maybe = 0  # steps of the talk that is going on
         self._loudest = 0.0
+        self._floor = 0.0  # the last that was given
+        self._quiet = 0  # steps in a row
 
     def push(self, samples: Samples, floor: float = 0, vowel: bool = False) -> list[Activity]:
         """The steps that are complete. One whose RMS is not over `floor` is quiet."""
-        waiting = joined([self._rest, samples])
+        waiting, self._floor = joined([self._rest, samples]), floor
         whole = len(waiting) - len(waiting) % STEP
         self._rest = waiting[whole:]
-        steps = [self._step(step) for step in waiting[:whole].reshape(-1, STEP)]
-        return [
-            Activity(True, voiced, talking, talking or vowel) if level > floor else QUIET
-            for level, voiced, talking in steps
-        ]
+        return [self._step(waiting[at : at + STEP], vowel) for at in range(0, whole, STEP)]
 
-    def _step(self, samples: Samples) -> tuple[float, bool, bool]:
+    def push_silence(self, count: int) -> list[Activity]:
+        """As `push` with this many zeros, but at next to no cost once the last sound is over."""
+        if self._quiet <= SETTLED or self._rest.any():
+            return self.push(np.zeros(count, np.float32), self._floor)
+        steps, rest = divmod(len(self._rest) + count, STEP)
+        self._rest = np.zeros(rest, np.float32)
+        return [QUIET] * steps
+
+    def _step(self, samples: Samples, vowel: bool) -> Activity:
+        level = pcm.level(samples)
+        self._quiet = self._quiet + 1 if level <= self._floor else 0
+        if self._quiet > SETTLED:  # most of a call is like this, and Silero is most of the cost
+            self._sure, self._maybe, self._loudest = 0, 0, 0.0
+            return QUIET
+        voiced, talking = self._judge(samples, level)
+        whisper = self._maybe + self._sure >= WHISPER_STEPS and self._loudest > WHISPER_LEVEL
+        return (
+            QUIET if self._quiet else Activity(True, voiced, talking, talking or vowel or whisper)
+        )
+
+    def _judge(self, samples: Samples, level: float) -> tuple[bool, bool]:
+        """Whether it is a voice, and whether that has gone on for long enough."""
         with host.native_call():
             chance = self._detector.process_samples(samples.tolist())
-        level = float(samples.std())
         if chance < MAYBE:
             self._sure, self._maybe, self._loudest = 0, 0, 0.0
-            return level, False, False
+            return False, False
         self._sure += chance >= SURE
         self._maybe += chance < SURE
         # Silero stays sure for a while after a sound has ended, which would make a burst look long.
         self._loudest = max(self._loudest, level)
         voiced = chance >= SURE and level >= FADED * self._loudest
-        return level, voiced, voiced and self._sure + min(self._maybe, LEAD_IN) >= self._needed
+        return voiced, voiced and self._sure + min(self._maybe, LEAD_IN) >= self._needed

@@ -4,6 +4,7 @@ from collections import deque
 
 import numpy as np
 
+from voicekit.audio import pcm
 from voicekit.audio.clip import Samples
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.audio.resample import Resampler
@@ -49,9 +50,12 @@ class TalkDetector:
             return self._activity.push(self._resampler.push(received))
         before = self.cleaned
         self.cleaned, theirs = self._canceller.clean(received, sent)
-        self._levels.append(float(received.std()))
+        self._levels.append(level := pcm.level(received))
+        if not self.cleaned.any():  # all echo, as most frames are while we talk
+            self._vowel_frames = 0
+            return self._activity.push_silence(RATE // FRAMES_PER_S)
         floor = max(SILENCE, OVER_NOISE * sorted(self._levels)[len(self._levels) // 10])
-        loud = theirs and received.std() > max(VOWEL_LEVEL, 2 * floor)
+        loud = theirs and level > max(VOWEL_LEVEL, 2 * floor)
         self._vowel_frames = (
             self._vowel_frames + 1 if loud and _has_pitch(np.append(before, self.cleaned)) else 0
         )

@@ -7,8 +7,10 @@ import numpy as np
 from voicekit.audio.clip import Samples
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.errors import extra
-from voicekit.listening.double_talk import DoubleTalk, Origin
+from voicekit.listening.double_talk import LAGS, DoubleTalk, Origin
 from voicekit.runtime import host
+
+AEC_RATE = 16000
 
 # How much of the frame as it came, and of the canceller's output, is let through.
 # Where the caller is well over any echo, the canceller could only take from the voice.
@@ -29,19 +31,32 @@ class Canceller:
         with extra("phone"), host.native_call():
             from pywebrtc_audio import AudioProcessor
 
-            self._aec = AudioProcessor(sample_rate, echo_cancellation=True)
+            # AEC3 would resample a phone's audio to 16 kHz. Told that it is at that rate already,
+            # it does half the work, and reaches twice as far back.
+            self._aec = AudioProcessor(
+                AEC_RATE if 2 * sample_rate == AEC_RATE else sample_rate, echo_cancellation=True
+            )
         self._double_talk = DoubleTalk(sample_rate // FRAMES_PER_S, first_gain)
         self._mix = _MIX[Origin.ECHO]
+        self._zeros = np.zeros(sample_rate // FRAMES_PER_S, np.float32)
+        self._silent_frames = 0  # of ours, in a row
 
     def clean(self, received: Samples, sent: Samples) -> Cleaned:
         """Both are 20 ms."""
+        self._silent_frames = 0 if sent.any() else self._silent_frames + 1
+        if self._silent_frames > LAGS:  # there can be no echo
+            self._double_talk.skip()
+            self._mix = _MIX[Origin.CALLER]
+            return Cleaned(received, surely_theirs=True)
         with host.native_call():
             cancelled = self._aec.process(received, sent)
         origin = self._double_talk.origin(received, sent)
         before, self._mix = self._mix, _MIX[origin]
-        # Over a quarter of the frame, so that there is no click and no onset is lost.
-        ramp = np.minimum(1, np.linspace(0, 4, len(received), dtype=np.float32))
-        raw, kept = (old + (new - old) * ramp for old, new in zip(before, self._mix, strict=True))
-        return Cleaned(
-            np.asarray(raw * received + kept * cancelled, np.float32), origin is Origin.CALLER
-        )
+        if before == self._mix == _MIX[Origin.ECHO]:
+            return Cleaned(self._zeros, surely_theirs=False)
+        samples = self._mix[0] * received + self._mix[1] * cancelled
+        if before != self._mix:
+            # Over a quarter of the frame, so that there is no click and no onset is lost.
+            old = before[0] * received + before[1] * cancelled
+            samples = old + (samples - old) * np.minimum(1, np.linspace(0, 4, len(received)))
+        return Cleaned(np.asarray(samples, np.float32), origin is Origin.CALLER)

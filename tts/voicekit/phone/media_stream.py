@@ -15,6 +15,14 @@ MARK_EVERY_FRAMES = 10
 MAX_BACKLOG_S = 0.1  # over the least delay that has been seen
 
 
+class _LineWithKeys(Line):
+    def key_pressed(self) -> None:
+        """A key is no speech, but it ends a silence and answers a question."""
+        with self._lock:
+            self._spoke_at_s = max(self._spoke_at_s, self._turns.now_s)
+            self._turns.close_question()
+
+
 class MediaStream:
     """A frame goes out for each that comes in.
 
@@ -27,24 +35,21 @@ class MediaStream:
         found = form.get("encoding", "audio/x-mulaw"), int(form.get("sampleRate", 8000))
         if found != ("audio/x-mulaw", 8000):
             raise VoicekitError(f"Twilio's stream must be mu-law at 8000 Hz, not {found}")
-        self.line = Line(8000, "mulaw")
+        self.line = _LineWithKeys(8000, "mulaw")
         self._sid = start["streamSid"]
         self._rest = b""
         self._sent = self._cleared_at = self._fade_outs = 0
         self._silent_frames = 0
         self._least_delay_s = math.inf
 
-    def media(self, media: Json) -> tuple[list[Json], list[bytes]]:
-        """The messages to send, and the caller's frames without our echo."""
-        messages, frames = [], []
-        if media.get("track", "inbound").startswith("inbound"):
-            data = self._rest + base64.b64decode(media["payload"])
-            whole = len(data) - len(data) % FRAME_BYTES
-            self._rest = data[whole:]
-            for at in range(0, whole, FRAME_BYTES):
-                messages += self._exchange(data[at : at + FRAME_BYTES])
-                frames.append(self.line.caller_audio)
-        return messages, frames
+    def frames(self, media: Json) -> list[bytes]:
+        """The caller's frames that this message completes."""
+        if not media.get("track", "inbound").startswith("inbound"):
+            return []
+        data = self._rest + base64.b64decode(media["payload"])
+        whole = len(data) - len(data) % FRAME_BYTES
+        self._rest = data[whole:]
+        return [data[at : at + FRAME_BYTES] for at in range(0, whole, FRAME_BYTES)]
 
     def mark(self, mark: Json) -> None:
         """Marks that a `clear` sent back early, and those of others, say nothing of the delay."""
@@ -53,7 +58,8 @@ class MediaStream:
             self.line.delay_s = (self._sent - int(name)) * FRAME_S
             self._least_delay_s = min(self._least_delay_s, self.line.delay_s)
 
-    def _exchange(self, received: bytes) -> list[Json]:
+    def exchange(self, received: bytes) -> tuple[list[Json], bytes]:
+        """The messages to send for a frame, and that frame without our echo."""
         line, fade_outs = self.line, self.line.fade_outs
         frame, messages = line.exchange(received), []
         self._silent_frames = 0 if frame.strip(b"\xff\x7f") else self._silent_frames + 1
@@ -67,7 +73,7 @@ class MediaStream:
         self._sent += 1
         if self._sent % MARK_EVERY_FRAMES == 0:
             messages.append(self._message("mark", name=str(self._sent)))
-        return messages
+        return messages, line.caller_audio
 
     def _message(self, event: str, **fields: str) -> Json:
         return {"event": event, "streamSid": self._sid, **({event: fields} if fields else {})}

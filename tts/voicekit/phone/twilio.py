@@ -2,16 +2,20 @@
 
 import asyncio
 import json
-from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
+from voicekit.audio.clip import Audio, joined
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.errors import InputError, VoicekitError, brief
+from voicekit.phone import line_thread, twilio_api
+from voicekit.phone.inbox import Inbox
+from voicekit.phone.line import Line
 from voicekit.phone.media_stream import Json, MediaStream
+from voicekit.speech.speech import speak
 
 __all__ = ["connect"]
 
@@ -21,7 +25,7 @@ KEPT = 30 * FRAMES_PER_S  # frames or digits that nobody has read; older ones ar
 # Each library's methods to receive and to send text.
 _METHODS = (("receive_str", "send_str"), ("receive_text", "send_text"), ("recv", "send"))
 
-T = TypeVar("T")
+Run = Callable[..., Awaitable[Any]]  # calls a function that may block, off the event loop
 
 
 class _Socket:
@@ -53,62 +57,87 @@ class _Socket:
             await self._close()
 
 
-class _Stream(Generic[T]):
-    """An async iterator that ends with the call."""
-
-    def __init__(self) -> None:
-        self._items: deque[T] = deque(maxlen=KEPT)
-        self._changed = asyncio.Event()
-        self._ended = False
-
-    def put(self, *items: T, last: bool = False) -> None:
-        self._items += items
-        self._ended |= last
-        self._changed.set()
-
-    def __aiter__(self) -> "_Stream[T]":
-        return self
-
-    async def __anext__(self) -> T:
-        while not self._items:
-            if self._ended:
-                raise StopAsyncIteration
-            self._changed.clear()
-            await self._changed.wait()
-        return self._items.popleft()
-
-
 class Call:
     """Made by `connect`."""
 
-    def __init__(self, stream: MediaStream, start: Json) -> None:
-        self.line = stream.line
+    def __init__(self, socket: _Socket, stream: MediaStream, start: Json, run: Run) -> None:
+        self.line: Line = stream.line
         self.sid: str = start.get("callSid", "")
         self.parameters: dict[str, str] = start.get("customParameters") or {}
-        self.audio: _Stream[bytes] = _Stream()
-        self.digits: _Stream[str] = _Stream()
+        self.audio, self.digits = Inbox[bytes](KEPT), Inbox[str](KEPT)
+        self._account_sid = start.get("accountSid", "")
+        self._socket, self._stream, self._run = socket, stream, run
+        self._relaying = asyncio.create_task(self._relay())
+
+    async def hang_up(self) -> None:
+        """End the call, once what is queued has been heard. Twilio runs no more of its TwiML."""
+        last = self.line.play(speak(Audio(joined([]), 8000)), interruptible=False)
+        await last
+        if last.interrupted:  # the caller was first
+            return
+        try:
+            await asyncio.to_thread(twilio_api.end_call, self._account_sid, self.sid)
+        finally:
+            await self._stop()
+            await self._socket.close()
+
+    async def _stop(self) -> None:
+        self._relaying.cancel()
+        await asyncio.wait([self._relaying])
+        await self._end()
+        if not self._relaying.cancelled():
+            self._relaying.result()
+
+    async def _relay(self) -> None:
+        try:
+            with _explained():
+                while (message := await self._socket.receive(SILENT_S))["event"] != "stop":
+                    await self._take(message)
+                    await asyncio.sleep(0)  # a flood of messages must not hold up other calls
+        finally:
+            await self._end()
+
+    async def _take(self, message: Json) -> None:
+        stream = self._stream
+        if message["event"] == "media":
+            for frame in stream.frames(message["media"]):
+                replies, cleaned = await line_thread.run(partial(stream.exchange, frame))
+                self.audio.put(cleaned)
+                for reply in replies:
+                    await self._socket.send(reply)
+        elif message["event"] == "mark":
+            stream.mark(message["mark"])
+        elif message["event"] == "dtmf":
+            stream.line.key_pressed()
+            self.digits.put(str(message["dtmf"]["digit"]))
+
+    async def _end(self) -> None:
+        await asyncio.shield(self._run(self._close))  # a recording may have to wait for its disk
+
+    def _close(self) -> None:
+        self.line.close()
+        self.audio.put(last=True)
+        self.digits.put(last=True)
 
 
 @asynccontextmanager
 async def connect(websocket: Any) -> AsyncIterator[Call]:
-    """The call on a WebSocket that has been accepted. Leaving the block hangs up."""
-    # The line runs models, so it gets a thread: its own, which the program's work cannot hold up.
-    socket, thread = _Socket(websocket), ThreadPoolExecutor(1, "voicekit-line")
+    """The call on a WebSocket that has been accepted.
+
+    Leaving the block closes the socket, and Twilio then goes on with the rest of its TwiML.
+    """
+    # To start and end the line. The default executor may be full of the program's own work.
+    socket, thread = _Socket(websocket), ThreadPoolExecutor(1, "voicekit-call")
     run = partial(asyncio.get_running_loop().run_in_executor, thread)
     try:
         with _explained():
             start = await _start(socket)
             stream = await run(MediaStream, start)
-        call = Call(stream, start)
-        relaying = asyncio.create_task(_relay(socket, stream, call, run))
+        call = Call(socket, stream, start, run)
         try:
             yield call
         finally:
-            relaying.cancel()
-            _end(call)
-            await asyncio.wait([relaying])
-            if not relaying.cancelled():
-                relaying.result()
+            await call._stop()  # noqa: SLF001
     finally:
         thread.shutdown(wait=False)
         await socket.close()
@@ -120,32 +149,6 @@ async def _start(socket: _Socket) -> Json:
         if message["event"] == "stop" or clock() > deadline_s:
             raise VoicekitError("the socket gave no start message: is it Twilio's <Stream>?")
     return dict(message["start"])
-
-
-async def _relay(
-    socket: _Socket, stream: MediaStream, call: Call, run: Callable[..., Awaitable[Any]]
-) -> None:
-    try:
-        with _explained():
-            while (message := await socket.receive(SILENT_S))["event"] != "stop":
-                if message["event"] == "media":
-                    replies, frames = await run(stream.media, message["media"])
-                    call.audio.put(*frames)
-                    for reply in replies:
-                        await socket.send(reply)
-                elif message["event"] == "mark":
-                    stream.mark(message["mark"])
-                elif message["event"] == "dtmf":
-                    call.digits.put(str(message["dtmf"]["digit"]))
-                await asyncio.sleep(0)  # a flood of messages must not hold up other calls
-    finally:
-        _end(call)
-
-
-def _end(call: Call) -> None:
-    call.line.close()
-    call.audio.put(last=True)
-    call.digits.put(last=True)
 
 
 @contextmanager
