@@ -249,3 +249,19 @@ def test_a_reply_that_is_empty_or_cut_is_reported(fake_llm, toy, script, status,
     with in_process(Service([toy], 1)) as server, server.socket("/page/socket") as page:
         page.send(type="ask", context_id="a", text="Well?")
         assert message in page.until(type="error")[-1]["text"]
+
+
+def test_content_that_is_a_list_gives_its_text_and_not_its_thinking(fake_llm):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Let me see."}]}
+    parts = [thinking], [thinking, {"type": "text", "text": "It is"}], " Paris."
+    fake_llm.script = [*map(token, parts), "data: [DONE]\n\n"]
+    assert list(chat_stream([{"role": "user", "content": "Hi"}])) == ["It is", " Paris."]
+    assert fake_llm.seen[2]["max_tokens"] > 80  # it was given room to think
+
+
+@pytest.mark.parametrize("end", ["", "/", "/chat/completions"])
+def test_a_query_in_the_url_is_kept(fake_llm, monkeypatch, end):
+    monkeypatch.setenv("VOICE_LLM_URL", f"{fake_llm.url}/openai/deployments/x{end}?api-version=1")
+    fake_llm.script = [token("Hi."), "data: [DONE]\n\n"]
+    assert list(chat_stream([{"role": "user", "content": "Hi"}])) == ["Hi."]
+    assert fake_llm.seen[0] == "/openai/deployments/x/chat/completions?api-version=1"

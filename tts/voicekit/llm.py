@@ -16,6 +16,7 @@ import httpx2
 from voicekit.chat import process
 from voicekit.chat.thinking import ThinkingFilter
 from voicekit.errors import InputError, VoicekitError, brief
+from voicekit.runtime.llm_chunks import content_text
 from voicekit.runtime.machine import is_loopback
 
 __all__ = ["chat_stream"]
@@ -151,7 +152,8 @@ def _reply(
     with (
         _explained(url, timeout_s),
         httpx2.Client(
-            base_url=url,
+            base_url=url.copy_with(query=None),
+            params=url.params,
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=timeout_s,
             trust_env=not is_loopback(url.host),  # a proxy cannot reach our loopback
@@ -184,7 +186,7 @@ def _learn_how_it_thinks(choices: Iterator[dict[str, Any]], habits: _Habits) -> 
     thinking, text, cut = ThinkingFilter(unopened=False), "", False
     for choice in choices:
         delta, cut = choice.get("delta") or {}, cut or choice.get("finish_reason") == "length"
-        text += thinking.take(delta.get("content") or "")
+        text += thinking.take(content_text(delta.get("content")))
         if thinking.thought or thinking.unopened or _has_reasoning(delta):
             habits.thinks, habits.unopened_thinking = True, thinking.unopened
             habits.closes_thinking = thinking.unopened
@@ -199,7 +201,7 @@ def _content(
     thinking, count, cut = ThinkingFilter(bool(habits.unopened_thinking)), 0, False
     for choice in choices:
         delta, cut = choice.get("delta") or {}, cut or choice.get("finish_reason") == "length"
-        text = thinking.take(delta.get("content") or delta.get("refusal") or "")
+        text = thinking.take(content_text(delta.get("content") or delta.get("refusal")))
         thinks = thinking.thought or _has_reasoning(delta)
         if (thinks or (cut and not text)) and not count and not habits.thinks:
             habits.thinks = True
@@ -220,7 +222,9 @@ def _content(
 
 
 def _has_reasoning(delta: dict[str, Any]) -> bool:
-    return bool(delta.get("reasoning") or delta.get("reasoning_content"))
+    blocks = content if isinstance(content := delta.get("content"), list) else []  # as Mistral's
+    in_content = any(isinstance(each, dict) and each.get("type") == "thinking" for each in blocks)
+    return in_content or bool(delta.get("reasoning") or delta.get("reasoning_content"))
 
 
 def _first_model(client: httpx2.Client) -> str:

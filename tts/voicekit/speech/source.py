@@ -10,10 +10,11 @@ from contextlib import suppress
 from typing import Any
 
 from voicekit.errors import VoicekitError
+from voicekit.runtime.llm_chunks import text_of
 from voicekit.speech.state import SpeechState, Stage
 from voicekit.speech.text_queue import Control, TextQueue
 
-Tokens = Iterable[str | None] | AsyncIterable[str | None]
+Tokens = Iterable[object] | AsyncIterable[object]  # of strings, or of an LLM client's chunks
 
 
 class SourceReader:
@@ -59,7 +60,7 @@ class SourceReader:
         try:
             tokens = iter(self._source)
             while not state.interrupted:
-                text_queue.write(next(tokens))
+                text_queue.write(text_of(next(tokens)))
                 state.source.wait_for(lambda: not text_queue.full)
         except StopIteration:
             pass
@@ -79,7 +80,7 @@ class SourceReader:
         try:
             tokens = aiter(self._source)
             while not state.interrupted:
-                text_queue.write(await anext(tokens))
+                text_queue.write(text_of(await anext(tokens)))
                 await state.source.async_wait_for(lambda: not text_queue.full)
         except StopAsyncIteration:
             pass
