@@ -183,7 +183,7 @@ def test_a_child_that_was_forked_during_a_call_that_never_ends_is_told_so(voice)
 @pytest.mark.system
 def test_a_child_leaves_the_parents_socket_alone(server):
     code = """
-        voice = tts("cartesia:x")
+        voice = tts("cartesia:any")
         ours, shared = voice.stream(TEXT * 8), voice.stream(TEXT * 8)
         first, _ = next(ours), next(shared)
         def child():

@@ -11,7 +11,7 @@ from voicekit.models import asr, tts
 assert "site-packages" in voicekit.__file__
 print(len(tts().generate("Hello from outside.").array) > 10000)
 adapters = [f"import voicekit.{name}" for name in ("phone", "vad", "webrtc")]
-for missing in ("asr()", *adapters, "tts('cartesia:x')"):
+for missing in ("asr()", *adapters, "tts('cartesia:any')"):
     try:
         exec(missing)
     except voicekit.VoicekitError as error:

@@ -114,7 +114,7 @@ def test_each_word_list_that_is_named_exists_and_each_one_is_used():
 def test_a_remote_voice_loads_neither_piper_nor_a_runtime(server):
     code = """
 import sys, voicekit
-print(len(list(voicekit.speak("Hello.", voice="cartesia:x").frames())) > 10)
+print(len(list(voicekit.speak("Hello.", voice="cartesia:any").frames())) > 10)
 print([name for name in sys.modules if {"piper", "onnxruntime", "onnx"} & set(name.split("."))])
 """
     done = python(code, env={"CARTESIA_BASE_URL": server.http, "CARTESIA_API_KEY": KEY})

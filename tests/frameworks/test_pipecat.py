@@ -19,12 +19,12 @@ from support import VOICES, examples
 
 SERVICES = {
     "elevenlabs": lambda server, **more: ElevenLabsTTSService(
-        api_key=KEY, url=server.ws, settings=ElevenLabsTTSService.Settings(voice="x"), **more
+        api_key=KEY, url=server.ws, settings=ElevenLabsTTSService.Settings(voice="any"), **more
     ),
     "cartesia": lambda server, **more: CartesiaTTSService(
         api_key=KEY,
         url=f"{server.ws}/tts/websocket",
-        settings=CartesiaTTSService.Settings(voice="x"),
+        settings=CartesiaTTSService.Settings(voice="any"),
         **more,
     ),
 }
@@ -106,7 +106,7 @@ def test_elevenlabs_over_http(server):
     async def run():
         async with aiohttp.ClientSession() as session:
             kind = ElevenLabsHttpTTSService
-            options = {"aiohttp_session": session, "settings": kind.Settings(voice="x")}
+            options = {"aiohttp_session": session, "settings": kind.Settings(voice="any")}
             return await converse(kind(api_key=KEY, base_url=server.http, **options))
 
     check(asyncio.run(run()))

@@ -27,7 +27,7 @@ def spelled(messages):
 
 def test_the_sdk_streams_text_in(server):
     words = iter([word + " " for word in TEXT.split()])
-    speech = client(server).text_to_speech.convert_realtime("x", text=words, voice_settings=None)
+    speech = client(server).text_to_speech.convert_realtime("any", text=words, voice_settings=None)
     assert says(TEXT, *decoded(b"".join(speech), "mp3"))
 
 
@@ -42,7 +42,7 @@ def test_the_sdk_streams_text_in(server):
     ],
 )
 def test_the_http_stream(server, name, container, rate):
-    data = b"".join(client(server).text_to_speech.stream("x", text=SHORT, output_format=name))
+    data = b"".join(client(server).text_to_speech.stream("any", text=SHORT, output_format=name))
     raw = {} if container in ("mp3", "ogg") else {"sample_rate": str(rate)}
     samples, found = decoded(data, container, **raw)
     assert found == rate and says(SHORT, samples, rate)
@@ -51,7 +51,7 @@ def test_the_http_stream(server, name, container, rate):
 def test_the_http_stream_with_timestamps(server):
     text = "It costs $18.40 on March 5."
     speech = client(server).text_to_speech
-    lines = list(speech.stream_with_timestamps("x", text=text, output_format="pcm_16000"))
+    lines = list(speech.stream_with_timestamps("any", text=text, output_format="pcm_16000"))
     timed = [line.alignment for line in lines if line.alignment]
     assert "".join(char for each in timed for char in each.characters).split() == text.split()
     seconds = sum(len(base64.b64decode(line.audio_base_64)) for line in lines) / 32000
@@ -159,8 +159,8 @@ def test_the_key_may_be_in_the_first_message(server, field):
 
 def test_the_sdk_takes_a_whole_file_with_timestamps(server):
     speech, options = client(server).text_to_speech, {"text": TEXT, "output_format": "wav_16000"}
-    reply = speech.convert_with_timestamps("x", **options)
-    for data in (base64.b64decode(reply.audio_base_64), b"".join(speech.convert("x", **options))):
+    reply = speech.convert_with_timestamps("any", **options)
+    for data in (base64.b64decode(reply.audio_base_64), b"".join(speech.convert("any", **options))):
         with wave.open(io.BytesIO(data)) as file:
             assert 44 + 2 * file.getnframes() == len(data) and says(TEXT, file.readframes(10**6))
     assert "".join(reply.alignment.characters).split() == TEXT.split()

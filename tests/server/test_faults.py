@@ -155,10 +155,6 @@ def test_idle_sockets_are_told_and_closed(small, monkeypatch):
 @pytest.mark.parametrize(
     ("message", "cause"),
     [
-        ("{", "not JSON"),
-        (b"\xff\x00", "not JSON"),
-        ("[" * 100_000, "not JSON"),
-        ("[]", "must be a JSON object"),
         ({"context_id": None}, "context_id is missing"),
         ({"context_id": "x" * 300}, "may have 256 characters"),
         ({"transcript": 5}, "transcript must be a string"),
@@ -204,7 +200,7 @@ def test_limits_on_size_and_on_contexts(server):
     [
         (SPEECH, "Authorization"),
         ("/tts/bytes", "X-API-Key"),
-        ("/v1/text-to-speech/x", "xi-api-key"),
+        ("/v1/text-to-speech/any", "xi-api-key"),
     ],
 )
 def test_the_key(server, path, header):
@@ -240,8 +236,9 @@ def test_the_probes_answer_under_any_name(small, path):
 def test_a_request_names_no_file(server):
     assert refusal(server, "/page/socket", origin="https://other.example")[0] == 403
     assert server.request("/page/..%2Fpage.py")[0] == 404
-    for name in ("../../voice.onnx", "de_DE-thorsten-high", "cartesia:x"):
-        assert server.request(SPEECH, {"input": "Hi", "voice": name})[0] == 200
+    for name in ("../../voice.onnx", "de_DE-thorsten-high", "cartesia:any"):
+        status, body = server.request(SPEECH, {"input": "Hi", "voice": name})
+        assert status == 400 and b"voice_not_found" in body
 
 
 def test_metrics(small):
@@ -296,7 +293,7 @@ def test_sigterm_lets_open_turns_finish(tmp_path):
         (["--host="], "", "set VOICEKIT_API_KEY"),
         (["--host=0.0.0.0", "--wyoming-port=0"], KEY, "Wyoming has no key"),
         (["--max-calls=0"], "", "must be 1 or more"),
-        (["--voice=cartesia:x"], "", "only local ones"),
+        (["--voice=cartesia:any"], "", "only local ones"),
         (["--port={taken}", "--max-calls=1"], "", "cannot listen on port"),
     ],
 )

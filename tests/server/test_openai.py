@@ -33,14 +33,16 @@ def test_pcm_is_streamed_at_24_khz(server):
     ],
 )
 def test_each_format(server, name, container, kind):
-    reply = client(server).create(model="x", voice={"id": "x"}, input=SHORT, response_format=name)
+    reply = client(server).create(model="x", voice={"id": "any"}, input=SHORT, response_format=name)
     assert reply.response.headers["content-type"] == f"audio/{kind}"
     assert says(SHORT, *decoded(reply.content, container))
 
 
 def test_server_sent_events(server):
     request = {"input": SHORT, "response_format": "pcm", "stream_format": "sse"}
-    with client(server).with_streaming_response.create(model="x", voice="x", **request) as response:
+    with client(server).with_streaming_response.create(
+        model="x", voice="any", **request
+    ) as response:
         *deltas, done = (json.loads(line[6:]) for line in response.iter_lines() if line)
     assert done["type"] == "speech.audio.done"
     assert {delta["type"] for delta in deltas} == {"speech.audio.delta"}
@@ -48,28 +50,28 @@ def test_server_sent_events(server):
 
 
 def test_speed(server):
-    request = {"model": "x", "voice": "x", "input": TEXT, "response_format": "pcm"}
+    request = {"model": "x", "voice": "any", "input": TEXT, "response_format": "pcm"}
     slow, fast = (len(client(server).create(**request, speed=x).content) for x in (0.5, 2))
     assert slow > 2 * fast
 
 
 @pytest.mark.parametrize("text", ["🎉", ""])
 def test_text_with_nothing_to_say_is_still_a_file(server, text):
-    samples, _ = decoded(client(server).create(model="x", voice="x", input=text).content, "mp3")
+    samples, _ = decoded(client(server).create(model="x", voice="any", input=text).content, "mp3")
     assert len(samples) and not samples.any()
 
 
 def test_errors_are_the_sdks_own(server):
     with pytest.raises(openai.AuthenticationError, match="VOICEKIT_API_KEY"):
-        client(server, "wrong").create(model="x", voice="x", input="Hi")
+        client(server, "wrong").create(model="x", voice="any", input="Hi")
     with pytest.raises(openai.BadRequestError, match="speed must be from"):
-        client(server).create(model="x", voice="x", input="Hi", speed=9)
+        client(server).create(model="x", voice="any", input="Hi", speed=9)
     with pytest.raises(openai.BadRequestError, match="response_format must be one of mp3"):
-        client(server).create(model="x", voice="x", input="Hi", response_format="midi")
+        client(server).create(model="x", voice="any", input="Hi", response_format="midi")
 
 
 def test_flac_states_its_length(server):
-    reply = client(server).create(model="x", voice="x", input=SHORT, response_format="flac")
+    reply = client(server).create(model="x", voice="any", input=SHORT, response_format="flac")
     samples, rate = soundfile.read(io.BytesIO(reply.content))
     assert len(samples) == len(decoded(reply.content)[0]) and says(SHORT, samples, rate)
 

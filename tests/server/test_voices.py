@@ -6,16 +6,20 @@ import sys
 import numpy as np
 import pytest
 import soxr
+from cartesia import APIStatusError, Cartesia
+from elevenlabs import ElevenLabs
+from elevenlabs.core import ApiError
+from openai import BadRequestError, OpenAI
 from wyoming.info import Describe, Info
 from wyoming.tts import Synthesize, SynthesizeVoice
 
 from serving import CARTESIA, KEY, in_process, samples_of, served, wyoming_events, wyoming_pcm
 from support import BIN, VOICES, run, snr_db
-from toy import Toy
-from voicekit import speak
+from toy import Toy, says
+from voicekit import InputError, speak
 from voicekit.models import tts
 from voicekit.server.service import Service
-from voicekit.server.voices import VoiceFlag
+from voicekit.server.voices import Served, VoiceFlag
 
 
 @pytest.mark.parametrize(
@@ -39,7 +43,7 @@ def test_the_flag(given, parts, tmp_path, monkeypatch):
     ("flags", "message"),
     [
         (["--voice=a=x", "--voice=a=y"], "the alias 'a' to 2 voices"),
-        (["--voice=a=cartesia:x"], "a remote voice"),
+        (["--voice=a=cartesia:any"], "a remote voice"),
         ([f"--voice=a={VOICES[0]}#bob", "--variation=0"], "has no speaker 'bob'"),
         (["--zeroconf"], "add --wyoming-port"),
     ],
@@ -69,11 +73,11 @@ def test_any_protocol_reaches_any_speaker(two_speakers):
             sent = [Synthesize("Hello.", SynthesizeVoice(name, speaker=speaker))]
             return wyoming_pcm(wyoming_events(server.wyoming_port, sent, "audio-stop"))
 
-        names = ("alloy", "echo", "mine", "unknown")
+        names = ("alloy", "echo", "mine", "default")
         assert [speaker(openai(name), 24000) for name in names] == [0, 1, 1, 1]
         for name, wanted, sid in [
             *(("mine", None, 1), ("mine", "0", 0), ("alloy", None, 0)),
-            *(("alloy", "p239", 1), ("alloy", "1", 1), ("alloy", "unknown", 0)),
+            *(("alloy", "p239", 1), ("alloy", "1", 1)),
         ]:
             assert speaker(wyoming(name, wanted), 22050) == sid
         [program] = Info.from_event(*wyoming_events(server.wyoming_port, [Describe()], "info")).tts
@@ -105,16 +109,65 @@ def test_a_language_picks_a_voice_when_none_is_named(polyglot, name, language, c
     assert polyglot.voices.choose(name, language).name == f"{chosen}-x-low"
 
 
-def test_a_mismatch_is_logged_once_and_counted(polyglot, caplog):
+def test_a_named_voice_of_another_language_is_logged_once_and_counted(polyglot, caplog):
     with in_process(polyglot) as server:
-        for language in ("de", "de", "es", "en"):
-            body = {**CARTESIA, "transcript": "Hi", "language": language}
+        for language in ("es", "es", "en"):
+            body = {**CARTESIA, "transcript": "Hi", "language": language, "voice": "en_US-x-low"}
             assert server.request("/tts/bytes", body)[0] == 200
-        body = {"text": "Hi", "language_code": "de"}
-        assert server.request("/v1/text-to-speech/any", body)[0] == 200
-        assert server.metric("language_mismatches_total") == 3
+        assert server.metric("language_mismatches_total") == 2
     [warning] = caplog.messages
-    assert "language de got en_US-x-low" in warning
+    assert "language es named en_US-x-low" in warning
+
+
+@pytest.mark.parametrize(
+    "name", ["", "Default", "cedar", "21m00Tcm4TlvDq8ikWAM", "f786b574-daa5-4673-aa0c-cbe3e8534c02"]
+)
+def test_a_hosted_services_name_gets_the_default(polyglot, name):
+    assert polyglot.voices.choose(name).name == "en_US-x-low"
+
+
+def test_any_other_name_or_language_is_each_clients_error(polyglot):
+    listed = r"en_US-x-low \(en_US\), es_ES-x-low"
+    with in_process(polyglot) as server:
+        speech = OpenAI(base_url=f"{server.http}/v1", api_key=KEY).audio.speech
+        with pytest.raises(BadRequestError, match=f"no voice 'af_bella'.*{listed}") as caught:
+            speech.create(model="tts-1", voice="af_bella", input="Hi")
+        assert caught.value.request_id
+        convert = ElevenLabs(base_url=server.http, api_key=KEY).text_to_speech.convert
+        with pytest.raises(ApiError, match=f"no voice speaks .?'de.?'.*{listed}"):
+            list(convert("any", text="Hi", language_code="de"))
+        cartesia = Cartesia(base_url=server.http, api_key=KEY).tts
+        with pytest.raises(APIStatusError, match="voice_not_found"):
+            cartesia.generate(**CARTESIA | {"voice": "en_US-x-high"}, transcript="Hi")
+        spanish = cartesia.generate(**CARTESIA, transcript="Hi", locale="es-MX").read()
+        assert says("Hi", spanish, name="es_MX-x-low")
+
+
+def test_an_unknown_speaker_is_an_error(server):
+    sent = [Synthesize("Hi", SynthesizeVoice(VOICES[0], speaker="bob"))]
+    [error] = wyoming_events(server.wyoming_port, sent, "error")
+    assert "no speaker 'bob'" in error.data["text"]
+
+
+def test_kokoros_bare_name_and_a_listed_id_reach_their_voices():
+    voices = [Toy("first"), Toy("kokoro:af_bella"), Toy("third")]
+    (service := Service(key=KEY)).start(
+        [*map(Served.of, voices[:2]), Served.of(voices[2], "", "0")], 4
+    )
+    with in_process(service) as server:
+        client = ElevenLabs(base_url=server.http, api_key=KEY)
+        client.text_to_speech._ws_base_url = server.ws
+        *_, listed = client.voices.search().voices
+        for name, wanted in (("af_bella", "kokoro:af_bella"), (listed.voice_id, "third")):
+            options = {"output_format": "pcm_16000", "voice_settings": None}
+            pcm = client.text_to_speech.convert_realtime(name, text=iter(["Hi "]), **options)
+            assert says("Hi", b"".join(pcm), name=wanted)
+    assert listed.name == "third#0"
+
+
+def test_a_bare_name_is_kokoros_in_the_library_too():
+    with pytest.raises(InputError, match=r"unknown Kokoro voice 'af_bela'.*af_bella"):
+        tts("af_bela")
 
 
 DISCOVER = """

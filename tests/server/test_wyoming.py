@@ -36,10 +36,16 @@ def test_streaming_as_home_assistant_does_it(server):
 
 
 def test_a_whole_text_in_the_voice_that_is_named(server):
-    for asked, name in ((VOICES[1], VOICES[1]), ("/etc/voice.onnx", VOICES[0])):
+    for asked, name in ((VOICES[1], VOICES[1]), ("default", VOICES[0])):
         sent = [Synthesize(TEXT, SynthesizeVoice(asked))]
         events = wyoming_events(server.wyoming_port, sent, "audio-stop")
         assert says(TEXT, wyoming_pcm(events), name=name)
+
+
+def test_a_path_names_no_voice(server):
+    sent = [Synthesize(TEXT, SynthesizeVoice("/etc/voice.onnx"))]
+    [error] = wyoming_events(server.wyoming_port, sent, "error")
+    assert error.data["code"] == "voice_not_found"
 
 
 def test_a_full_server_refuses_speech_but_still_describes_itself(server):

@@ -290,3 +290,9 @@ def test_explain(tmp_path):
     ):
         done = run(BIN / "voicekit", *command, "--lexicon", lexicon, timeout=120)
         assert done.returncode == 1 and "'ǃ' (U+01C3) in 'zork'" in done.stderr
+
+
+def test_cartesias_inline_phonemes_are_a_word_in_ipa(voice):
+    inline = voice.pronounce("Take <<m|ɛ|t|f|ˈ|ɔ|ɹ|m|ɪ|n>> now, if a << b.")
+    tagged = voice.pronounce('Take <phoneme ph="mɛtˈfɔɹmɪn">metformin</phoneme> now, if a << b.')
+    assert [word.phonemes for word in inline] == [word.phonemes for word in tagged]

@@ -31,7 +31,7 @@ def cable(server, monkeypatch):
 
 @pytest.fixture(params=["elevenlabs", "cartesia"])
 def name(request, cable):
-    return f"{request.param}:some-voice"
+    return f"{request.param}:any"
 
 
 def spoken(speech):
@@ -101,7 +101,7 @@ def test_errors_name_the_setting(name, monkeypatch, closed_port):
 
 
 def test_say(cable, tmp_path):
-    flags = ["--voice=cartesia:x", "--stats", "-o", tmp_path / "a.wav"]
+    flags = ["--voice=cartesia:any", "--stats", "-o", tmp_path / "a.wav"]
     done = run(BIN / "voicekit", "say", SHORT, *flags)
     assert "policy clause; backend cartesia" in done.stderr
     assert says(SHORT, *soundfile.read(tmp_path / "a.wav"))
@@ -111,13 +111,13 @@ def test_say(cable, tmp_path):
 def test_a_real_voice_behind_the_service(real_server, vendor, monkeypatch):
     monkeypatch.setenv(f"{vendor.upper()}_BASE_URL", real_server.http)
     monkeypatch.setenv(f"{vendor.upper()}_API_KEY", KEY)
-    samples, words = spoken(speak(SHORT, voice=f"{vendor}:x"))
+    samples, words = spoken(speak(SHORT, voice=f"{vendor}:any"))
     assert wer(SHORT, hear(samples, 22050)) <= 0.15 and [w.text for w in words] == SHORT.split()
 
 
 def test_the_benchmark(cable, capsys):
-    voices.main(["elevenlabs:x"], replies=["Good morning."])
-    assert re.search(r"elevenlabs:x, sentence +\| \d+ / \d+ / \d", capsys.readouterr().out)
+    voices.main(["elevenlabs:any"], replies=["Good morning."])
+    assert re.search(r"elevenlabs:any, sentence +\| \d+ / \d+ / \d", capsys.readouterr().out)
 
 
 def test_the_messages_are_the_sdks_types(cable):

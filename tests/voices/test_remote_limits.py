@@ -63,7 +63,7 @@ def service(monkeypatch):
 
 
 def test_more_speeches_than_a_socket_may_have_contexts(service):
-    voice = tts("elevenlabs:x")
+    voice = tts("elevenlabs:any")
     with ThreadPoolExecutor(12) as pool:
         audios = pool.map(voice.generate, map(str, range(12)))
         until(lambda: len(service.texts) >= 12)
@@ -94,7 +94,7 @@ def test_the_language_is_sent(service):
 
 
 def test_with_no_language_only_english_text_gets_english_words(service):
-    words = tts("cartesia:x").pronounce("Cuesta $5 hoy. Your total is $5.")
+    words = tts("cartesia:any").pronounce("Cuesta $5 hoy. Your total is $5.")
     assert [word.spoken for word in words if word.text == "$5"] == ["$5", "five dollars"]
 
 
@@ -107,7 +107,7 @@ def test_a_local_voice_takes_only_its_own_language(voice):
 
 
 def test_one_silent_piece_does_not_drop_the_socket_for_the_others(service, monkeypatch):
-    voice = tts("cartesia:x")
+    voice = tts("cartesia:any")
     with ThreadPoolExecutor(2) as pool:
         other = pool.submit(voice.generate, "Hello")
         until(lambda: service.texts)

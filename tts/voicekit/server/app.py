@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -33,7 +34,7 @@ def application(service: Service, names: Iterable[str] = ()) -> web.Application:
     app.router.add_get("/v1/models", _models)
     app.router.add_get("/healthz", partial(_probe, ("ok", "full")))
     app.router.add_get("/readyz", partial(_probe, ("ok",)))
-    app.on_response_prepare.append(_last_response)
+    app.on_response_prepare.extend([_identify, _last_response])
     app.router.add_get("/metrics", make_aiohttp_handler(service.metrics.registry))
     return app
 
@@ -47,6 +48,11 @@ async def _probe(passing: tuple[str, ...], request: web.Request) -> web.Response
     status, places = request.app[SERVICE].status, request.app[SERVICE].places
     found = {"status": status, "calls": places.taken, "max_calls": places.most}
     return web.json_response(found, status=200 if status in passing else 503)
+
+
+async def _identify(request: web.Request, response: web.StreamResponse) -> None:
+    """LiveKit warns of a reply that has no id."""
+    response.headers["x-request-id"] = f"req_{uuid.uuid4().hex}"
 
 
 async def _last_response(request: web.Request, response: web.StreamResponse) -> None:

@@ -16,6 +16,7 @@ from voicekit.server.service import Service
 
 OWN_CONTEXTS = 2  # never refused, since a new turn may overlap the end of the last
 YOUNG_S = 1.0  # a connection this new is about to send a turn, so a shutdown waits for it
+_ASIDE = "\ud800"  # no client's name has it, since half of a surrogate pair is refused
 
 Sender = Callable[[AsyncIterator[Chunk]], Awaitable[None]]
 
@@ -68,8 +69,12 @@ class Client:
         self._make_room(job)
         job.on_more_work, job.on_idle = partial(self._make_room, job), self._changed.ring
 
+        earlier = [self._tasks[key] for key in self._keys(name)]
+
         async def sending() -> None:
             try:
+                if earlier:
+                    await asyncio.wait(earlier)
                 async with aclosing(self._watched(job)) as chunks:
                     await send(chunks)
             except ConnectionError:
@@ -78,23 +83,37 @@ class Client:
                 with suppress(ConnectionError):
                     await fail(limits.refusal(error))
             finally:
-                del self.jobs[name], self._tasks[name]
+                key = next(key for key, each in self.jobs.items() if each is job)
+                del self.jobs[key], self._tasks[key]
                 self._count()
                 self._changed.ring()
 
         self.jobs[name], self._tasks[name] = job, asyncio.create_task(sending())
         self._count()
 
+    def set_aside(self, name: str) -> None:
+        """Free the name of a job that has ended. The next of that name is sent after it."""
+        key = f"{name}{_ASIDE}{id(self.jobs[name])}"
+        self.jobs[key], self._tasks[key] = self.jobs.pop(name), self._tasks.pop(name)
+
+    def names(self) -> list[str]:
+        """Of the open jobs, as the client knows them."""
+        return list(dict.fromkeys(key.partition(_ASIDE)[0] for key in self.jobs))
+
     async def finish(self, name: str) -> None:
         """Wait until a job's last message has been sent."""
-        if task := self._tasks.get(name):
-            await asyncio.wait([task])
+        if tasks := [self._tasks[key] for key in self._keys(name)]:
+            await asyncio.wait(tasks)
+
+    def stop(self, name: str) -> None:
+        """Stop the jobs of this name, if any are open. Their last messages are still to be sent."""
+        for key in self._keys(name):
+            self.jobs[key].interrupt()
 
     async def interrupt(self, name: str) -> None:
-        """Stop a job, if it is open. Nothing of it is sent after this returns."""
-        if job := self.jobs.get(name):
-            job.interrupt()
-            await self.finish(name)
+        """As `stop`, but nothing of them is sent after this returns."""
+        self.stop(name)
+        await self.finish(name)
 
     async def run(self, reading: Coroutine[Any, Any, None]) -> None:
         """Run the connection's main work. A Refusal says why the server ended it instead."""
@@ -107,6 +126,9 @@ class Client:
             task.result()
         finally:
             task.cancel()
+
+    def _keys(self, name: str) -> list[str]:
+        return [key for key in self.jobs if key.partition(_ASIDE)[0] == name]
 
     def _time_left_s(self, now_s: float) -> float:
         """Until a limit is reached, unless something happens. It refuses once one has been."""

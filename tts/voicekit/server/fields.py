@@ -6,9 +6,12 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from voicekit.errors import InputError, brief
+from voicekit.server.limits import Refusal
 
 T = TypeVar("T")
 Json = dict[str, Any]
+
+UNSUPPORTED = "unsupported_field"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _KINDS = {
@@ -71,6 +74,11 @@ class Fields:
         if (word := self.get(name, default)) not in choices:
             raise InputError(f"{name} must be one of {', '.join(choices)}, not {word[:40]!r}")
         return choices[word]
+
+    def refuse(self, name: str, cure: str, *harmless: str) -> None:
+        """For a field that would change what is said, so that it must not be ignored."""
+        if (value := self.values.get(name)) and value not in harmless:
+            raise Refusal(400, UNSUPPORTED, f"{name} is not supported: {cure}")
 
     def identifier(self, name: str) -> str:
         """A string, or an object's id. Anything else names nothing."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from voicekit.audio.clip import Audio, Word, split
 from voicekit.audio.formats import AudioEncoder, Format
+from voicekit.audio.pcm import limited
 from voicekit.errors import InputError
 from voicekit.server import limits
 from voicekit.server.service import Service
@@ -37,7 +38,8 @@ class Chunk:
 class Job:
     """A speech, with limits. Used from the event loop alone. Synthesis starts with `chunks`."""
 
-    def __init__(self, service: Service, options: Options, form: Format) -> None:
+    def __init__(self, service: Service, options: Options, form: Format, volume: float = 1) -> None:
+        self._volume = volume
         self._options = replace(options, lexicon=service.lexicon)
         self.speech = RawSpeech(None, self._options)
         voice = self.speech.synthesis.voice
@@ -183,7 +185,8 @@ class Job:
         return audio
 
     async def _chunk(self, audio: Audio, offset_s: float) -> Chunk:
-        data, start_s = await self._run(partial(self._encoder.push, audio.array)), self._sent_s
+        samples = audio.array if self._volume == 1 else limited(audio.array * self._volume)
+        data, start_s = await self._run(partial(self._encoder.push, samples)), self._sent_s
         self._sent_s += len(audio.array) / self._rate
         words = (
             replace(word, start_s=word.start_s + offset_s, end_s=word.end_s + offset_s)

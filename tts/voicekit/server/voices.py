@@ -8,10 +8,17 @@ from typing import NamedTuple
 
 from voicekit.errors import InputError
 from voicekit.runtime import locales
+from voicekit.server.limits import Refusal
 from voicekit.speech.options import Options
+from voicekit.voices.names import in_full
 from voicekit.voices.voice import Voice
 
 MAX_LOGGED = 100  # mismatches of different kinds
+# Names that ask for no voice of ours: OpenAI's, and the ids of ElevenLabs and of Cartesia.
+_HOSTED = re.compile(
+    r"(?i)|any|default|alloy|ash|ballad|cedar|coral|echo|fable|marin|nova|onyx|sage|shimmer|verse"
+    r"|[a-z0-9]{20}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+)
 
 _log = logging.getLogger("voicekit.server")
 
@@ -52,6 +59,11 @@ class Served(NamedTuple):
             )
         return cls(alias or voice.name + f"#{speaker}" * bool(speaker), voice, sid)
 
+    @property
+    def url_name(self) -> str:
+        """The name, for clients that put it into a URL's path without quoting it."""
+        return re.sub(r"[#?/\\%\s]", "~", self.name)
+
     def options(self, speed: float = 1.0, policy: str = "live") -> Options:
         """For a speech by this speaker."""
         return Options(self.voice, self.sid, speed, policy)
@@ -62,27 +74,38 @@ class Voices:
 
     def __init__(self, served: Sequence[Served], on_mismatch: Callable[[], None]) -> None:
         self.named = {each.name: each for each in served}
-        self._unlisted = {each.voice.name: Served.of(each.voice) for each in served}
+        self._known = {each.voice.name: Served.of(each.voice) for each in served}
+        self._known |= {each.url_name: each for each in served} | self.named
         self._on_mismatch = on_mismatch
         self._logged: set[tuple[str, str]] = set()
 
     def choose(self, name: str, language: str = "", speaker: str = "") -> Served:
-        """By name, else by locale, else by language."""
+        """By name. A hosted service's name, or none, gets the voice nearest to the language."""
         wanted = _parts(language)
-        chosen = self.named.get(name) or self._unlisted.get(name)
-        chosen = chosen or max(self.named.values(), key=lambda each: _likeness(each.voice, wanted))
+        nearest = max(self.named.values(), key=lambda each: _likeness(each.voice, wanted))
+        chosen = self._known.get(name) or self._known.get(in_full(name))
+        if not (chosen or _HOSTED.fullmatch(name)):
+            raise self._refusal("voice_not_found", f"there is no voice {name[:80]!r}")
+        if wanted and not _likeness(nearest.voice, wanted):
+            raise self._refusal("language_not_supported", f"no voice speaks {wanted[0]!r}")
+        chosen = chosen or nearest
         if wanted and not _likeness(chosen.voice, wanted):
             self._mismatch(chosen, wanted[0])
-        sid = _sid(chosen.voice, speaker)
-        return chosen if sid is None else chosen._replace(sid=sid)
+        if (sid := _sid(chosen.voice, speaker) if speaker else chosen.sid) is None:
+            raise Refusal(400, "voice_not_found", f"{chosen.name} has no speaker {speaker[:80]!r}")
+        return chosen._replace(sid=sid)
+
+    def _refusal(self, code: str, cause: str) -> Refusal:
+        listed = ", ".join(f"{name} ({each.voice.locale})" for name, each in self.named.items())
+        return Refusal(400, code, f"{cause}: this server has {listed}")
 
     def _mismatch(self, chosen: Served, language: str) -> None:
         self._on_mismatch()
         if (chosen.name, language) not in self._logged and len(self._logged) < MAX_LOGGED:
             self._logged.add((chosen.name, language))
             _log.warning(
-                "a request for the language %s got %s, which speaks %s: serve a voice of that "
-                "language, and have the client name that voice or none",
+                "a request for the language %s named %s, which speaks %s: have the client name "
+                "a voice of that language, or none",
                 *(language, chosen.name, chosen.voice.locale),
             )
 

@@ -8,7 +8,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 from voicekit.errors import InputError, VoicekitError
 from voicekit.server import limits
 from voicekit.server.client import Client, Sender
-from voicekit.server.fields import Fields, Json
+from voicekit.server.fields import UNSUPPORTED, Fields, Json
 from voicekit.server.job import Job
 from voicekit.server.limits import CLOSE_S, Refusal
 from voicekit.server.refused import RefusedContexts
@@ -120,6 +120,8 @@ class Socket:
                 return await self.handle(message)
         except VoicekitError as error:
             refusal = limits.refusal(error)
+            if not message and self.client.jobs:
+                return await self._lose_all(refusal)
             context = self.context_of(message) if message else ""
             self._lose(context, message, refusal)
         if message and self.ends_context(message):
@@ -129,15 +131,28 @@ class Socket:
             await self.client.finish(context)
 
     def _lose(self, context: str, message: Fields | None, refusal: Refusal) -> None:
-        """A message was refused. If it had text, nothing more of its context may be said."""
+        """A message was refused. If it had text, or would change some, its context must stop."""
         job = self.client.jobs.get(context)
         is_open = job is not None and not job.ended
         text = self.text_in(message)
         # A blank between two tokens counts: without it, "1" and "0" are ten.
-        if text not in (None, "") and (is_open or str(text).strip()):
+        had_text = text not in (None, "") and (is_open or str(text).strip())
+        if had_text or refusal.code == UNSUPPORTED:
             self._refused.add(context, refusal)
             if job and is_open:
                 job.interrupt()  # with no wait, so that the error goes out before its end
+
+    async def _lose_all(self, refusal: Refusal) -> None:
+        """A message that cannot be read may have had text for any of the contexts."""
+        contexts = self.client.names()
+        for context in contexts:
+            if (job := self.client.jobs.get(context)) and not job.ended:
+                self._refused.add(context, refusal)
+            self.client.stop(context)  # with no wait, so that the errors go out before the ends
+        for context in contexts:
+            await self.refused(context, None, refusal)
+        for context in contexts:
+            await self.client.finish(context)
 
     async def _close(self, ending: Refusal | None) -> None:
         try:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from voicekit.errors import InputError
 from voicekit.runtime import host, locales
-from voicekit.voices.names import KOKORO, PRECISIONS, is_remote
+from voicekit.voices.names import KOKORO, PRECISIONS, in_full, is_remote
 
 if TYPE_CHECKING:
     from voicekit.voices.voice import Voice
@@ -25,6 +25,7 @@ def load(
         raise InputError(f'precision must be "exact", "fast" or None, not {precision!r}')
     if language is not None and not (isinstance(language, str) and _CODE.fullmatch(language)):
         raise InputError(f'language must be a code such as "es" or "es-MX", not {language!r}')
+    name = in_full(name)
     fast = precision == "fast" or (precision is None and variation != 0)
     with host.native_call():  # importing a runtime is one too
         if is_remote(name):

@@ -21,6 +21,7 @@ from voicekit.server.websocket import Socket
 
 KEY_HEADERS = ("X-API-Key", "Authorization")
 CODECS = {f"pcm_{codec}": codec for codec in ("s16le", "f32le", "mulaw", "alaw")}
+VOLUMES = 0.5, 2.0
 
 routes = web.RouteTableDef()
 
@@ -36,9 +37,18 @@ def _job(service: Service, message: Fields, containers: tuple[str, ...]) -> Job:
     codec = "mp3" if container == "mp3" else wanted.choice("encoding", CODECS, "pcm_s16le")
     rate, bits_per_s = wanted.need("sample_rate", int), wanted.get("bit_rate", 128000)
     form = Format(codec, rate, container == "wav", bits_per_s)
-    speed = message.inner("generation_config").get("speed", 1.0)
-    voice = service.voices.choose(message.identifier("voice"), message.identifier("language"))
-    return Job(service, voice.options(speed), form)
+    config = message.inner("generation_config")
+    if not VOLUMES[0] <= (volume := config.get("volume", 1.0)) <= VOLUMES[1]:
+        raise InputError(f"volume must be from {VOLUMES[0]:g} to {VOLUMES[1]:g}, not {volume}")
+    _check_fields(message)
+    language = message.identifier("locale") or message.identifier("language")
+    voice = service.voices.choose(message.identifier("voice"), language)
+    return Job(service, voice.options(config.get("speed", 1.0)), form, volume)
+
+
+def _check_fields(message: Fields) -> None:
+    message.refuse("pronunciation_dict_id", "start the server with --lexicon")
+    message.refuse("normalization", "the voice's own text rules always apply", "auto")
 
 
 @routes.post("/tts/bytes")
@@ -119,6 +129,7 @@ class _Socket(Socket):
             raise InputError("context_id must not be empty")
         if message.get("cancel", False):
             return await self.client.interrupt(context)
+        _check_fields(message)
         flush = message.get("flush", False)
         goes_on = message.get("continue", flush)
         text = message.get("transcript", "") if flush else message.need("transcript", str)

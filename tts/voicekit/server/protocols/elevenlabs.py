@@ -38,6 +38,12 @@ def _format(request: web.Request) -> Format:
     return Fields(request.query).choice("output_format", FORMATS, "mp3_44100_128")
 
 
+def _check_fields(request: web.Request, message: Fields) -> None:
+    message.refuse("pronunciation_dictionary_locators", "start the server with --lexicon")
+    for fields in (message, Fields(request.query)):
+        fields.refuse("apply_text_normalization", "the text rules always apply", "auto", "on")
+
+
 def _job(request: web.Request, message: Fields) -> Job:
     service, speed = request.app[SERVICE], message.inner("voice_settings").get("speed", 1.0)
     language = message.identifier("language_code") or request.query.get("language_code", "")
@@ -50,8 +56,10 @@ def _job(request: web.Request, message: Fields) -> Job:
 @_answering
 async def voices(request: web.Request) -> web.Response:
     """The voices that are loaded."""
-    names = wire.authorized(request, *KEY_HEADERS).voices.named
-    found = [{"voice_id": name, "name": name, "category": "premade"} for name in names]
+    served = wire.authorized(request, *KEY_HEADERS).voices.named.values()
+    found = [
+        {"voice_id": each.url_name, "name": each.name, "category": "premade"} for each in served
+    ]
     return web.json_response({"voices": found, "has_more": False, "total_count": len(found)})
 
 
@@ -73,6 +81,7 @@ async def models(request: web.Request) -> web.Response:
 async def speech(request: web.Request) -> web.StreamResponse:
     """Audio, or lines of JSON that have it."""
     body = await wire.body(request, wire.header_key(request, *KEY_HEADERS))
+    _check_fields(request, body)
     job, text = _job(request, body), body.need("text", str)
     route = request.path.removeprefix(PREFIX.format_map(request.match_info))
     if route == "/stream/with-timestamps":
@@ -151,6 +160,7 @@ class _Socket(Socket):
 
     def _write(self, context: str, message: Fields) -> Job:
         text, flush = message.get("text", ""), message.get("flush", False)
+        _check_fields(self.request, message)
         job = self.client.jobs.get(context) or _job(self.request, message)
         if (speed := message.inner("voice_settings").maybe("speed", float)) is not None:
             job.set_speed(speed)  # a blank may have opened the context
@@ -226,7 +236,10 @@ class _Multi(_Socket):
         text, flush = message.get("text", ""), message.get("flush", False)
         closes, quits = message.get("close_context", False), message.get("close_socket", False)
         # A blank with no context and no settings only keeps the socket alive.
-        addressed = context or context in jobs or "voice_settings" in message.values
+        sets_up = "voice_settings" in message.values
+        addressed = context or context in jobs or sets_up
+        if context in jobs and jobs[context].ended and (text.strip() or (text and sets_up)):
+            self.client.set_aside(context)
         if flush or text.strip() or (text and addressed):
             self._flushed = {name: at for name, at in self._flushed.items() if name in jobs}
             job = self._write(context, message)
@@ -243,7 +256,8 @@ class _Multi(_Socket):
 
     async def _quit(self) -> None:
         for name, job in self.client.jobs.items():
-            job.end(at=self._flushed.get(name, 0))
-        for name in list(self.client.jobs):
+            if not job.ended:
+                job.end(at=self._flushed.get(name, 0))
+        for name in self.client.names():
             await self.client.finish(name)
         self.done = True

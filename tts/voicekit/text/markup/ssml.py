@@ -7,6 +7,7 @@ with no `>` ends after its attributes, and no text waits long for a closing tag.
 import html
 
 import regex
+from anyascii import anyascii
 
 from voicekit.text.engine.cursor import Match, Pattern
 from voicekit.text.engine.directives import Pause, Prosody, Say
@@ -73,9 +74,12 @@ _PAUSE_WORDS = (
     rf"(?i: ?(?:a )?(?:(?P<length>{'|'.join(LENGTHS_S)})[ _-]|{_TIME} )?"
     rf"(?P<word>pauses?|break|silence|wait)(?:(?: for |[_-]|[ :=]{{1,3}}(?:- )?){_TIME})? ?)"
 )
+_PHONE = r"[\p{Ll}\p{Lm}\p{Lo}\p{Mn}]{1,5}"
+_INLINE_PHONEMES = rf"<<(?P<content>{_PHONE}(?:\|{_PHONE})+)>>"  # Cartesia's
 PAUSE_IN_BRACKETS = rf"\[{_PAUSE_WORDS}\](?!\()|(?<!\w)\({_PAUSE_WORDS}\)"
 WHOLE_TAG = Pattern(
     rf"(?i)</?(?:{_NAMES}|{_OTHER_NAMES}|p)(?![\w-]){_ATTRIBUTES}\s*/?\s*>|\[{_PAUSE_WORDS}\]"
+    rf"|{_INLINE_PHONEMES}"
 )
 
 
@@ -147,6 +151,12 @@ def _replaced(match: Match, state: State) -> Result | None:
     if kind in tagged.SPELLING and given.get("alphabet", "").lower() == "nato":
         kind = "nato"
     return _said_as(match, state, kind, given.get("format", "").lower())
+
+
+def _inline_phonemes(match: Match, state: State) -> Result | None:
+    """They stand for no written word, so a voice that takes no IPA reads the nearest letters."""
+    ipa = match["content"].replace("|", "")
+    return _for_content(match, Say(regex.sub("[^a-z]", "", anyascii(ipa).lower()) or "a", ipa))
 
 
 def _said_as(match: Match, state: State, kind: str, form: str) -> Result | None:
@@ -222,6 +232,7 @@ INSIDE_SPELLING = (
     Markup("", rf"(?!\s|{_BEFORE_PAUSE}|(?i:</break|</pause))", _spelling_ends),
 )
 OUTSIDE = (
+    Markup("<", _INLINE_PHONEMES, _inline_phonemes),
     Markup("<", _tag("break|pause") + _NOT_MENTIONED, _break),
     Markup(
         "<",
