@@ -66,6 +66,17 @@ def test_clear_finishes_tones_that_have_begun_and_drops_others(call, voice):
     assert [(turn.result(0), turn.interrupted) for turn in turns] == [("123456", True), ("", True)]
 
 
+@pytest.mark.parametrize("opening", ["", "Try ", "Now try ", "Here is the code. "])
+def test_tones_protect_a_turn_no_longer_than_they_last_if_its_source_stalls(call, voice, opening):
+    turn = call.line.play(speech := speak(voice=voice))
+    speech.write(f"{opening}<dtmf>12</dtmf>")
+    speech.flush()
+    made(speech)
+    call.run(4)
+    call.line.clear()
+    assert turn.result(0) == f"{opening}12" and keys_in(call.got()) == "12"
+
+
 def test_tones_in_a_models_thinking_protect_nothing(call, voice):
     speech = speak(f"<think>I could use <dtmf>1</dtmf>.</think>{TEXT} {TEXT}", voice=voice)
     turn = call.line.play(speech)

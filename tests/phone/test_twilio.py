@@ -19,7 +19,7 @@ from bench.far_end import remark
 from bench.phone import trial
 from calling import TEXT, Twilio, between, calling, on_aiohttp, through_twilio
 from serving import says
-from support import hear, noting_threads
+from support import hear, noting_threads, until
 from voicekit import Audio, speak
 from voicekit.listening.activity import VoiceActivity
 from voicekit.phone import line_thread
@@ -203,15 +203,26 @@ def test_one_calls_flood_does_not_hold_up_the_frames_of_another():
 
     async def main():
         async def call(name, frames):
-            for _ in range(frames):
-                await line_thread.run(lambda: order.append(name))
+            with line_thread.shared() as thread:
+                for _ in range(frames):
+                    await thread.run(lambda: order.append(name))
 
-        with pytest.raises(ZeroDivisionError):
-            await asyncio.gather(line_thread.run(lambda: 1 / 0), line_thread.run(list))
+        with line_thread.shared() as thread, pytest.raises(ZeroDivisionError):
+            await asyncio.gather(thread.run(lambda: 1 / 0), thread.run(list))
         await asyncio.gather(call("flood", 50), call("other", 2))
 
     asyncio.run(main())
     assert order[:4] == ["flood", "other"] * 2
+
+
+def test_a_call_leaves_no_thread_behind(prompt, tmp_path):
+    before, ended = set(threading.enumerate()), threading.Event()
+    with through_twilio() as phone:
+        phone.line.record(tmp_path / "call.wav")
+        phone.line.play(speak(prompt)).add_done_callback(lambda _: ended.set())
+        phone.run(1)
+    assert ended.wait(60)
+    until(lambda: set(threading.enumerate()) <= before)
 
 
 def test_the_benchmarks_agent_takes_calls():

@@ -65,7 +65,9 @@ def test_they_are_a_word_with_true_times_and_a_wait_is_half_a_second(toy):
     audio = speech.audio()
     _, tones, last = audio.words
     assert (tones.text, tones.span) == ("*1w2", (9, 13))
-    assert tones.end_s - tones.start_s == pytest.approx(3 * 0.2 + 0.5)
+    assert tones.end_s - tones.start_s == pytest.approx(
+        3 * 0.2 + 0.5 - 0.05
+    )  # less the last silence
     assert keys_of(audio.array[round(tones.start_s * RATE) : round(tones.end_s * RATE)]) == "*12"
     assert speech.interrupt(last.end_s) == "Go *1w2. On."
     assert [word.spoken for word in toy.pronounce("Go <dtmf>1</dtmf> on")] == ["Go", "on"]

@@ -156,6 +156,7 @@ class Line:
         with self._lock:
             self._closed = True
             self._end_all()
+            self._turns.close()
             unfinished = self._cutter.flush()
             self._remarks.put(*[unfinished] if unfinished else [], last=True)
             recording, self._recording = self._recording, None

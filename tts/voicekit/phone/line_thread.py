@@ -6,29 +6,37 @@ call, passing Python's lock around cost as much as the lines did.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 T = TypeVar("T")
 
 
-class _LineThread:
+class LineThread:
+    """Made by `shared`."""
+
     def __init__(self) -> None:
+        self.users = 0
         self._executor = ThreadPoolExecutor(1, "voicekit-lines")
         self._waiting: list[tuple[Callable[[], Any], asyncio.Future[Any]]] = []
         self._draining: asyncio.Task[None] | None = None
 
-    def submit(self, work: Callable[[], T]) -> asyncio.Future[T]:
+    def run(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        """The work must be short, since the frames of every other call wait for it."""
         self._waiting.append((work, result := asyncio.get_running_loop().create_future()))
         self._draining = self._draining or asyncio.create_task(self._drain())
         return result
 
+    def close(self) -> None:
+        """Let the thread end."""
+        self._executor.shutdown(wait=False)
+
     async def _drain(self) -> None:
         run = asyncio.get_running_loop().run_in_executor
         try:
-            while batch := self._waiting:
+            while batch := [each for each in self._waiting if not each[1].cancelled()]:
                 self._waiting = []
                 outcomes = await run(self._executor, _outcomes, [work for work, _ in batch])
                 for (_, result), (value, error) in zip(batch, outcomes, strict=True):
@@ -38,14 +46,20 @@ class _LineThread:
             self._draining = None
 
 
-_threads: WeakKeyDictionary[asyncio.AbstractEventLoop, _LineThread] = WeakKeyDictionary()
+_threads: dict[asyncio.AbstractEventLoop, LineThread] = {}
 
 
-def run(work: Callable[[], T]) -> asyncio.Future[T]:
-    """The work must be short, since the frames of every other call wait for it."""
-    if (loop := asyncio.get_running_loop()) not in _threads:
-        _threads[loop] = _LineThread()
-    return _threads[loop].submit(work)
+@contextmanager
+def shared() -> Iterator[LineThread]:
+    """That of the running loop. It ends when the last call has left it."""
+    thread = _threads.setdefault(loop := asyncio.get_running_loop(), LineThread())
+    thread.users += 1
+    try:
+        yield thread
+    finally:
+        thread.users -= 1
+        if not thread.users:
+            _threads.pop(loop).close()
 
 
 def _outcomes(works: list[Callable[[], Any]]) -> list[tuple[Any, Exception | None]]:

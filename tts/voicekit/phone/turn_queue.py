@@ -99,7 +99,7 @@ class TurnQueue(Playlist):
         self._asked_at_s = None
         if self._queue and _question_ahead_s(first := self._queue[0]):
             questions_s = first.frames.state.transcript.questions_s
-            self._questions_past = first, bisect_right(questions_s, _heard_s(first)) + 1
+            self._questions_past = first, bisect_right(questions_s, _heard_s(first) + FRAME_S) + 1
 
     def interrupt(self) -> None:
         """End each turn now, whatever it is, as at a hang-up."""
@@ -152,7 +152,7 @@ def _is_open(queued: Queued) -> bool:
 def _question_ahead_s(queued: Queued) -> float | None:
     """Where a question ends, if the caller is hearing its last words."""
     questions_s, heard_s = queued.frames.state.transcript.questions_s, _heard_s(queued)
-    at = bisect_right(questions_s, heard_s)
+    at = bisect_right(questions_s, heard_s + FRAME_S)
     end_s = questions_s[at] if at < len(questions_s) else math.inf
     return end_s if queued.begun and end_s <= heard_s + LAST_WORDS_S else None
 

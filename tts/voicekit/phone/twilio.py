@@ -90,18 +90,18 @@ class Call:
 
     async def _relay(self) -> None:
         try:
-            with _explained():
+            with _explained(), line_thread.shared() as thread:
                 while (message := await self._socket.receive(SILENT_S))["event"] != "stop":
-                    await self._take(message)
+                    await self._take(message, thread)
                     await asyncio.sleep(0)  # a flood of messages must not hold up other calls
         finally:
             await self._end()
 
-    async def _take(self, message: Json) -> None:
+    async def _take(self, message: Json, thread: line_thread.LineThread) -> None:
         stream = self._stream
         if message["event"] == "media":
             for frame in stream.frames(message["media"]):
-                replies, cleaned = await line_thread.run(partial(stream.exchange, frame))
+                replies, cleaned = await thread.run(partial(stream.exchange, frame))
                 self.audio.put(cleaned)
                 for reply in replies:
                     await self._socket.send(reply)

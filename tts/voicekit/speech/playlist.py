@@ -31,7 +31,7 @@ class Turn(Future[str]):
 
     def add_done_callback(self, fn: Callable[[Future[str]], object]) -> None:
         if (callbacks := self._callbacks) and not self.done():
-            super().add_done_callback(lambda _: callbacks.submit(self._call, fn))
+            super().add_done_callback(lambda _: self._submit(callbacks, fn))
         else:
             super().add_done_callback(fn)
 
@@ -40,6 +40,12 @@ class Turn(Future[str]):
         super().add_done_callback(lambda _: ended.set_result(""))
         yield from asyncio.wrap_future(ended).__await__()
         return self.result()
+
+    def _submit(self, callbacks: Executor, fn: Callable[[Future[str]], object]) -> None:
+        try:
+            callbacks.submit(self._call, fn)
+        except RuntimeError:  # it was added just as the playlist closed
+            self._call(fn)
 
     def _call(self, fn: Callable[[Future[str]], object]) -> None:
         try:
@@ -111,6 +117,11 @@ class Playlist:
         """End each turn now, with what was heard of it."""
         for queued in list(self._queue):
             self._cut(queued)
+
+    def close(self) -> None:
+        """Once every turn has ended: let the callbacks' thread end, after those that are due."""
+        if self._callbacks:
+            self._callbacks.shutdown(wait=False)
 
     def _fade_out(self) -> None:
         """Before a pause or a cut. What is still on its way counts as not heard."""

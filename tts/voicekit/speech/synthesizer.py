@@ -214,7 +214,8 @@ class Synthesizer:
     def _dial(self, keys: str) -> None:
         """The tones are ours and not the voice's, so no speed or volume applies to them."""
         audio = Audio(tones.dialed(keys, self._rate), self._rate)
-        start_s, end_s = self._emitted / self._rate, (self._emitted + len(audio.array)) / self._rate
+        start_s = self._emitted / self._rate
+        end_s = start_s + len(audio.array) / self._rate - tones.GAP_S / 2  # where the sound ends
         quote = self._word_queue.quote(0)
         word = ToneWord(quote.text, quote.span, start_s, end_s, quote.detached)
         self._transcript.add(quote.passage, word)
