@@ -53,7 +53,7 @@ def decoded(data: bytes, encoding: str) -> Samples:
 
 @functools.cache
 def _g711_codes(encoding: str) -> NDArray[np.uint8]:
-    """For each 16-bit sample. Looking them up costs a twentieth of a call to the codec."""
+    """For each 16-bit sample. Opening the codec for each frame would cost far more."""
     data, samples = io.BytesIO(), np.arange(2**16, dtype=np.uint16).view(np.int16)
     soundfile.write(data, samples, 8000, _LAWS[encoding], format="RAW")
     return np.frombuffer(data.getvalue(), np.uint8)
