@@ -71,6 +71,7 @@ def test_drops_repeat_and_lose_nothing(name, cable):
     samples, words = spoken(speak(TEXT, voice=name))
     assert cable.connections == 5
     assert [word.text for word in words] == TEXT.split() and says(TEXT, samples, 22050)
+    assert len(samples) == pytest.approx(len(speak(TEXT, voice=name).audio().array), abs=500)
     cable.cut()  # between turns
     assert says(SHORT, spoken(speak(SHORT, voice=name))[0], 22050)
 
@@ -128,6 +129,24 @@ def test_the_messages_are_the_sdks_types(cable):
         parsed = kind.model_validate(sent)
         assert not parsed.model_extra
         assert parsed.model_dump(by_alias=True, exclude_unset=True) == sent
+
+
+@pytest.mark.parametrize("times_from_chunk", [False, True])
+def test_after_a_drop_the_start_of_a_word_is_not_said_again(times_from_chunk):
+    def take(seconds, *timestamps, done=False):
+        pcm = bytes(2 * round(seconds * 22050))
+        audio = alignment.take(Message("c", pcm, tuple(Timestamp(*t) for t in timestamps), done))
+        return round(len(audio.array) / 22050, 2), [round(w.start_s, 2) for w in audio.words]
+
+    alignment = Alignment("Go home now", times_from_chunk)
+    assert take(0.5, ("Go", 0, 0.2), ("ho", 0.3, 0.5)) == (0.5, [0])
+    assert alignment.rest() == "home now"
+    assert take(0.04) == (0, [])
+    assert alignment.rest() == "home now"
+    assert take(0.4, ("home", 0.1, 0.6)) == (0.1, [0.3])
+    assert alignment.rest() == "home now"
+    # This time the word is shorter than what has been given of it. The next one stays whole.
+    assert take(0.6, ("home", 0, 0.2), ("now", 0.2, 0.6), done=True) == (0.4, [0.6])
 
 
 def test_late_timestamps_odd_bytes_and_missing_timestamps():
