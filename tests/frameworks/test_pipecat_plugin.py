@@ -6,13 +6,19 @@ import time
 from contextlib import asynccontextmanager
 
 import pytest
+from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from pipecat.frames import frames
 from pipecat.pipeline.pipeline import Pipeline
 from pipecat.pipeline.worker import PipelineWorker
 from pipecat.processors.aggregators.llm_context import LLMContext
 from pipecat.processors.aggregators.llm_response_universal import LLMAssistantAggregator
+from pipecat.processors.frame_processor import FrameProcessor
 from pipecat.services.settings import TTSSettings
 from pipecat.services.tts_service import TextAggregationMode
+from pipecat.transcriptions.language import Language
 from pipecat.transports.base_output import BaseOutputTransport
 from pipecat.transports.base_transport import TransportParams
 from pipecat.workers.runner import WorkerRunner
@@ -21,6 +27,7 @@ from bench.replies import tokens
 from serving import LONG, SHORT, TEXT, pitch_hz, says
 from support import VOICES, examples
 from toy import Toy, heard, pitches
+from voicekit import VoicekitError
 from voicekit.integrations.pipecat import VoicekitTTSService
 from voicekit.speech import options
 
@@ -49,10 +56,10 @@ class Loudspeaker(BaseOutputTransport):
 
 
 class Call:
-    def __init__(self, service):
+    def __init__(self, service, **options):
         self.speaker, self.context, self.errors = Loudspeaker(), LLMContext(), []
         parts = [service, self.speaker, LLMAssistantAggregator(self.context)]
-        self.worker = PipelineWorker(Pipeline(parts), enable_rtvi=False)
+        self.worker = PipelineWorker(Pipeline(parts), enable_rtvi=False, **options)
         self.worker.add_event_handler("on_pipeline_error", lambda _, f: self.errors.append(f.error))
 
     async def write(self, text, start=True, end=True):
@@ -75,8 +82,8 @@ async def wait(condition):
 
 
 @asynccontextmanager
-async def calling(service):
-    call, runner = Call(service), WorkerRunner(handle_sigint=False)
+async def calling(service, **options):
+    call, runner = Call(service, **options), WorkerRunner(handle_sigint=False)
     await runner.add_workers(call.worker)
     running = asyncio.create_task(runner.run())
     try:
@@ -111,6 +118,35 @@ def test_after_an_interruption_the_context_has_only_the_words_heard():
     assert heard(then, RATE) == pitches(SHORT)
 
 
+def test_a_turn_that_follows_at_once_is_timed_from_the_end_of_the_last_word():
+    """The greeting is one word of seven tones, so the reply could be timed seven words early."""
+
+    async def run():
+        async with calling(VoicekitTTSService(voice=Toy())) as call:
+            await call.worker.queue_frame(frames.TTSSpeakFrame("1,234,000"))
+            await call.write(LONG[:500])
+            await call.played("one million two hundred thirty four thousand. The night bus leaves")
+            await call.worker.queue_frame(frames.InterruptionFrame())
+            return await call.said(2), heard(call.speaker.pcm, RATE)[7:]
+
+    context, tones = asyncio.run(run())
+    assert LONG.startswith(context) and -2 <= len(context.split()) - len(tones) <= 2
+
+
+def test_a_turn_is_traced():
+    async def run():
+        async with calling(VoicekitTTSService(voice=Toy()), enable_tracing=True) as call:
+            await call.write(SHORT)
+            await call.said(1)
+
+    provider, spans = TracerProvider(), InMemorySpanExporter()
+    provider.add_span_processor(SimpleSpanProcessor(spans))
+    trace.set_tracer_provider(provider)
+    asyncio.run(run())
+    [span] = (span for span in spans.get_finished_spans() if span.name == "tts")
+    assert span.attributes["metrics.character_count"] == len(SHORT)
+
+
 def test_it_speaks_before_the_sentence_has_ended():
     async def run():
         async with calling(VoicekitTTSService(voice=Toy())) as call:
@@ -128,7 +164,7 @@ def test_words_keep_their_order_when_the_sentence_ends_behind_a_backlog_of_audio
     class Held(VoicekitTTSService):
         async def add_word_timestamps(self, times, context_id):
             await super().add_word_timestamps(times, context_id)
-            queued.extend(word for word, _ in times)
+            queued.extend(word for word, *_ in times)
 
         async def _push_word_frames(self, words):
             await super()._push_word_frames(words)
@@ -178,6 +214,50 @@ def test_a_settings_frame_changes_the_voice(voice):
 
     before, after = asyncio.run(run())
     assert pitch_hz(after, RATE) < 150 < pitch_hz(before, RATE)
+
+
+def test_settings_choose_the_voice_and_a_change_that_fails_changes_nothing(monkeypatch):
+    failures, Settings = ["second"], VoicekitTTSService.Settings
+
+    def tts(name):
+        if name in failures:
+            raise VoicekitError(f"cannot download {failures.pop()}")
+        return Toy(name)
+
+    monkeypatch.setattr(options, "tts", tts)
+    service = VoicekitTTSService(settings=Settings(voice="first", language=Language.EN_GB))
+    changes = [Settings(voice="second"), Settings(language=Language.ES), Settings(voice="second")]
+
+    async def run():
+        async with calling(service) as call:
+            for count, change in enumerate(changes, 1):
+                await call.worker.queue_frame(frames.TTSUpdateSettingsFrame(delta=change))
+                await call.write("Hello.")
+                await call.said(count)
+            await call.played("one two three")
+            await asyncio.sleep(0.3)
+            errors, call.errors[:] = call.errors.copy(), []
+            return errors, heard(call.speaker.pcm, RATE)
+
+    errors, tones = asyncio.run(run())
+    assert tones == [pitches("Hello", name)[0] for name in ("first", "first", "second")]
+    assert "cannot download second" in errors[0] and "speaks en, not es" in errors[1]
+
+
+@pytest.mark.parametrize("mode", [TextAggregationMode.TOKEN, TextAggregationMode.SENTENCE])
+def test_the_characters_are_counted_for_usage(mode, monkeypatch):
+    async def count(_, text):
+        counted.append(text)
+
+    async def run():
+        async with calling(VoicekitTTSService(voice=Toy(), text_aggregation_mode=mode)) as call:
+            await call.write(SHORT)
+            await call.said(1)
+
+    counted = []
+    monkeypatch.setattr(FrameProcessor, "start_tts_usage_metrics", count)
+    asyncio.run(run())
+    assert counted == [SHORT]
 
 
 def test_the_docs_example_loads_off_the_loop_and_takes_a_greeting_and_an_emoji(monkeypatch):
