@@ -1,5 +1,6 @@
 import base64
 import io
+import time
 import wave
 
 import numpy as np
@@ -11,6 +12,7 @@ from pydantic import TypeAdapter
 from serving import CARTESIA, KEY, LONG, SHORT, TEXT, audio_of, decoded
 from support import VOICES, until
 from toy import says
+from voicekit.server.protocols.cartesia import PACED_AHEAD_S
 
 
 def client(server, key=KEY):
@@ -39,6 +41,20 @@ def test_the_sdk_cancels_and_goes_on(server):
         *chunks, done = new.receive()
         assert says(SHORT, b"".join(r.audio for r in chunks if r.context_id == done.context_id))
         until(lambda: server.metric("open_streams") == 0)
+
+
+def test_the_sdk_is_sent_no_more_than_a_listener_needs(server):
+    """It plays whatever it has not read by a cancel as the start of the next context."""
+    with client(server).tts.websocket_connect() as connection:
+        old, start_s = connection.context(**CARTESIA), time.monotonic()
+        old.push(LONG)
+        connection.recv()
+        time.sleep(0.5)
+        old.cancel()
+        (new := connection.context(**CARTESIA)).push("Hi.", continue_=False)
+        *chunks, done = new.receive()
+        most_s = time.monotonic() - start_s + 2 * PACED_AHEAD_S  # however slow the machine is
+    assert sum(len(r.audio) for r in chunks if r.context_id != done.context_id) / 32000 < most_s
 
 
 def test_nothing_of_a_turn_follows_its_cancel(server):

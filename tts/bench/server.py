@@ -39,7 +39,7 @@ _FORMAT = {"container": "raw", "encoding": "pcm_s16le", "sample_rate": RATE}
 
 
 @contextmanager
-def _serving(workers: int) -> Iterator[str]:
+def serving(workers: int) -> Iterator[str]:
     command = [sys.executable, "-m", "voicekit", "serve", "--port=0", f"--workers={workers}"]
     env = {"VOICEKIT_API_KEY": ""}
     with subprocess.Popen(command, env=os.environ | env, stdout=subprocess.PIPE) as child:
@@ -130,10 +130,10 @@ def _underruns(hearing: Hearing, spike_at_s: float) -> int:
 
 def main() -> None:
     """Print the three results."""
-    with _serving(1) as url:
+    with serving(1) as url:
         hearings = _alone(url)
         _crowd(url, "One worker")
-    with _serving(2) as url:
+    with serving(2) as url:
         _crowd(url, "Two workers")
     counts = [
         _underruns(hearing, at_s)

@@ -15,7 +15,7 @@ from prometheus_client.aiohttp import make_aiohttp_handler
 from voicekit.server import limits
 from voicekit.server.limits import Refusal
 from voicekit.server.page import routes as page
-from voicekit.server.protocols import cartesia, elevenlabs, openai
+from voicekit.server.protocols import cartesia, elevenlabs, openai, openai_realtime
 from voicekit.server.service import SERVICE, Service
 
 # An orchestrator reaches these by any name. They tell nothing of a call, and change nothing.
@@ -29,7 +29,7 @@ def application(service: Service, names: Iterable[str] = ()) -> web.Application:
     known = {name.lower() for name in (*LOCAL_NAMES, socket.gethostname(), *names)}
     app = web.Application(middlewares=[_guard(known)], client_max_size=limits.MESSAGE_BYTES)
     app[SERVICE] = service
-    for protocol in (elevenlabs, cartesia, openai, page):
+    for protocol in (elevenlabs, cartesia, openai, openai_realtime, page):
         app.add_routes(protocol.routes)
     app.router.add_get("/v1/models", _models)
     app.router.add_get("/healthz", partial(_probe, ("ok", "full")))

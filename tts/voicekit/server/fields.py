@@ -20,6 +20,7 @@ _KINDS = {
     int: "a whole number",
     float: "a number",
     dict: "an object",
+    list: "a list",
 }
 
 
@@ -68,6 +69,13 @@ class Fields:
     def inner(self, name: str) -> "Fields":
         """An object, which may be absent."""
         return Fields(self.maybe(name, dict) or {})
+
+    def each(self, name: str) -> list["Fields"]:
+        """A list of objects, which may be absent."""
+        items = self.maybe(name, list) or []
+        if not all(isinstance(item, dict) for item in items):
+            raise InputError(f"{name} must be a list of objects")
+        return [Fields(item) for item in items]
 
     def choice(self, name: str, choices: Mapping[str, T], default: str) -> T:
         """What a word stands for."""

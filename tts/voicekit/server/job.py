@@ -1,6 +1,7 @@
 """The server's work for one turn: text is pushed in, and encoded audio comes out."""
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
@@ -46,6 +47,7 @@ class Job:
         self.form, self.weight = form, service.weight(voice)
         self.on_more_work: Callable[[], None] = lambda: None  # it may refuse, by raising
         self.on_idle: Callable[[], None] = lambda: None  # called on any thread
+        self.max_ahead_s = math.inf  # a chunk waits until the listener has no more than this left
         self.chars = 0
         self.ended = False
         self._begun, self._interrupted = asyncio.Event(), asyncio.Event()
@@ -135,7 +137,7 @@ class Job:
             await asyncio.wait_for(self._interrupted.wait(), seconds)
 
     async def chunks(self) -> AsyncGenerator[Chunk, None]:
-        """The audio, as fast as it is made and collected."""
+        """The audio, as fast as it is made and collected, up to `max_ahead_s`."""
         silent = True
         with self._metrics.streams.track_inprogress():
             async with aclosing(self._all()) as chunks:
@@ -147,6 +149,9 @@ class Job:
                         waited_s = time.perf_counter() - self._written_at_s
                         self._metrics.first_sound_s.observe(waited_s)
                     yield chunk
+                    ahead_s = chunk.end_s - self.speech.state.playhead.played_s()
+                    if ahead_s > self.max_ahead_s:
+                        await self.wait(ahead_s - self.max_ahead_s)
 
     async def _all(self) -> AsyncGenerator[Chunk, None]:
         await self._begun.wait()  # until then, the speed may change
@@ -161,7 +166,7 @@ class Job:
                             yield Chunk(b"", self._sent_s, self._sent_s, starved=True, marked=True)
                         continue
                     kept, offset_s = self._kept(item, said_s), self._sent_s - said_s
-                    for window in split(kept, MAX_CHUNK_S, said_s):
+                    for window in split(kept, min(MAX_CHUNK_S, self.max_ahead_s), said_s):
                         yield await self._chunk(window, offset_s)
                     said_s += len(item.array) / self._rate
                     if kept is not item:

@@ -9,6 +9,7 @@ MESSAGE_BYTES = 2 * 2**20
 TURN_CHARS = 100_000
 TURN_MARKS = 1000
 CONTEXTS = 16
+WAITING_RESPONSES = 1000
 REFUSED_CONTEXTS = 1000
 ID_CHARS = 256
 IDLE_S = 600.0  # longer than any tool call that a caller would sit through

@@ -40,6 +40,9 @@ class Socket:
         """The protocol's error message."""
         raise NotImplementedError
 
+    async def opened(self) -> None:
+        """Greet the client, in a protocol whose server speaks first."""
+
     def context_of(self, message: Fields) -> str:
         """The context that a message is for."""
         return message.identifier("context_id")
@@ -98,6 +101,7 @@ class Socket:
         return self._socket
 
     async def _read(self) -> None:
+        await self.opened()
         async for frame in self._socket:
             if frame.type is WSMsgType.ERROR:
                 return

@@ -126,6 +126,7 @@ class _Page(Socket):
         voice = self.service.voices.choose(message.get("voice", ""))
         policy = message.get("policy", "live")
         job = Job(self.service, voice.options(policy=policy), Format("s16le", RATE))
+        job.max_ahead_s = AHEAD_S
         if len(text) > limits.TURN_CHARS:
             raise InputError(f"a text may have {limits.TURN_CHARS:,} characters: shorten it")
         write: Writer | None = None
@@ -157,8 +158,6 @@ class _Page(Socket):
                 audio = {"start_s": chunk.start_s, "end_s": chunk.end_s, "starved": chunk.starved}
                 data = None if peer else wire.b64(chunk.data)
                 await self._tell("audio", context, words=words, data=data, **audio)
-                if (ahead_s := chunk.end_s - job.speech.state.playhead.played_s()) > AHEAD_S:
-                    await job.wait(ahead_s - AHEAD_S)
             if not job.interrupted:
                 if writing:
                     await writing  # its error comes after what was said

@@ -22,6 +22,9 @@ from voicekit.server.websocket import Socket
 KEY_HEADERS = ("X-API-Key", "Authorization")
 CODECS = {f"pcm_{codec}": codec for codec in ("s16le", "f32le", "mulaw", "alaw")}
 VOLUMES = 0.5, 2.0
+# After a cancel, this SDK hands whatever it has not yet read to the next context. So it gets its
+# audio in real time. Other clients drop such chunks, and are better off with audio in hand.
+PACED_CLIENT, PACED_AHEAD_S = "cartesia-python/", 0.1
 
 routes = web.RouteTableDef()
 
@@ -144,6 +147,8 @@ class _Socket(Socket):
         if not goes_on:
             job.end()
         if context not in self.client.jobs:
+            if self.request.headers.get("User-Agent", "").startswith(PACED_CLIENT):
+                job.max_ahead_s = PACED_AHEAD_S
             self.start(context, job, partial(self._send, context, job, timed))
 
     async def _send(
