@@ -17,8 +17,8 @@ from voicekit.speech.synthesizer import Done, Synthesizer
 from voicekit.speech.transcript import Transcript
 from voicekit.text.word_queue import WordQueue
 from voicekit.voices.piper.loading import first_costs
-from voicekit.voices.splicing.planner import SplicedStream
 from voicekit.voices.splicing.splicer import Encode, Progress, Splicer
+from voicekit.voices.splicing.stream import SplicedStream
 from voicekit.voices.stream import Wait, Work
 
 RATE = 1000
@@ -61,7 +61,7 @@ def length_s(reading, even):
 class FakeSplicer:
     """Its work takes the machine's time."""
 
-    order, edges, tail = Encode((), 0), (0,), np.zeros(0, np.float32)
+    order, edges, sample_rate = Encode((), 0), (0,), RATE
 
     def __init__(self, run):
         self.run, self.at, self.committed, self.fresh = run, 0, 0, True
@@ -93,8 +93,11 @@ class FakeSplicer:
         self.committed = sum(edge < self.at for edge in self.edges)
         return np.ones(round(seconds * RATE), np.float32)
 
-    def release(self):
-        pass
+    def tempo(self, index):
+        return 1.0
+
+    def fade_out(self):
+        return np.zeros(0, np.float32)
 
 
 class RealSplicer:
@@ -172,6 +175,7 @@ def simulate(
     seed=0,
     encoder=1,
     voice=None,
+    speed=1.0,
 ):
     """`known`: the scheduler starts with a fair idea of the machine. `foreseen`: an exact one.
 
@@ -183,15 +187,19 @@ def simulate(
         if known
         else first_costs()
     )
+    if voice:
+        cost.first_window_loss_s = voice.cost.first_window_loss_s
     if foreseen:
         run.machine = replace(cost)
     word_queue, timed = voice.word_queue(None) if voice else WordQueue("en", None), list(timed)
-    scheduler, slots = Scheduler(policy, word_queue, cost.delay_s, 1.0), CoreSlots(1)
+    scheduler, slots = Scheduler(policy, word_queue, cost.delay_s, speed), CoreSlots(1)
     slots.wait_s = queue_s * known
 
     def open_stream():
-        splicer = RealSplicer(run, Splicer(voice, voice.style(0, 1))) if voice else FakeSplicer(run)
-        return SplicedStream(splicer, cost, 1.0, lambda: run.now)
+        splicer = (
+            RealSplicer(run, Splicer(voice, voice.style(0, speed))) if voice else FakeSplicer(run)
+        )
+        return SplicedStream(splicer, cost, speed, lambda: run.now)
 
     synthesizer = Synthesizer(
         word_queue,

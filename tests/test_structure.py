@@ -19,7 +19,7 @@ MODULES = {
     for path in PACKAGE.rglob("*.py")
 }
 SHARED = {"errors", "types", "runtime"}
-INTERFACE = {"voices.names", "voices.stream", "voices.voice"}
+INTERFACE = {"voices.blends", "voices.names", "voices.stream", "voices.voice"}
 LOCAL = {"audio", "nn", "voices.phonemes", "voices.splicing", *INTERFACE}
 FAMILIES = ("kokoro", "piper", "remote")
 DOOR = {"models", "voices.families", *INTERFACE}

@@ -125,8 +125,7 @@ def test_running_dry_fades_out_and_in(voice):
     sound = Splicer(voice, voice.style(0, 1))
     sound.encode(Encode(tuple(map(Reading, ("We", "were", "all"))), 2, goes_on=True))
     sound.render(sound.progress.stops_s[0])
-    tail = sound.tail
-    sound.release()
+    tail = sound.fade_out()
     assert np.abs(tail).max() > 0.02
     assert np.abs(tail[-3:]).max() < 1e-3
     assert np.abs(sound.render(sound.progress.stops_s[0])[:3]).max() < 1e-3

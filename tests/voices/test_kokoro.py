@@ -153,15 +153,6 @@ def test_a_sentence_past_the_models_limit_is_said_whole(heart):
     assert 40 <= heard.count("seven") <= 45
 
 
-@pytest.mark.parametrize("speed", [0.25, 0.5, 1.5, 2, 4])
-def test_speed(heart, speed):
-    def said_s(speed):
-        words = heart.generate(SHORT, speed=speed).words
-        return words[-1].end_s - words[0].start_s
-
-    assert said_s(1) / said_s(speed) == pytest.approx(speed, rel=0.2)
-
-
 def test_tags_and_lexicons(heart):
     text = 'Take Xq <break time="1s"/> <prosody rate="50%">every day</prosody> every day.'
     lexicon = {"Xq": {"ipa": "ˈmɛdɪsɪn"}}
@@ -215,7 +206,7 @@ def test_a_server_with_both_families_knows_what_each_costs(heart, kokoro_files):
     voices = "--voice=en_US-ljspeech-medium", f"--voice=kokoro:{kokoro_files}/af_heart.bin"
     with served(*voices, "--precision=fast") as server, server.socket() as client:
         assert server.metric("open_calls") == 1
-        client.say("a", SHORT, voice={**CARTESIA["voice"], "id": "kokoro:af_heart"})
+        client.say("a", SHORT, voice={**CARTESIA["voice"], "id": "af_heart+af_heart"})
         assert says(SHORT, audio_of(client.until(type="done")))
         assert 1 < server.metric("open_calls") <= server.metric("max_calls")
         with server.socket("/page/socket") as page:

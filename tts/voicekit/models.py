@@ -27,6 +27,8 @@ def tts(
 ) -> Voice:
     """A Piper voice's name or .onnx file; kokoro:NAME or kokoro:FILE.bin; or VENDOR:VOICE_ID.
 
+    Kokoro's voices can be blended, as in kokoro:af_bella(2)+af_sky(1).
+
     `variation` scales a Piper model's noises: at 0 the same text always sounds the same.
     `precision` is "exact" or "fast". None is "fast", but "exact" when `variation` is 0.
     `language` is the one that a remote voice is to speak, or a local voice's with another region.

@@ -2,7 +2,7 @@
 
 import asyncio
 import hmac
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from aiohttp import web
 
@@ -41,7 +41,7 @@ class Service:
         self.metrics = Metrics()
         self.voices = Voices((), self.metrics.mismatches.inc)
         self._key = key
-        self._weights: Mapping[str, int] = {}
+        self._weights: Mapping[Hashable, int] = {}  # by model, so that a blend has one too
         if voices:
             self.start([Served.of(voice) for voice in voices], max_calls)
 
@@ -49,7 +49,7 @@ class Service:
         self, voices: Sequence[Served], max_calls: int, weights: Mapping[str, int] | None = None
     ) -> None:
         """Begin to take calls. `weights` has the places that a call takes, by its voice."""
-        self._weights = weights or {}
+        self._weights = {v.model: (weights or {}).get(v.name, 1) for _, v, _ in voices}
         self.voices = Voices(voices, self.metrics.mismatches.inc)
         self.places.most = max_calls
         self.metrics.max_calls.set(max_calls)
@@ -95,7 +95,7 @@ class Service:
 
     def weight(self, voice: Voice) -> int:
         """How many places a stream of this voice takes."""
-        return self._weights.get(voice.name, 1)
+        return self._weights[voice.model]
 
     @property
     def full(self) -> bool:

@@ -10,7 +10,8 @@ from voicekit.errors import InputError
 from voicekit.runtime import locales
 from voicekit.server.limits import Refusal
 from voicekit.speech.options import Options
-from voicekit.voices.names import in_full
+from voicekit.voices import blends
+from voicekit.voices.names import KOKORO
 from voicekit.voices.voice import Voice
 
 MAX_LOGGED = 100  # mismatches of different kinds
@@ -70,7 +71,7 @@ class Served(NamedTuple):
 
 
 class Voices:
-    """A request only ever chooses among these. The first is the default."""
+    """A request only ever chooses among these, or blends them. The first is the default."""
 
     def __init__(self, served: Sequence[Served], on_mismatch: Callable[[], None]) -> None:
         self.named = {each.name: each for each in served}
@@ -83,9 +84,9 @@ class Voices:
         """By name. A hosted service's name, or none, gets the voice nearest to the language."""
         wanted = _parts(language)
         nearest = max(self.named.values(), key=lambda each: _likeness(each.voice, wanted))
-        chosen = self._known.get(name) or self._known.get(in_full(name))
+        chosen = self._find(name)
         if not (chosen or _HOSTED.fullmatch(name)):
-            raise self._refusal("voice_not_found", f"there is no voice {name[:80]!r}")
+            chosen = self._blend(name)
         if wanted and not _likeness(nearest.voice, wanted):
             raise self._refusal("language_not_supported", f"no voice speaks {wanted[0]!r}")
         chosen = chosen or nearest
@@ -94,6 +95,20 @@ class Voices:
         if (sid := _sid(chosen.voice, speaker) if speaker else chosen.sid) is None:
             raise Refusal(400, "voice_not_found", f"{chosen.name} has no speaker {speaker[:80]!r}")
         return chosen._replace(sid=sid)
+
+    def _find(self, name: str) -> Served | None:
+        return self._known.get(name) or self._known.get(KOKORO + name)
+
+    def _blend(self, name: str) -> Served:
+        """Of loaded voices. Any other name is refused."""
+        parts, voices = blends.parse(name), []
+        if parts and (loaded := self._find(blends.name_of(parts))):
+            return loaded
+        for part, share in parts or [(name, 1)]:
+            if not (served := self._find(part)):
+                raise self._refusal("voice_not_found", f"there is no voice {part[:80]!r}")
+            voices.append((served.voice, share))
+        return Served.of(voices[0][0].blend(voices))
 
     def _refusal(self, code: str, cause: str) -> Refusal:
         listed = ", ".join(f"{name} ({each.voice.locale})" for name, each in self.named.items())

@@ -37,7 +37,12 @@ class SynthesisThread:
         self._made_all = self._at_mark = False
         style, policy = voice.style(options.sid, options.speed), options.policy_for(voice)
         self._word_queue = voice.word_queue(options.lexicon)
-        self._scheduler = Scheduler(policy, self._word_queue, voice.delay_s, style.speed)
+        tempo = voice.tempo(style.speed)
+
+        def delay_s(chars: int, audio_s: float) -> float:
+            return voice.delay_s(chars, audio_s * tempo)
+
+        self._scheduler = Scheduler(policy, self._word_queue, delay_s, style.speed)
         self._synthesizer = Synthesizer(
             self._word_queue,
             self._scheduler,

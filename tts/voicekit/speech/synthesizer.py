@@ -64,7 +64,6 @@ class _Utterance:
     ended: bool = False
     times_s: list[tuple[float, float]] = field(default_factory=list)  # of the words it has said
     window: Window = field(default_factory=lambda: Window(joined([])))  # the last
-    faded: bool = False  # whether that window's tail has been played
 
 
 class Synthesizer:
@@ -139,9 +138,8 @@ class Synthesizer:
 
     def fade_out(self, gap: Gap) -> None:
         """End the sound for now."""
-        if (utterance := self._utterance) and not utterance.faded and len(utterance.window.tail):
-            self._emit(self._at_volumes(utterance.window.tail, utterance))
-            utterance.faded = True
+        if (utterance := self._utterance) and len(tail := utterance.window.fade_out()):
+            self._emit(self._at_volumes(tail, utterance))
         self._sounding = self._expected = False
         self._sink.put(gap)
 
@@ -164,8 +162,8 @@ class Synthesizer:
             count = sum(len(audio.words) for audio in taken)
             self._transcript.take_back(count, self._emitted / self._rate)
             self._emit(shaping.faded_out(taken[0].array, self._rate))
-        if self._utterance and taken:
-            self._utterance.faded = True
+            if self._utterance:
+                self._utterance.window.fade_out()  # its sound was taken back, so its end is too
         if self._emitted:
             self.fade_out(Gap.STARVED)
         self.close()
@@ -181,9 +179,7 @@ class Synthesizer:
             if push := scheduler.push(now_s, budget, *counts):
                 utterance = self._push(push)
                 budget = scheduler.budget(self._sink.lead_s(), utterance.ended)
-        pulled = (
-            utterance.stream.pull(budget._replace(faded=utterance.faded)) if utterance else Wait()
-        )
+        pulled = utterance.stream.pull(budget) if utterance else Wait()
         if not isinstance(pulled, Wait) or (utterance and utterance.ended):
             return pulled, budget.lead_s
         idle = scheduler.idle(now_s, budget)
@@ -229,7 +225,7 @@ class Synthesizer:
         utterance = self._utterance
         assert utterance
         said, samples = len(utterance.times_s), window.samples
-        utterance.window, utterance.faded = window, False
+        utterance.window = window
         utterance.times_s += window.words
         if len(samples):
             samples = self._at_volumes(self._trimmed(samples, utterance, not said), utterance)

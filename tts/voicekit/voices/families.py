@@ -33,9 +33,9 @@ def load(
 
             make: Callable[[], Voice] = partial(RemoteVoice, name, language)
         elif name.startswith(KOKORO):
-            from voicekit.voices.kokoro.voice import KokoroVoice
+            from voicekit.voices.kokoro.voice import load as load_kokoro
 
-            make = partial(KokoroVoice, name.removeprefix(KOKORO), threads, variation, fast)
+            make = partial(load_kokoro, name.removeprefix(KOKORO), threads, variation, fast)
         else:
             from voicekit.voices.piper.voice import PiperVoice
 

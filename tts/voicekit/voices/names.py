@@ -9,8 +9,9 @@ PRECISIONS = ("exact", "fast")
 
 
 def in_full(name: str) -> str:
-    """A name such as af_bella is Kokoro's, with or without its prefix."""
-    return KOKORO + name if re.fullmatch("[a-z][fm]_[a-z]+", name) else name
+    """A name such as af_bella is Kokoro's, with or without its prefix. So is a blend of such."""
+    is_kokoros = re.match(r"[a-z][fm]_[a-z]+\s*([+,(:]|\Z)", name) and not name.endswith(".onnx")
+    return KOKORO + name if is_kokoros else name
 
 
 def is_remote(name: str) -> bool:

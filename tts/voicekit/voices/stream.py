@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from voicekit.audio.clip import Samples, joined
@@ -35,7 +36,6 @@ class Budget(NamedTuple):
     slack_s: float = 0.0  # how much of a first window the consumer holds back
     queue_s: float = 0.0  # the usual wait for a core
     next_word_s: float = 0.0  # the usual wait for another word
-    faded: bool = False  # whether the last window's `tail` has been played
 
 
 class Window(NamedTuple):
@@ -47,7 +47,8 @@ class Window(NamedTuple):
     words: tuple[tuple[float, float], ...] = ()
     mid_word: bool = False  # whether the sound must not be faded out here
     last: bool = False
-    tail: Samples = joined([])  # what ends the sound cleanly, if nothing follows in time
+    # Called if nothing follows in time. It gives what ends the sound cleanly, at most once.
+    fade_out: Callable[[], Samples] = partial(joined, [])
 
 
 class Work(NamedTuple):

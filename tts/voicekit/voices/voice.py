@@ -139,6 +139,14 @@ class Voice(ABC):
         """Where a word's phonemes come from, if the voice tells."""
         return ""
 
+    def blend(self, parts: Sequence[tuple[Voice, float]]) -> Voice:
+        """A mixture of voices, with this one's language. Their shares add up to 1."""
+        raise InputError(f"{self.name} cannot be blended: only Kokoro's voices can")
+
+    def tempo(self, speed: float) -> float:
+        """The part of a speed that comes from a time-stretch, and not from the voice's model."""
+        return 1.0
+
     def style(self, sid: int | str, speed: float) -> Style:
         """The caller's choices, checked."""
         if isinstance(sid, str) and sid in self.speaker_names:

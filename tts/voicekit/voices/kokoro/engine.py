@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -29,7 +29,6 @@ ALBERT_LAYERS = 12
 MAX_IDS = 510  # between the two pads
 TYPICAL_IDS = 80  # the style for a sentence whose length is not known yet
 SHORT_IDS = 18  # a whole utterance of no more has the statistics of short replies
-MAX_MODEL_SPEED = 1.5  # it gives each id a frame at least; for more speed, frames are left out
 # In frames, measured on 4 voices. The sound runs ahead of the ids' own frames, and a pause is
 # counted to the sound before it.
 SOUND_AHEAD = 2
@@ -125,6 +124,24 @@ class KokoroEngine:
         self.model, self.backend = model, model.backend
         self._styles, self._usual, self._short = styles, usual, short
 
+    @classmethod
+    def mixed(cls, parts: Sequence[tuple[KokoroEngine, float]]) -> KokoroEngine:
+        """The weighted mean of voices.
+
+        Their statistics are averaged too. Measuring a blend's own would take many seconds.
+        """
+        rows = np.arange(max(len(engine._styles) for engine, _ in parts))
+
+        def mean(of: Callable[[KokoroEngine], Tensor | float]) -> Tensor:
+            return np.asarray(sum(share * of(engine) for engine, share in parts), np.float32)
+
+        return cls(
+            parts[0][0].model,
+            mean(lambda engine: engine._styles.take(rows, axis=0, mode="clip")),
+            Frozen(mean(lambda e: e._usual.speaker), float(mean(lambda e: e._usual.gain))),
+            Frozen(mean(lambda e: e._short.speaker), float(mean(lambda e: e._short.gain))),
+        )
+
     def encode(
         self,
         ids: Sequence[int],
@@ -136,7 +153,7 @@ class KokoroEngine:
         speeds = np.full(len(ids), style.speed, np.float32)
         for start, end, factor in stretches:
             speeds[start:end] /= factor
-        values, counts = _hurried(self._front(ids, speeds, goes_on), speeds / MAX_MODEL_SPEED)
+        values, counts = self._front(ids, speeds, goes_on)
         edges = _heard_edges(ids, counts, speeds)
         if join:
             renderer, start = join.earlier.render, edges[join.index]
@@ -149,13 +166,12 @@ class KokoroEngine:
 
     def _front(self, ids: Sequence[int], speeds: Tensor, goes_on: bool) -> Frames:
         """In pieces, if the model cannot take all of the ids at once."""
-        speeds = np.minimum(speeds, MAX_MODEL_SPEED)
         values, counts = [], np.zeros(len(ids), np.int64)
         for start, end in pairwise(_cuts(ids)):
             style = style_for(self._styles, max(end - start, TYPICAL_IDS * goes_on))
-            piece = self.model.front(
-                [PAD, *ids[start:end], PAD], style, speeds[start - 1 : end + 1]
-            )
+            # The model fills a stretched start token with a vowel.
+            piece_speeds = np.array([max(1, speeds[start - 1]), *speeds[start : end + 1]], "f")
+            piece = self.model.front([PAD, *ids[start:end], PAD], style, piece_speeds)
             values.append(piece.values)
             counts[start - 1 : end + 1] += piece.counts
         return Frames(np.concatenate(values), counts)
@@ -175,18 +191,6 @@ def _cuts(ids: Sequence[int]) -> Iterator[int]:
         start = max(ends, key=lambda end: (ids[end - 1] == SPACE, ids[end - 2] in MARKS, end))
         yield start
     yield len(ids) - 1
-
-
-def _hurried(frames: Frames, speeds: Tensor) -> Frames:
-    """With frames left out evenly, where a speed is over 1."""
-    if speeds.max() <= 1:
-        return frames
-    before = np.concatenate([[0], frames.counts.cumsum()])
-    after = np.concatenate([[0], (frames.counts / np.maximum(1, speeds)).cumsum()])
-    kept = np.interp(np.arange(round(after[-1])) + 0.5, after, before).astype(int)
-    return Frames(
-        frames.values[np.minimum(kept, before[-1] - 1)], np.diff(np.rint(after).astype(int))
-    )
 
 
 def _heard_edges(ids: Sequence[int], counts: Tensor, speeds: Tensor) -> Tensor:

@@ -1,6 +1,9 @@
 """A Kokoro voice. The model is prepared once on disk and loaded once, and so is each voice."""
 
+import copy
+import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 
@@ -10,6 +13,7 @@ from voicekit.nn.cpu import forms, storage
 from voicekit.runtime import cache, host
 from voicekit.runtime.once import LoadedOnce
 from voicekit.types import Reading
+from voicekit.voices import blends
 from voicekit.voices.kokoro import catalog
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.engine import Frozen, KokoroEngine, Model, front_file
@@ -17,7 +21,7 @@ from voicekit.voices.kokoro.harmonics import SAMPLE_RATE
 from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.splicing.splicer import Encode, Splicer
 from voicekit.voices.splicing.voice import LocalVoice
-from voicekit.voices.voice import Style
+from voicekit.voices.voice import Style, Voice
 
 FROZEN = "frozen.npz"
 TRIAL_S = 0.25
@@ -41,11 +45,20 @@ _phonemizers: LoadedOnce[KokoroPhonemizer] = LoadedOnce()
 _engines: LoadedOnce[KokoroEngine] = LoadedOnce()
 
 
+def load(name: str, threads: int | None, variation: float, fast: bool) -> Voice:
+    """A voice by its name or path, or a blend of such."""
+    parts = [] if os.path.isfile(name) else blends.parse(name)  # noqa: PTH113 - it never raises
+    voices = [(KokoroVoice(part, threads, variation, fast), share) for part, share in parts]
+    return voices[0][0].blend(voices) if voices else KokoroVoice(name, threads, variation, fast)
+
+
 class KokoroVoice(LocalVoice):
     """It has no noise, so `variation` changes nothing."""
 
     publisher = "Kokoro-82M", f"https://huggingface.co/{catalog.REPO}"
+    engine: KokoroEngine
     sample_rate = SAMPLE_RATE
+    model_speeds = 0.7, 1.3  # by bench/speeds.py; at 1.5 it drops sounds
     incremental = varies_rate = True
 
     def __init__(self, name: str, threads: int | None, variation: float, fast: bool) -> None:
@@ -83,6 +96,18 @@ class KokoroVoice(LocalVoice):
     @property
     def locale(self) -> str:
         return self._locale
+
+    def blend(self, parts: Sequence[tuple[Voice, float]]) -> Voice:
+        """It takes under a millisecond, so no blend is kept for later."""
+        engines = []
+        for voice, share in parts:
+            if not isinstance(voice, KokoroVoice):
+                return voice.blend(parts)  # which refuses
+            engines.append((voice.engine, share))
+        blend = copy.copy(self)
+        blend.name = blends.name_of((voice.name, share) for voice, share in parts)
+        blend.engine = KokoroEngine.mixed(engines)
+        return blend
 
     def _measured(self) -> CostModel:
         """Whether a machine keeps up must be known before the first speech. This warms it too."""

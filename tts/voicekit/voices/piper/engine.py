@@ -22,6 +22,7 @@ from voicekit.voices.voice import Style
 
 ENCODER, INT8_ENCODER = "encoder.onnx", "encoder.int8.onnx"
 SPEAKERS, FLOW, DECODER = "speakers.onnx", "flow", "decoder"
+START_IDS = 2  # the start token and its pad, which a slow speed must not make longer
 
 
 class WholeEngine:
@@ -66,7 +67,7 @@ class Encoder:
         """[frames, channels] for the ids from `first` on, and each id's count of frames."""
         mean, log_scale, durations = self._graph(model_inputs(self._config, ids, style))
         counts = durations.reshape(-1).astype(np.int64)
-        for start, end, factor in stretches:
+        for start, end, factor in (Stretch(0, START_IDS, min(1, style.speed)), *stretches):
             if factor != 1:  # the sums are rounded, so that the errors do not add up
                 sums = np.rint(counts[start:end].cumsum() * factor)
                 counts[start:end] = np.maximum(1, np.diff(sums, prepend=0))

@@ -12,6 +12,7 @@ from voicekit.voices.splicing.voice import LocalVoice
 class PiperVoice(LocalVoice):
     """One VITS model, which may have several speakers."""
 
+    model_speeds = 0.5, 1.3  # by bench/speeds.py; no phoneme gets shorter than one frame
     garbles_short_phrases = True
     publisher = "Piper voices", f"https://huggingface.co/{catalog.REPO}"
 

@@ -1,6 +1,8 @@
 """How long a voice's work takes on this machine, learned as it runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from voicekit.audio import stretch
 
 
 @dataclass
@@ -28,6 +30,18 @@ class CostModel:
     def delay_s(self, chars: int, audio_s: float) -> float:
         """From deciding to encode, to having this much sound."""
         return self.encode_s(chars) + self.render_s(audio_s, first=True)
+
+    def stretched(self, tempo: float) -> "CostModel":
+        """The same costs, for seconds of sound that has been through a time-stretch."""
+        if tempo == 1:
+            return self
+        return replace(
+            self,
+            rtf=self.rtf * tempo,
+            window_overhead_s=self.window_overhead_s / tempo,
+            first_window_overhead_s=self.first_window_overhead_s / tempo,
+            first_window_loss_s=(self.first_window_loss_s + stretch.HOLDS_S) / tempo,
+        )
 
     def encoded(self, chars: int, took_s: float) -> None:
         """Learn from an encoding."""

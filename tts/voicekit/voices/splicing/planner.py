@@ -5,16 +5,13 @@ Both are done as far as the audio in hand allows.
 """
 
 import math
-import time
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
-from voicekit.audio.clip import Samples, joined
 from voicekit.types import Reading
 from voicekit.voices import stream
 from voicekit.voices.splicing.cost import CostModel
-from voicekit.voices.splicing.splicer import Encode, Progress, Splicer
-from voicekit.voices.stream import FADE_LEAD_S, SAFETY, Budget, Wait, Window, Words, Work
+from voicekit.voices.splicing.splicer import Encode, Progress
+from voicekit.voices.stream import FADE_LEAD_S, SAFETY, Budget, Words
 
 FIRST_WINDOW_S = 0.1  # a little over a player's pre-roll
 MAX_WINDOW_S = 1.0  # bounds the delay to a barge-in, and to another stream's first sound
@@ -23,61 +20,7 @@ LONG_WORD = 1.1  # how much longer than its letters suggest a word may well be
 SLOW_ENCODING_S = 0.08  # worth saving, though an open encoding sounds a little worse
 
 
-class SplicedStream:
-    """A `VoiceStream` that has a splicer follow a plan, and learns how long its steps take."""
-
-    def __init__(
-        self,
-        splicer: Splicer,
-        cost: CostModel,
-        speed: float,
-        clock: Callable[[], float] = time.perf_counter,
-    ) -> None:
-        self._splicer, self._cost, self._speed, self._clock = splicer, cost, speed, clock
-        self._words, self._ended = Words((), 0), False
-
-    def push(self, words: Words) -> None:
-        self._words = words
-
-    def end(self) -> None:
-        self._ended = True
-
-    def pull(self, budget: Budget) -> Work | Wait:
-        if budget.faded:
-            self._splicer.release()
-        progress = self._splicer.progress
-        step = _Plan(progress, budget, self._cost, self._speed).next(self._words, self._ended)
-        if step is None:
-            return Wait()
-        if isinstance(step, Encode):
-            return Work(partial(self._encode, step, progress), self._cost.encode_s(step.chars))
-        takes_s = self._cost.render_s(step, progress.fresh)
-        return Work(partial(self._render, step, progress), takes_s)
-
-    def close(self) -> None:
-        self._splicer.close()
-
-    def _encode(self, order: Encode, before: Progress) -> Window:
-        start_s = self._clock()
-        self._splicer.encode(order)
-        if not order.sounds_like(before.order):  # which may have taken no time
-            self._cost.encoded(order.chars, self._clock() - start_s)
-        return self._window(joined([]), before)
-
-    def _render(self, seconds: float, before: Progress) -> Window:
-        start_s = self._clock()
-        if len(samples := self._splicer.render(seconds)):
-            self._cost.rendered(seconds, before.fresh, self._clock() - start_s)
-        return self._window(samples, before)
-
-    def _window(self, samples: Samples, before: Progress) -> Window:
-        now = self._splicer.progress
-        words = tuple(map(self._splicer.times_s, range(before.committed, now.committed)))
-        last = now.order.final and not now.stops_s
-        return Window(samples, words, now.mid_word, last, self._splicer.tail)
-
-
-class _Plan:
+class Plan:
     """One decision: an encoding, a number of seconds to render, or None to wait. Pure logic."""
 
     def __init__(self, progress: Progress, budget: Budget, cost: CostModel, speed: float) -> None:

@@ -16,6 +16,7 @@ after a lead-in, which is never rendered.
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -74,12 +75,14 @@ class Spliceable(Protocol):
     """What is needed of a voice."""
 
     phonemizer: Phonemizer
-    engine: Engine
     sample_rate: int
     language: str
     garbles_short_phrases: bool
 
+    @property
+    def engine(self) -> Engine: ...
     def render(self, encoded: EncodedUtterance, start_frame: int, end_frame: int) -> Samples: ...
+    def tempo(self, speed: float) -> float: ...
 
 
 class Splicer:
@@ -88,6 +91,7 @@ class Splicer:
     def __init__(self, voice: Spliceable, style: Style) -> None:
         self._voice = voice
         self._style = style
+        self.sample_rate = voice.sample_rate
         self._hop = voice.engine.hop_samples
         self._frame_s = self._hop / voice.sample_rate
         self._encoded: EncodedUtterance | None = None
@@ -112,6 +116,11 @@ class Splicer:
         start, end, _ = self._words[index]
         return (start - self._origin) * self._frame_s, (end - self._origin) * self._frame_s
 
+    def tempo(self, index: int) -> float:
+        """The part of a word's speed that the model leaves to a time-stretch."""
+        rate = next((reading.rate for reading in self._order.readings[index:]), 1.0)
+        return self._voice.tempo(self._style.at(rate).speed)
+
     def encode(self, order: Encode) -> None:
         """Read the utterance again. What has been rendered stays."""
         if not self._committed and order.sounds_like(self._order):
@@ -135,13 +144,13 @@ class Splicer:
                 self._encoded, self._at, ranges[done][0] if ranges[done:] else ranges[-1][1]
             )
         # Mostly all words have one rate, which the model itself takes.
-        style = self._style.at(readings[min(done, len(order.readings) - 1)].rate)
+        speed = self._model_speed(readings[min(done, len(order.readings) - 1)])
         stretches = [
-            Stretch(first, stop, style.speed / self._style.at(reading.rate).speed)
+            Stretch(first, stop, speed / self._model_speed(reading))
             for reading, (first, _, stop) in zip(readings, ranges, strict=True)
         ]
         self._encoded = encoded = self._voice.engine.encode(
-            utterance.ids, style, join, stretches, order.goes_on
+            utterance.ids, replace(self._style, speed=speed), join, stretches, order.goes_on
         )
         edges = encoded.edges
         if not done:
@@ -152,6 +161,10 @@ class Splicer:
         if done and done == len(readings):
             self._words[-1] = (*self._words[-1][:2], edges[-1])
         self._order, self._fresh = order, True
+
+    def _model_speed(self, reading: Reading) -> float:
+        speed = self._style.at(reading.rate).speed
+        return speed / self._voice.tempo(speed)
 
     def _lead_in(self, order: Encode) -> list[str]:
         voice, opening = self._voice, " ".join(reading.text for reading in order.readings[:2])
@@ -183,17 +196,13 @@ class Splicer:
             samples[:hop] *= _ramp(hop)
         self._fresh, self._held = False, samples[-hop:]
         if self._order.final and not self.progress.stops_s:
-            return joined([samples[:-hop], self.tail])
+            return joined([samples[:-hop], self.fade_out()])
         return samples[:-hop]
 
-    @property
-    def tail(self) -> Samples:
-        """The held frame, faded out."""
-        return joined([]) if self._held is None else self._held * _ramp(self._hop)[::-1]
-
-    def release(self) -> None:
-        """The tail has been played, so what follows will be faded in."""
-        self._held = None
+    def fade_out(self) -> Samples:
+        """The held frame, faded out. What follows will be faded in."""
+        held, self._held = self._held, None
+        return joined([]) if held is None else held * _ramp(self._hop)[::-1]
 
     def close(self) -> None:
         """Free the encoded utterance, which is most of a speech's memory."""

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 
-from voicekit.audio.clip import Audio, Samples, Word
+from voicekit.audio.clip import Audio, Samples, Word, joined
 from voicekit.audio.pcm import limited
+from voicekit.audio.stretch import TimeStretch
 from voicekit.errors import InputError
 from voicekit.runtime.machine import default_threads
 from voicekit.types import Reading
@@ -12,8 +14,8 @@ from voicekit.voices.phonemes import ids
 from voicekit.voices.phonemes.phonemizer import Phonemizer
 from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.splicing.engine import EncodedUtterance, Engine
-from voicekit.voices.splicing.planner import SplicedStream
 from voicekit.voices.splicing.splicer import Splicer
+from voicekit.voices.splicing.stream import SplicedStream
 from voicekit.voices.voice import NUMBER, WHOLE, Style, Voice
 
 FIRST_WINDOW_FRAMES = 12
@@ -27,6 +29,7 @@ class LocalVoice(Voice):
     phonemizer: Phonemizer
     engine: Engine
     cost: CostModel
+    model_speeds: tuple[float, float]  # between which its model stays clear
     garbles_short_phrases = False  # unless they come after a lead-in
     _gain = 1.0
 
@@ -53,6 +56,9 @@ class LocalVoice(Voice):
             (sound.source for sound in self.phonemizer.given(reading)), self.phonemizer.name
         )
 
+    def tempo(self, speed: float) -> float:
+        return speed / min(max(speed, self.model_speeds[0]), self.model_speeds[1])
+
     def open_stream(self, style: Style, wake: Callable[[], None]) -> SplicedStream:
         return SplicedStream(Splicer(self, style), self.cost, style.speed)
 
@@ -66,10 +72,12 @@ class LocalVoice(Voice):
     def _windows(self, text: str, style: Style, hurry: bool) -> Iterator[Audio]:
         hop = self.engine.hop_samples
         size = FIRST_WINDOW_FRAMES if hurry else WHOLE_WINDOW_SAMPLES // hop
-        frame_s, offset = hop / self.sample_rate, 0
+        stretch, tempo = TimeStretch(self.sample_rate), self.tempo(style.speed)
+        stretch.set_tempo(0, tempo)
+        frame_s, offset = hop / self.sample_rate / tempo, 0
         found = list(re.finditer(r"(\S+)\s*", text))
         for utterance in ids.of_sentences(self.phonemizer, [match.group() for match in found]):
-            encoded = self.engine.encode(utterance.ids, style)
+            encoded = self.engine.encode(utterance.ids, replace(style, speed=style.speed / tempo))
             frames, start = encoded.edges[-1], 0
             timed = [
                 (found[index].span(1), min(encoded.edges[first], frames - 1), encoded.edges[last])
@@ -82,6 +90,9 @@ class LocalVoice(Voice):
                     for span, a, b in timed
                     if start <= a < end
                 )
-                yield Audio(self.render(encoded, start, end), self.sample_rate, words)
+                samples = stretch.push(self.render(encoded, start, end))
+                if end == frames:
+                    samples = joined([samples, stretch.drain()])
+                yield Audio(samples, self.sample_rate, words)
                 start, size = end, max(size, min(2 * size, MAX_WINDOW_SAMPLES // hop))
             offset += frames
