@@ -7,17 +7,21 @@ export VOICE_OUT
 
 # The steps measure time, so they never run side by side.
 .NOTPARALLEL:
-.PHONY: all $(STEPS) test test-system test-frameworks lint bench clean
+.PHONY: all $(STEPS) test test-system test-gpu test-frameworks lint bench clean
 
 all $(STEPS): $(VENV)/.lab
 	@PYTHONPATH=tts$${PYTHONPATH:+:$$PYTHONPATH} $(BIN)/python -m lab $@
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -q -m 'not system'
+	$(BIN)/python -m pytest -q -m 'not system and not gpu'
 
 # These are slow, or need the Debian packages that .ci/run installs, git, and a package index.
 test-system: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -m system
+
+# These need an NVIDIA card. `test-system` runs the same on an emulated one.
+test-gpu: $(VENV)/.dev
+	$(BIN)/python -m pytest -q -m gpu
 
 # Pipecat and LiveKit are large, and hold back libraries that we use, so they live apart.
 test-frameworks:

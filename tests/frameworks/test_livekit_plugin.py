@@ -127,7 +127,9 @@ def test_it_speaks_before_the_sentence_has_ended_with_all_of_the_text_timed():
 
 def test_the_docs_example_loads_off_the_loop_and_takes_a_whole_text_and_an_emoji(monkeypatch):
     threads, tts = [], options.tts
-    monkeypatch.setattr(options, "tts", lambda *a: threads.append(threading.get_ident()) or tts(*a))
+    monkeypatch.setattr(
+        options, "tts", lambda *a, **k: threads.append(threading.get_ident()) or tts(*a, **k)
+    )
     [code] = (code for code in examples("plugins.md") if "livekit" in code)
 
     async def run():
@@ -138,6 +140,14 @@ def test_the_docs_example_loads_off_the_loop_and_takes_a_whole_text_and_an_emoji
     frame, silence = asyncio.run(run())
     assert says(TEXT, bytes(frame.data), RATE) and 0 < silence.duration < 0.2
     assert threads and threading.get_ident() not in threads
+
+
+def test_the_device_is_not_ignored():
+    async def run():
+        await TTS(device="cuda").synthesize("Hi").collect()
+
+    with pytest.raises(APIError, match="cupy is not installed"):
+        asyncio.run(run())
 
 
 def test_a_wrong_voice_is_livekits_own_error():

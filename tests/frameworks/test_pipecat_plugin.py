@@ -219,13 +219,16 @@ def test_a_settings_frame_changes_the_voice(voice):
 def test_settings_choose_the_voice_and_a_change_that_fails_changes_nothing(monkeypatch):
     failures, Settings = ["second"], VoicekitTTSService.Settings
 
-    def tts(name):
+    def tts(name, device):
+        assert device == "cuda:1"
         if name in failures:
             raise VoicekitError(f"cannot download {failures.pop()}")
-        return Toy(name)
+        (voice := Toy(name)).device = "cuda:1 (toy)"
+        return voice
 
     monkeypatch.setattr(options, "tts", tts)
-    service = VoicekitTTSService(settings=Settings(voice="first", language=Language.EN_GB))
+    first = Settings(voice="first", language=Language.EN_GB)
+    service = VoicekitTTSService(settings=first, device="cuda:1")
     changes = [Settings(voice="second"), Settings(language=Language.ES), Settings(voice="second")]
 
     async def run():
@@ -262,7 +265,9 @@ def test_the_characters_are_counted_for_usage(mode, monkeypatch):
 
 def test_the_docs_example_loads_off_the_loop_and_takes_a_greeting_and_an_emoji(monkeypatch):
     threads, tts = [], options.tts
-    monkeypatch.setattr(options, "tts", lambda *a: threads.append(threading.get_ident()) or tts(*a))
+    monkeypatch.setattr(
+        options, "tts", lambda *a, **k: threads.append(threading.get_ident()) or tts(*a, **k)
+    )
     [code] = (code for code in examples("plugins.md") if "pipecat" in code)
 
     async def run():

@@ -5,6 +5,7 @@ import importlib
 import platform
 import re
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,7 +29,9 @@ NAMES = (
     "phone",
     "kokoro",
     "voices",
+    "gpu",
 )
+BY_NAME_ONLY = "voices", "gpu"
 
 
 def processor() -> str:
@@ -45,6 +48,7 @@ def main() -> None:
     parser.add_argument("--picture", type=Path, help="draw the first-sound times in this SVG file")
     parser.add_argument("--voice", action="append", default=[], help="one to compare; repeatable")
     parser.add_argument("--kokoro", default="af_heart", help="the Kokoro voice's name or path")
+    parser.add_argument("--device", default="cuda", help="the card for the gpu benchmark")
     parser.add_argument("--anyway", action="store_true", help="only warn if the machine is busy")
     args = parser.parse_args()
     if unknown := set(args.names) - set(NAMES):
@@ -56,7 +60,9 @@ def main() -> None:
             raise VoicekitError(f"{warning}; wait, or add --anyway")
         print(f"warning: {warning}", file=sys.stderr)
     print(f"{processor()}, {cores()} cores; {tts().name} on {tts().backend}")
-    chosen = args.names or (["voices"] if args.voice else NAMES[:-1])
+    chosen: Collection[str] = args.names or (
+        ["voices"] if args.voice else set(NAMES) - set(BY_NAME_ONLY)
+    )
     if args.voice and "quality" not in chosen:
         chosen = [*chosen, "voices"]
     arguments = {
@@ -68,6 +74,7 @@ def main() -> None:
         "line": [args.kokoro],
         "phone": [args.kokoro],
         "kokoro": [args.kokoro],
+        "gpu": [args.kokoro, args.device],
     }
     for name in (name for name in NAMES if name in chosen):
         print(f"\n== {name}", flush=True)

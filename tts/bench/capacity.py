@@ -7,7 +7,7 @@ at once as there are cores.
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -25,7 +25,8 @@ TOGETHER_S = 12
 MAX_FIRST_S = 2  # or a system could hold any number of streams by not starting them
 
 
-def _holds(system: systems.System, streams: int, read_ahead_s: float, rate: int) -> bool:
+def holds(system: systems.System, read_ahead_s: float, rate: int, streams: int) -> bool:
+    """Whether this many streams start in time and have no gap."""
     failed, begin_s = threading.Event(), time.perf_counter()
     end_s = begin_s + JOINING_S + TOGETHER_S
 
@@ -51,9 +52,9 @@ def _holds(system: systems.System, streams: int, read_ahead_s: float, rate: int)
     return not failed.is_set()
 
 
-def _most(system: systems.System, read_ahead_s: float, rate: int) -> int:
-    holds = partial(_holds, system, read_ahead_s=read_ahead_s, rate=rate)
-    held, failed = 0, 8 * cores()
+def most(holds: Callable[[int], bool], guess: int) -> int:
+    """The largest count that holds, to within a sixteenth."""
+    held, failed = 0, guess
     while holds(failed):
         held, failed = failed, 2 * failed
     while failed - held > max(1, held // 16):
@@ -79,5 +80,5 @@ def main(kokoro: str) -> None:
         "Piper + sentence-stream": (systems.by_sentence(in_turn), 0.5 + MAX_QUEUED_S, rate),
     }
     systems.warmed({name: system for name, (system, *_) in racing.items()})
-    rows = {name: [str(_most(*each))] for name, each in racing.items()}
+    rows = {name: [str(most(partial(holds, *each), 8 * cores()))] for name, each in racing.items()}
     chart.table(["", f"Streams on {cores()} cores"], rows)

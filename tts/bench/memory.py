@@ -8,7 +8,7 @@ import voicekit
 from bench.replies import REPLIES, tokens
 from voicekit.models import tts
 
-CORE_SLOTS = 500
+TURNS = 500
 MARKS = 5
 LONG_WORDS = 2000
 
@@ -20,13 +20,13 @@ def _megabytes() -> str:
 def main() -> None:
     """Print resident memory at even intervals."""
     voice, marks = tts(), []
-    for turn in range(1, CORE_SLOTS + 1):
+    for turn in range(1, TURNS + 1):
         text = REPLIES[turn % len(REPLIES)][: 10 + turn * 37 % 70]
         with voicekit.speak(tokens(text), voice=voice) as speech:
             list(islice(speech, None if turn % 3 else 2))
-        if turn % (CORE_SLOTS // MARKS) == 0:
+        if turn % (TURNS // MARKS) == 0:
             marks.append(_megabytes())
-    print(f"MB after every {CORE_SLOTS // MARKS} turns, a third interrupted: {', '.join(marks)}")
+    print(f"MB after every {TURNS // MARKS} turns, a third interrupted: {', '.join(marks)}")
 
     marks, said = [], 0
     for audio in voicekit.speak(cycle(["and so ", "the road ", "went on "]), voice=voice):

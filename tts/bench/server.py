@@ -35,12 +35,20 @@ CROWD = 30 * cores()
 CROWD_TURNS = 3
 SPIKE_S = 0.15
 TICK_S = 0.01
-_FORMAT = {"container": "raw", "encoding": "pcm_s16le", "sample_rate": RATE}
+FORMAT = {"container": "raw", "encoding": "pcm_s16le", "sample_rate": RATE}
 
 
 @contextmanager
-def serving(workers: int) -> Iterator[str]:
-    command = [sys.executable, "-m", "voicekit", "serve", "--port=0", f"--workers={workers}"]
+def serving(workers: int | str, *flags: str) -> Iterator[str]:
+    command = [
+        sys.executable,
+        "-m",
+        "voicekit",
+        "serve",
+        "--port=0",
+        f"--workers={workers}",
+        *flags,
+    ]
     env = {"VOICEKIT_API_KEY": ""}
     with subprocess.Popen(command, env=os.environ | env, stdout=subprocess.PIPE) as child:
         try:
@@ -52,12 +60,12 @@ def serving(workers: int) -> Iterator[str]:
             child.kill()
 
 
-def _turn(socket: Connection, text: str) -> Hearing:
+def turn(socket: Connection, text: str) -> Hearing:
     replay, head = Replay.at(TOKENS_PER_S, text), {"context_id": uuid.uuid4().hex}
 
     def write() -> None:
         for token in replay:
-            more = {"transcript": token, "continue": True, "output_format": _FORMAT}
+            more = {"transcript": token, "continue": True, "output_format": FORMAT}
             socket.send(json.dumps(head | more))
         socket.send(json.dumps(head | {"transcript": ""}))
 
@@ -77,7 +85,7 @@ def _alone(url: str) -> list[Hearing]:
         for text in REPLIES * 2:
             replay = Replay.at(TOKENS_PER_S, text)
             ours.append(replay.listen(library(replay), systems.SAMPLE_RATE))
-            theirs.append(_turn(socket, text))
+            theirs.append(turn(socket, text))
     added_ms = np.median(
         [b.first_sound_ms - a.first_sound_ms for a, b in zip(ours, theirs, strict=True)]
     )
@@ -95,9 +103,9 @@ def _crowd(url: str, title: str) -> None:
         start_s, turns = time.perf_counter(), []
         try:
             with connect(url, proxy=None) as socket:
-                for turn in range(index, index + CROWD_TURNS):
+                for at in range(index, index + CROWD_TURNS):
                     start_s = time.perf_counter()
-                    turns.append(_turn(socket, REPLIES[turn % len(REPLIES)]))
+                    turns.append(turn(socket, REPLIES[at % len(REPLIES)]))
                     heard_at_s = start_s + len(turns[-1].as_heard()) / RATE
                     time.sleep(max(0, heard_at_s - time.perf_counter()))
         except InvalidStatus:
@@ -112,7 +120,7 @@ def _crowd(url: str, title: str) -> None:
     )
     rows = {
         "first turns, all at one instant": [chart.summary([turns[0] for turns in admitted])],
-        "later turns": [chart.summary([turn for turns in admitted for turn in turns[1:]])],
+        "later turns": [chart.summary([each for turns in admitted for each in turns[1:]])],
     }
     chart.table(["", chart.SUMMARY], rows)
 

@@ -65,9 +65,10 @@ def ours(
     threads: int | None = None,
     precision: str = "fast",
     voice: str = DEFAULT_VOICE,
+    device: str = "cpu",
 ) -> System:
     """`voicekit.speak`."""
-    loaded = tts(voice, threads=threads, precision=precision)
+    loaded = tts(voice, threads=threads, precision=precision, device=device)
     return lambda source: (a.array for a in voicekit.speak(source, voice=loaded, policy=policy))
 
 

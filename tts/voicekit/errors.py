@@ -12,6 +12,10 @@ class InputError(VoicekitError, ValueError):
     """An argument that cannot be used."""
 
 
+class OutOfMemory(VoicekitError):
+    """A GPU has no room for another stream."""
+
+
 def brief(error: BaseException | str) -> str:
     """Another library's error, short enough to quote in one of ours."""
     text = " ".join(str(error).split()).rstrip(".") or type(error).__name__

@@ -24,6 +24,7 @@ def tts(
     variation: float = 1.0,
     precision: str | None = None,
     language: str | None = None,
+    device: str = "cpu",
 ) -> Voice:
     """A Piper voice's name or .onnx file; kokoro:NAME or kokoro:FILE.bin; or VENDOR:VOICE_ID.
 
@@ -32,8 +33,9 @@ def tts(
     `variation` scales a Piper model's noises: at 0 the same text always sounds the same.
     `precision` is "exact" or "fast". None is "fast", but "exact" when `variation` is 0.
     `language` is the one that a remote voice is to speak, or a local voice's with another region.
+    `device` is "cpu", or "cuda" or "cuda:N" for an NVIDIA GPU, which needs the cuda extra.
     """
-    return families.load(os.fspath(voice), threads, variation, precision, language)
+    return families.load(os.fspath(voice), threads, variation, precision, language, device)
 
 
 def asr() -> Recognizer:

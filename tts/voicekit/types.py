@@ -1,10 +1,14 @@
 """Types that several parts share."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 Tensor = NDArray[Any]
+
+
+BatchObserver = Callable[[Sequence[float]], None]  # gets the seconds that each of its items waited
 
 
 class Sound(NamedTuple):

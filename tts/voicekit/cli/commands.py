@@ -17,6 +17,7 @@ from voicekit.voices.names import DEFAULT_VOICE, PRECISIONS, is_remote
 
 LEXICON_HELP = 'JSON such as {"Nguyen": "win"}'
 PRECISION_HELP = "fast (the default) uses int8 where it is not heard; exact is the model's own"
+DEVICE_HELP = "cpu (the default), or cuda or cuda:N for an NVIDIA GPU"
 COLUMN_CHARS = 40
 
 
@@ -48,6 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--speed", type=float, default=1.0, help="from 0.25 to 4 (default: 1)")
     add("--policy", default="live", help="live (the default), clause, sentence or whole")
     add("--precision", choices=PRECISIONS, help=PRECISION_HELP)
+    add("--device", default="cpu", help=DEVICE_HELP)
     add("--stats", action="store_true", help="print timings to standard error")
 
     parser = argparse.ArgumentParser(prog="voicekit", description="Token stream in, speech out.")
@@ -96,6 +98,7 @@ def _add_serve(serve: argparse.ArgumentParser) -> None:
     add("--lexicon", metavar="FILE", type=Path, help=LEXICON_HELP)
     add("--variation", type=float, default=1.0, help="of the voices; 0 is repeatable (default: 1)")
     add("--precision", choices=PRECISIONS, help=PRECISION_HELP)
+    add("--device", default="cpu", help=DEVICE_HELP)
     add("--workers", default="1", metavar="N", help="processes, or auto (default: 1)")
     add("--max-calls", type=int, metavar="N", help="in place of the capacity measured at start")
     add("--allow-host", action="append", default=[], metavar="NAME", help="a name clients use")

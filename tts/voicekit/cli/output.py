@@ -18,6 +18,8 @@ from voicekit.models import tts
 from voicekit.runtime import decoding
 from voicekit.speech.options import Options
 from voicekit.speech.speech import RawSpeech
+from voicekit.voices.names import is_remote
+from voicekit.voices.voice import Voice
 
 LONG_TEXT_CHARS = 1500  # from here on, writing a file shows its progress
 
@@ -41,7 +43,7 @@ class Output:
             captions.check(args.captions)
         self._args = args
         lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
-        self._voice = tts(args.voice, precision=args.precision)
+        self._voice = tts(args.voice, precision=args.precision, device=args.device)
         self._options = Options(self._voice, 0, args.speed, args.policy, lexicon)
 
     def speak(self, source: Iterable[str], chars: int = 0) -> None:
@@ -68,7 +70,7 @@ class Output:
                 captions.save(args.captions, [word for word in words if word.start_s <= end_s])
         if args.stats:
             policy = self._options.policy_for(voice)
-            print(_statistics(speech, policy, voice.backend), file=sys.stderr)
+            print(_statistics(speech, policy, voice), file=sys.stderr)
 
 
 def _check_something_was_said(speech: RawSpeech) -> None:
@@ -102,18 +104,19 @@ def _play_until_spoken_to(speech: RawSpeech) -> None:
         print(f"\nInterrupted after: {printable(speech.interrupt())}")
 
 
-def _statistics(speech: RawSpeech, policy: str, backend: str) -> str:
+def _statistics(speech: RawSpeech, policy: str, voice: Voice) -> str:
     """One line on how a speech went."""
     events, audio_s, work_s = speech.events, speech.queue.emitted_s, speech.state.work_s
     first = {event.name: event.t_ms for event in reversed(events)}
     if not audio_s:
         return "no audio"
+    device = "" if is_remote(voice.name) else f"; device {voice.device}"
     rtf = f"RTF {work_s / audio_s:.3f}; " if work_s else ""  # a remote voice's work is not known
     return (
         f"first audio {first['audio'] - first['first_token']:.0f} ms after the first token; "
         f"{audio_s:.2f} s of audio; {rtf}"
         f"underruns {sum(event.name == 'underrun' for event in events)}; "
-        f"policy {policy}; backend {backend}"
+        f"policy {policy}; backend {voice.backend}{device}"
     )
 
 

@@ -19,7 +19,7 @@ __all__ = ["TTS"]
 
 
 class TTS(tts.TTS):
-    """`voice`, `speed` and `lexicon` are as for `speak`."""
+    """`voice`, `speed` and `lexicon` are as for `speak`, and `device` as for `tts`."""
 
     def __init__(
         self,
@@ -27,11 +27,12 @@ class TTS(tts.TTS):
         voice: AnyVoice = None,
         speed: float = 1.0,
         lexicon: Entries | None = None,
+        device: str = "cpu",
         sample_rate: int = 24000,
     ) -> None:
         capabilities = tts.TTSCapabilities(streaming=True, aligned_transcript=True)
         super().__init__(capabilities=capabilities, sample_rate=sample_rate, num_channels=1)
-        self._options = Options(voice, speed=speed, lexicon=lexicon)
+        self._options = Options(voice, speed=speed, lexicon=lexicon, device=device)
         self._loading: Future[Options] | None = None
         self._lock = threading.Lock()
 

@@ -48,7 +48,7 @@ class VoicekitTTSSettings(TTSSettings):
 class VoicekitTTSService(TTSService):
     """`voice`, `speed` and `lexicon` are as for `speak`, and `settings` wins over them.
 
-    Other arguments go to `TTSService`.
+    `device` is as for `tts`. Other arguments go to `TTSService`.
     """
 
     Settings = VoicekitTTSSettings
@@ -59,6 +59,7 @@ class VoicekitTTSService(TTSService):
         voice: AnyVoice = None,
         speed: float = 1.0,
         lexicon: Entries | None = None,
+        device: str = "cpu",
         settings: TTSSettings | None = None,
         **kwargs: Any,
     ) -> None:
@@ -73,7 +74,7 @@ class VoicekitTTSService(TTSService):
         }
         super().__init__(push_start_frame=True, push_text_frames=False, **defaults | kwargs)
         self._by_token = (defaults | kwargs)["text_aggregation_mode"] == TextAggregationMode.TOKEN
-        self._options = Options(voice, lexicon=lexicon)
+        self._options = Options(voice, lexicon=lexicon, device=device)
         self._turns: set[str] = set()  # contexts that Pipecat will say have ended
         self._speeches: dict[str, tuple[TimedSpeech, asyncio.Task[None]]] = {}
         self._last_word_s: dict[str, float] = {}  # its length, for each open context

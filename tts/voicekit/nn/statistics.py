@@ -7,7 +7,7 @@ import numpy as np
 
 from voicekit.nn.activations import FUNCTIONS
 from voicekit.nn.network import Network
-from voicekit.nn.stream import Program, Source, Stream
+from voicekit.nn.stream import Program, Source, Steps, Stream
 from voicekit.types import Tensor
 
 STEPS_PER_TILE = 64  # that are looked at, of each signal
@@ -35,7 +35,7 @@ def measured(
         tiles.append(stream.read(start, end, sources))
         for index, samples in seen.items():
             signal = layout.signals[index]
-            steps = stream.state.read(signal, start * signal.rate, end * signal.rate)
+            steps = stream.peek(Steps(signal, start * signal.rate, end * signal.rate))
             # An odd stride meets every phase of an upsampling.
             samples.append(steps[:: len(steps) // STEPS_PER_TILE | 1].copy())
     found = []

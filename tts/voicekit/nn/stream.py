@@ -10,29 +10,41 @@ No row depends on where a window starts, so windows give the same values as the 
 """
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from voicekit.nn.layout import Layout, Signal
 from voicekit.nn.network import LayerError
-from voicekit.types import Tensor
+from voicekit.types import BatchObserver, Tensor
 
 Source = Callable[[int, int], Tensor]  # from a range of frames to its [steps, channels]
 NO_SPEAKER = np.zeros((2, 0), np.float32)
 
 
+class Steps(NamedTuple):
+    """Some steps of a signal."""
+
+    signal: Signal
+    start: int
+    end: int
+
+
+class Tile(NamedTuple):
+    """One pass of one stream through the layers."""
+
+    inputs: Sequence[tuple[Steps, Tensor]]  # the new steps for the inputs' rings, with their values
+    starts: Tensor  # of the rows to compute, for each layer
+    ends: Tensor
+    frames: int  # the length of the whole input
+    wanted: Steps
+
+
 class StreamState(Protocol):
     """The rings of one stream, on the device that computes them."""
 
-    def write(self, signal: Signal, start: int, steps: Tensor) -> None:
-        """Put an input's steps in its ring, from step `start` on."""
-
-    def compute(self, starts: Tensor, ends: Tensor, frames: int) -> None:
-        """These rows of each layer, for inputs that are `frames` long."""
-
-    def read(self, signal: Signal, start: int, end: int) -> Tensor:
-        """A copy of steps that the ring holds."""
+    def run(self, tile: Tile) -> Tensor:
+        """Write the tile's inputs, compute its rows, and give a copy of the steps that it wants."""
 
 
 class Program(Protocol):
@@ -42,6 +54,12 @@ class Program(Protocol):
 
     def state(self, speaker: Tensor) -> StreamState:
         """Empty rings, for this speaker."""
+
+    def reserve(self, streams: int) -> None:
+        """Make sure that this many states fit in a GPU's memory, or raise OutOfMemory."""
+
+    def watch_batches(self, observe: BatchObserver) -> None:
+        """Have each batch reported, if the device takes batches."""
 
 
 class Stream:
@@ -54,7 +72,7 @@ class Stream:
         if speaker.shape != (wanted := (2, program.layout.speaker_size)):
             raise LayerError(f"the model takes a speaker of shape {wanted}, not {speaker.shape}")
         self.frames = 0
-        self.state = program.state(speaker)
+        self._state = program.state(speaker)
         self._layout = program.layout
         # The rows that each ring holds.
         self._starts, self._ends = np.zeros((2, len(self._layout.signals)), np.int64)
@@ -76,13 +94,20 @@ class Stream:
         for tile in range(count):
             a, b = (start + frames * at // count for at in (tile, tile + 1))
             starts, ends, inputs = self._ends, self._needed(b), len(layout.inputs)
-            for signal, first, steps in fetched:
-                old, new = starts[signal.index], ends[signal.index]
-                self.state.write(signal, old, steps[old - first : new - first])
-            self.state.compute(starts[inputs:], ends[inputs:], self.frames)
+            given = []
+            for signal, first, values in fetched:
+                new = Steps(signal, int(starts[signal.index]), int(ends[signal.index]))
+                given.append((new, values[new.start - first : new.end - first]))
+            wanted = Steps(output, a * output.rate, b * output.rate)
+            work = Tile(given, starts[inputs:], ends[inputs:], self.frames, wanted)
+            tiles.append(self._state.run(work))
             self._starts, self._ends = np.maximum(self._starts, ends - layout.capacities), ends
-            tiles.append(self.state.read(output, a * output.rate, b * output.rate))
         return np.concatenate(tiles)
+
+    def peek(self, steps: Steps) -> Tensor:
+        """Steps of any signal, which must lie in the last tile that was read."""
+        done = self._ends[len(self._layout.inputs) :]
+        return self._state.run(Tile((), done, done, self.frames, steps))
 
     def cut(self, changed: Sequence[int], frames: int) -> int:
         """Each input is different from its frame in `changed` on, and all are now `frames` long.

@@ -3,8 +3,13 @@
 import ipaddress
 import math
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
+
+from voicekit.errors import InputError
+
+CPU = "cpu"
 
 
 def cores() -> int:
@@ -38,6 +43,15 @@ def _quota(group: Path) -> float:
 def default_threads() -> int:
     """Half of the cores, since the voice and an LLM run at once, and at most 4."""
     return max(1, min(4, cores() // 2))
+
+
+def card_index(device: str) -> int | None:
+    """The number of the GPU that a device's name stands for, or None for the processor."""
+    if device == CPU:
+        return None
+    if not (found := isinstance(device, str) and re.fullmatch("cuda(?::([0-9]{1,3}))?", device)):
+        raise InputError(f'device must be "cpu", "cuda" or a card such as "cuda:1", not {device!r}')
+    return int(found[1] or 0)
 
 
 def is_loopback(host: str) -> bool:

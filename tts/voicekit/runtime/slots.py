@@ -45,6 +45,7 @@ class CoreSlots:
         self._free = self._slots
         self._lock = threading.Lock()
         self._waiting: list[_Waiter] = []
+        self._held: dict[int, _Waiter] = {}  # by thread
 
     @property
     def waiting(self) -> int:
@@ -62,25 +63,48 @@ class CoreSlots:
         A late start is better than a gap, so a stream that is `opening` goes ahead of far-future
         audio, but behind a stream that is about to run dry.
         """
-        granted = threading.Event()
-        with self._lock:
-            if self._free:
-                self._free -= 1
-                granted.set()
-            else:
-                self._waiting.append(_Waiter(deadline_s, opening, granted))
-        granted.wait()
+        self._acquire(deadline_s, opening)
         try:
             yield
         finally:
-            with self._lock:
-                if self._waiting:
-                    now_s = time.perf_counter()
-                    first = min(self._waiting, key=lambda waiter: waiter.rank(now_s))
-                    self._waiting.remove(first)
-                    first.granted.set()
-                else:
-                    self._free += 1
+            self._release()
+
+    @contextmanager
+    def released(self) -> Iterator[float]:
+        """Let another thread have this one's slot while it waits for something else.
+
+        It gives the deadline of the work. That of a thread with no slot is not pressing.
+        """
+        if not (held := self._held.get(threading.get_ident())):
+            yield time.perf_counter() + MAX_HELD_S
+            return
+        self._release()
+        try:
+            yield held.deadline_s
+        finally:
+            self._acquire(held.deadline_s, held.opening)
+
+    def _acquire(self, deadline_s: float, opening: bool) -> None:
+        waiter = _Waiter(deadline_s, opening, threading.Event())
+        with self._lock:
+            if self._free:
+                self._free -= 1
+                waiter.granted.set()
+            else:
+                self._waiting.append(waiter)
+        waiter.granted.wait()
+        self._held[threading.get_ident()] = waiter
+
+    def _release(self) -> None:
+        self._held.pop(threading.get_ident(), None)
+        with self._lock:
+            if self._waiting:
+                now_s = time.perf_counter()
+                first = min(self._waiting, key=lambda waiter: waiter.rank(now_s))
+                self._waiting.remove(first)
+                first.granted.set()
+            else:
+                self._free += 1
 
 
 CORE_SLOTS = CoreSlots(cores())  # all local voices share the cores

@@ -14,7 +14,6 @@ from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import Refusal
 from voicekit.server.service import Service
 
-OWN_CONTEXTS = 2  # never refused, since a new turn may overlap the end of the last
 YOUNG_S = 1.0  # a connection this new is about to send a turn, so a shutdown waits for it
 _ASIDE = "\ud800"  # no client's name has it, since half of a surrogate pair is refused
 
@@ -149,7 +148,7 @@ class Client:
     def _make_room(self, job: Job) -> None:
         """For a job that is about to have work, or refuse it."""
         self._count()
-        if sum(each.working for each in self.jobs.values()) >= OWN_CONTEXTS:
+        if sum(each.working for each in self.jobs.values()) >= limits.OWN_CONTEXTS:
             self._claim(job.weight)
         elif job.weight > self._weight:
             self._claim(job.weight - self._weight)

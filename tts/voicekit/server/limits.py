@@ -3,12 +3,13 @@
 import logging
 import traceback
 
-from voicekit.errors import InputError, VoicekitError
+from voicekit.errors import InputError, OutOfMemory, VoicekitError
 
 MESSAGE_BYTES = 2 * 2**20
 TURN_CHARS = 100_000
 TURN_MARKS = 1000
 CONTEXTS = 16
+OWN_CONTEXTS = 2  # never refused, since a new turn may overlap the end of the last
 WAITING_RESPONSES = 1000
 REFUSED_CONTEXTS = 1000
 ID_CHARS = 256
@@ -34,6 +35,8 @@ def refusal(error: Exception) -> Refusal:
         return error
     if isinstance(error, InputError):
         return Refusal(400, "invalid_request", str(error))
+    if isinstance(error, OutOfMemory):
+        return Refusal(503, "system_busy", str(error))
     if isinstance(error, VoicekitError):
         return Refusal(500, "failed", str(error))
     # Without the error's message, which may quote a user's text.

@@ -1,6 +1,7 @@
 """What /metrics shows."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, multiprocess
@@ -8,6 +9,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, mult
 SHARED = "PROMETHEUS_MULTIPROC_DIR"
 _FIRST_SOUND_S = (0.025, 0.05, 0.075, 0.1, 0.15, 0.25, 0.5, 1, 2.5)
 _RTF = (0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.25, 0.5, 1)
+_BATCH_SIZES = (1, 2, 4, 8, 16, 32, 64, 128)
+_CARD_WAIT_S = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25)
 
 
 class Metrics:
@@ -31,6 +34,18 @@ class Metrics:
             buckets=_RTF,
             registry=registry,
         )
+        self._batch_size = Histogram(
+            "voicekit_batch_size",
+            "Windows in a batch on the GPU",
+            buckets=_BATCH_SIZES,
+            registry=registry,
+        )
+        self._card_wait_s = Histogram(
+            "voicekit_gpu_wait_seconds",
+            "A window's wait until its batch goes to the GPU",
+            buckets=_CARD_WAIT_S,
+            registry=registry,
+        )
         self.streams = gauge("voicekit_open_streams", "Turns that are open")
         self.calls = gauge("voicekit_open_calls", "Places that are taken")
         self.max_calls = gauge("voicekit_max_calls", "Places in all", multiprocess_mode="max")
@@ -47,3 +62,9 @@ class Metrics:
         )
         for reason in ("full", "draining", "key", "site"):
             self.refusals.labels(reason)
+
+    def batch(self, waits_s: Sequence[float]) -> None:
+        """A batch goes to the GPU. Any thread may call this."""
+        self._batch_size.observe(len(waits_s))
+        for wait_s in waits_s:
+            self._card_wait_s.observe(wait_s)

@@ -29,10 +29,15 @@ class Places:
         return sum(self._column(TAKEN))
 
     @property
+    def own(self) -> int:
+        """Those that are taken in this worker."""
+        return self._table[self._row + TAKEN]
+
+    @property
     def over_share(self) -> bool:
         """Whether this worker has its part of the places already, while another has room."""
         ready = max(1, self._column(STATUS).count(Status.READY))
-        return self.most / ready <= self._table[self._row + TAKEN] and self.taken < self.most
+        return self.most / ready <= self.own and self.taken < self.most
 
     @property
     def least_busy(self) -> bool:

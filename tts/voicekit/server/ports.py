@@ -25,14 +25,12 @@ class Ports:
         """Before any voice is loaded, so that probes are answered meanwhile."""
         return cls(_bound(host, port), [] if wyoming_port is None else _bound(host, wyoming_port))
 
-    def announce(self, voices: Iterable[str], max_calls: int) -> None:
+    def announce(self, voices: Iterable[str], device: str, max_calls: int) -> None:
         """Say that the server is ready."""
         places = [f"http://{_address(self.http[0])}"]
         places += [f"tcp://{_address(each)} (Wyoming)" for each in self.wyoming[:1]]
-        print(
-            f"Serving {', '.join(voices)} to {max_calls} calls at {' and '.join(places)}",
-            flush=True,
-        )
+        served = f"{', '.join(voices)} on {device}"
+        print(f"Serving {served} to {max_calls} calls at {' and '.join(places)}", flush=True)
 
 
 def close(ports: Sequence[socket.socket]) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
-from voicekit.runtime.machine import cores
+from voicekit.runtime.machine import CPU, cores
 from voicekit.server import capacity, settings, supervisor
 from voicekit.server.discovery import advertised
 from voicekit.server.places import Places
@@ -50,13 +50,13 @@ async def _serve(given: Settings, ports: Ports) -> None:
 
 async def _start(workers: Workers, given: Settings, ports: Ports) -> None:
     """They measure at one time, as they will work at one time."""
-    names, *_ = await asyncio.gather(*(worker.load() for worker in workers))
+    (names, device), *_ = await asyncio.gather(*(worker.load() for worker in workers))
     most, weights = given.max_calls, dict[str, int]()
     if not most:
         measured = await asyncio.gather(*(worker.measure() for worker in workers))
-        most, weights = capacity.shared_out(measured, cores())
+        most, weights = capacity.shared_out(measured, cores(), on_card=device != CPU)
     await asyncio.gather(*(worker.start(most, weights) for worker in workers))
-    ports.announce(names, most)
+    ports.announce(names, device, most)
 
 
 async def _drain(workers: Workers, ports: Ports) -> None:

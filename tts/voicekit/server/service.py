@@ -6,7 +6,9 @@ from collections.abc import Hashable, Mapping, Sequence
 
 from aiohttp import web
 
+from voicekit.errors import OutOfMemory
 from voicekit.runtime.doorbell import Doorbell
+from voicekit.server import limits
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
 from voicekit.server.places import TAKEN, Places, Status
@@ -51,6 +53,8 @@ class Service:
         """Begin to take calls. `weights` has the places that a call takes, by its voice."""
         self._weights = {v.model: (weights or {}).get(v.name, 1) for _, v, _ in voices}
         self.voices = Voices(voices, self.metrics.mismatches.inc)
+        for each in voices:
+            each.voice.watch_batches(self.metrics.batch)
         self.places.most = max_calls
         self.metrics.max_calls.set(max_calls)
         self.places.set_status(Status.READY)
@@ -129,6 +133,12 @@ class Service:
         if self.places.taken > self.places.most:
             self.take(-places)
             raise self._busy()
+        try:
+            for each in self.voices.named.values():  # a call may use any of them in a later turn
+                each.voice.reserve(limits.OWN_CONTEXTS * self.places.own)
+        except OutOfMemory as error:
+            self.take(-places)
+            raise self.refuse("full", limits.refusal(error)) from error
 
     def check_room(self) -> None:
         """Refuse a client that could not get a place now."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from voicekit.errors import InputError
 from voicekit.runtime import decoding
-from voicekit.runtime.machine import cores, is_loopback
+from voicekit.runtime.machine import card_index, cores, is_loopback
 from voicekit.server.voices import VoiceFlag
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.names import DEFAULT_VOICE, is_remote
@@ -23,6 +23,7 @@ class Settings:
     voices: list[str]
     variation: float
     precision: str | None
+    device: str
     lexicon: Entries
     max_calls: int | None
     workers: int
@@ -39,6 +40,7 @@ def checked(args: argparse.Namespace) -> Settings:
         raise InputError("--max-calls must be 1 or more, and under 2,147,483,648")
     if not all(0 <= (port or 0) <= 65535 for port in (args.port, args.wyoming_port)):
         raise InputError("a port must be from 0 to 65535")
+    card_index(args.device)
     if args.stun and not args.stun.startswith("stun:"):
         raise InputError("--stun takes a URL such as stun:stun.example.org:3478")
     if not (args.allow_keyless or is_loopback(args.host)):
@@ -61,6 +63,7 @@ def checked(args: argparse.Namespace) -> Settings:
         voices,
         args.variation,
         args.precision,
+        args.device,
         lexicon,
         args.max_calls,
         _workers(args.workers),

@@ -58,10 +58,11 @@ class Worker:
         close([*self._ports.http, *self._ports.wyoming])
         await self._runner.cleanup()
 
-    async def load(self) -> list[str]:
-        """Load the voices and warm them up. Gives their names."""
+    async def load(self) -> tuple[list[str], str]:
+        """Load the voices and warm them up. Gives their names, and their device's."""
         self._voices = await asyncio.to_thread(self._load)
-        return list(dict.fromkeys(voice.name for voice in self._voices))
+        names = dict.fromkeys(voice.name for voice in self._voices)
+        return list(names), self._voices[0].voice.device
 
     async def measure(self) -> dict[str, float]:
         """How much audio it makes in a second, by voice."""
@@ -115,7 +116,13 @@ class Worker:
 
     def _load(self) -> list[Served]:
         given = self._settings
-        options = partial(tts, threads=1, variation=given.variation, precision=given.precision)
+        options = partial(
+            tts,
+            threads=1,
+            variation=given.variation,
+            precision=given.precision,
+            device=given.device,
+        )
         flags = map(VoiceFlag.parse, given.voices)
         voices = [Served.of(options(name), alias, speaker) for alias, name, speaker in flags]
         for each in voices:

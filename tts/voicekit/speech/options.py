@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from voicekit.errors import InputError
 from voicekit.models import tts
+from voicekit.runtime import machine
 from voicekit.speech.scheduler import POLICIES
 from voicekit.text.lexicon import Entries
+from voicekit.voices.names import DEFAULT_VOICE
 from voicekit.voices.voice import Voice
 
 AnyVoice = Voice | str | os.PathLike[str] | None
@@ -21,6 +23,7 @@ class Options:
     speed: float = 1.0
     policy: str = "live"
     lexicon: Entries | None = None
+    device: str = machine.CPU  # for a voice that is given by name; only the plugins set it
 
     def __post_init__(self) -> None:
         if self.policy not in POLICIES:
@@ -29,10 +32,13 @@ class Options:
     def loaded_voice(self) -> Voice:
         """This blocks while a voice that was given by name is loaded."""
         if self.voice is None or isinstance(self.voice, str | os.PathLike):
-            return tts() if self.voice is None else tts(self.voice)
+            return tts(DEFAULT_VOICE if self.voice is None else self.voice, device=self.device)
         if not isinstance(self.voice, Voice):
             kind = type(self.voice).__name__
             raise InputError(f"voice must be a name, a path or from tts(), not {kind}")
+        card = machine.card_index(self.device)
+        if card is not None and not self.voice.device.startswith(f"cuda:{card} "):
+            raise InputError(f"{self.voice.name} is on {self.voice.device}: give `tts` the device")
         return self.voice
 
     def policy_for(self, voice: Voice) -> str:

@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 
 from voicekit.runtime.slots import CORE_SLOTS, URGENT_S
 from voicekit.speech.audio_queue import AudioQueue, Gap
@@ -22,6 +23,7 @@ STALE_S = 0.005  # after a longer wait for a core, the choice is made again
 
 _log = logging.getLogger("voicekit")
 _warned: set[str] = set()  # the voices that have been too slow
+_running: defaultdict[Hashable, set["SynthesisThread"]] = defaultdict(set)  # by model
 
 
 class SynthesisThread:
@@ -64,8 +66,11 @@ class SynthesisThread:
         return self._made_all and not self._text
 
     def _run(self) -> None:
-        state = self._state
+        state, running = self._state, _running[self.voice.model]
+        running.add(self)
         try:
+            # On a full GPU a new speech fails here, and takes nothing from one that has begun.
+            self.voice.reserve(len(running))
             while not state.interrupted and self._step():
                 pass
             if not state.interrupted:
@@ -75,6 +80,7 @@ class SynthesisThread:
         finally:
             self._audio.finish()
             self._synthesizer.close()
+            running.remove(self)
 
     def _step(self) -> bool:
         """Do one thing, and say whether there is more."""

@@ -8,17 +8,23 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from voicekit.errors import InputError
-from voicekit.runtime import host, locales
+from voicekit.runtime import host, locales, machine
 from voicekit.voices.names import KOKORO, PRECISIONS, in_full, is_remote
 
 if TYPE_CHECKING:
+    from voicekit.nn.backend import Backend
     from voicekit.voices.voice import Voice
 
 _CODE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,3}")
 
 
 def load(
-    name: str, threads: int | None, variation: float, precision: str | None, language: str | None
+    name: str,
+    threads: int | None,
+    variation: float,
+    precision: str | None,
+    language: str | None,
+    device: str,
 ) -> Voice:
     """The voice with this name or path."""
     if precision not in (None, *PRECISIONS):
@@ -27,6 +33,9 @@ def load(
         raise InputError(f'language must be a code such as "es" or "es-MX", not {language!r}')
     name = in_full(name)
     fast = precision == "fast" or (precision is None and variation != 0)
+    on_card = machine.card_index(device) is not None
+    if is_remote(name) and on_card:
+        raise InputError(f"{name} is a remote voice, so it cannot run on {device}")
     with host.native_call():  # importing a runtime is one too
         if is_remote(name):
             from voicekit.voices.remote.voice import RemoteVoice
@@ -35,11 +44,13 @@ def load(
         elif name.startswith(KOKORO):
             from voicekit.voices.kokoro.voice import load as load_kokoro
 
-            make = partial(load_kokoro, name.removeprefix(KOKORO), threads, variation, fast)
+            make = partial(
+                load_kokoro, name.removeprefix(KOKORO), _backend(fast, threads, device), variation
+            )
         else:
             from voicekit.voices.piper.voice import PiperVoice
 
-            make = partial(PiperVoice, name, threads, variation, fast)
+            make = partial(PiperVoice, name, _backend(fast, threads, device), variation)
     voice = make()
     if language:
         if locales.base(language) != locales.base(voice.language):
@@ -50,6 +61,12 @@ def load(
         if "-" in voice.language:  # with no region, the voice keeps its own
             voice.text_language = voice.language
     return voice
+
+
+def _backend(fast: bool, threads: int | None, device: str) -> Backend:
+    from voicekit.nn.backend import Backend
+
+    return Backend.chosen(fast, threads, device)
 
 
 def published() -> dict[str, bool]:

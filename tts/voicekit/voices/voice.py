@@ -11,7 +11,8 @@ import numpy as np
 
 from voicekit.audio.clip import Audio, whole
 from voicekit.errors import InputError
-from voicekit.types import Reading
+from voicekit.runtime import machine
+from voicekit.types import BatchObserver, Reading
 from voicekit.voices.stream import VoiceStream
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Voice(ABC):
     language: str  # such as en or pt-br; it chooses the text rules
     text_language = ""  # in its place for the text rules, if the region is known
     backend: str
+    device = machine.CPU  # or a GPU's number and name
     speakers = 1
     speaker_names: tuple[str, ...] = ()  # in the order of `sid`, if the voice names them
     default_sid = 0  # for a client that names no speaker
@@ -138,6 +140,12 @@ class Voice(ABC):
     def source(self, reading: Reading) -> str:
         """Where a word's phonemes come from, if the voice tells."""
         return ""
+
+    def reserve(self, streams: int) -> None:  # noqa: B027
+        """Set aside a GPU's memory for this many streams of its model, or raise OutOfMemory."""
+
+    def watch_batches(self, observe: BatchObserver) -> None:  # noqa: B027
+        """Have each batch that its model sends to a GPU reported."""
 
     def blend(self, parts: Sequence[tuple[Voice, float]]) -> Voice:
         """A mixture of voices, with this one's language. Their shares add up to 1."""

@@ -56,6 +56,21 @@ def packed(network: Network, levels: int, statistics: Sequence[Statistics] = ())
         yield from (part.tobytes() for part in parts)
 
 
+def unpacked(layout: Layout, weights: Tensor) -> Iterator[Parameters]:
+    """Each layer's numbers, from the bytes that were packed for float32."""
+    at = 0
+    for layer, shape in zip(layout.layers, shapes(layout, 0), strict=True):
+        parts = {}
+        for name, size in shape.sizes.items():
+            parts[name], at = weights[at : at + size].view(np.float32), at + size
+        values = (
+            parts["values"].reshape(-1, layer.taps, shape.channels, LANES).transpose(1, 2, 0, 3)
+        )
+        yield Parameters(
+            values.reshape(layer.taps, shape.channels, -1), parts["bias"], parts["gain"]
+        )
+
+
 def _is_rounded(layer: Layer, levels: int) -> bool:
     return levels > 0 and not layer.exact
 

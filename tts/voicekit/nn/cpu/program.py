@@ -14,8 +14,9 @@ from voicekit.nn.cpu.functions import FUNCTIONS
 from voicekit.nn.cpu.tables import LAYER, RINGS, VECTOR_BYTES, WORK
 from voicekit.nn.layout import Layer, Layout, Signal
 from voicekit.nn.network import LANES, LayerError, filled
+from voicekit.nn.stream import Tile
 from voicekit.runtime import host
-from voicekit.types import Tensor
+from voicekit.types import BatchObserver, Tensor
 
 TASK_BYTES = 32 << 10  # of a task's input, so that it stays in the nearest cache
 SPARE_STATES = 4  # of ended streams, whose memory is kept for the next
@@ -59,6 +60,12 @@ class CpuProgram:
 
     def state(self, speaker: Tensor) -> "CpuState":
         return CpuState(self, speaker)
+
+    def reserve(self, streams: int) -> None:
+        pass
+
+    def watch_batches(self, observe: BatchObserver) -> None:
+        pass
 
     def _describe(
         self, record: np.void, layer: Layer, target: Signal, shape: packing.Shape
@@ -127,14 +134,15 @@ class CpuState:
             weakref.finalize(self, spare.append, self._memory)
         return self._memory
 
-    def write(self, signal: Signal, start: int, steps: Tensor) -> None:
+    def run(self, tile: Tile) -> Tensor:
+        for (signal, start, end), values in tile.inputs:
+            ring = self._ring(signal)
+            rows = np.arange(start, end) % len(ring)
+            ring[rows, : signal.channels], ring[rows, signal.channels :] = values, 0
+        self.compute(tile.starts, tile.ends, tile.frames)
+        signal, start, end = tile.wanted
         ring = self._ring(signal)
-        rows = np.arange(start, start + len(steps)) % len(ring)
-        ring[rows, : signal.channels], ring[rows, signal.channels :] = steps, 0
-
-    def read(self, signal: Signal, start: int, end: int) -> Tensor:
-        steps = np.arange(start + signal.crop, end + signal.crop)
-        return self._ring(signal).take(steps % len(self._ring(signal)), 0)[:, : signal.channels]
+        return ring.take((np.arange(start, end) + signal.crop) % len(ring), 0)[:, : signal.channels]
 
     def compute(self, starts: Tensor, ends: Tensor, frames: int) -> None:
         # A helper that comes late finds all tasks of its own `work` claimed, and does nothing.

@@ -8,7 +8,7 @@ from voicekit.nn.cpu import forms, packing
 from voicekit.nn.cpu.forms import Form
 from voicekit.nn.cpu.program import CpuProgram, aligned
 from voicekit.nn.layout import Layout
-from voicekit.nn.network import Network
+from voicekit.nn.network import Network, Parameters
 from voicekit.runtime.machine import cores
 from voicekit.types import Tensor
 
@@ -31,17 +31,26 @@ def store(network: Network, path: Path, inputs: Sequence[Tensor], speaker: Tenso
 
 def load(path: Path, form: Form, threads: int) -> CpuProgram:
     """What `store` wrote."""
-    layout = Layout.from_json(path.with_suffix(".json").read_text())
-    stored = path.with_suffix(_suffix(form.weight_levels))
-    weights = aligned(stored.stat().st_size)
-    with stored.open("rb") as file:
-        file.readinto(weights.data)
-    return CpuProgram(layout, weights, form, threads)
+    return CpuProgram(*_read(path, form.weight_levels), form, threads)
+
+
+def parameters(path: Path) -> tuple[Layout, list[Parameters]]:
+    """What `store` wrote, as plain float32, for a device that packs it in its own way."""
+    layout, weights = _read(path, 0)
+    return layout, list(packing.unpacked(layout, weights))
 
 
 def unused(form: Form) -> list[str]:
     """Patterns for the files that this form does not read."""
     return [f"*{_suffix(levels)}" for levels in WEIGHT_LEVELS if levels != form.weight_levels]
+
+
+def _read(path: Path, levels: int) -> tuple[Layout, Tensor]:
+    stored = path.with_suffix(_suffix(levels))
+    weights = aligned(stored.stat().st_size)
+    with stored.open("rb") as file:
+        file.readinto(weights.data)
+    return Layout.from_json(path.with_suffix(".json").read_text()), weights
 
 
 def _suffix(levels: int) -> str:

@@ -13,9 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from voicekit.audio.clip import Samples
-from voicekit.nn.cpu import storage
-from voicekit.nn.cpu.forms import Form
-from voicekit.nn.stream import Stream
+from voicekit.nn.backend import Backend
+from voicekit.nn.stream import Program, Stream
 from voicekit.runtime.onnx_runtime import Session
 from voicekit.types import Tensor
 from voicekit.voices.kokoro.alphabet import MARKS, PAD, SPACE
@@ -75,12 +74,12 @@ class Front:
 class Model:
     """What all voices share."""
 
-    def __init__(self, folder: Path, form: Form, threads: int) -> None:
-        self.backend = form.name
-        self.front = Front(folder, bool(form.dot), threads)
+    def __init__(self, folder: Path, backend: Backend) -> None:
+        self.backend = backend.name
+        self.front = Front(folder, bool(backend.form.dot), backend.threads)
         self.harmonics = Harmonics(*json.loads((folder / SOURCE).read_bytes()))
-        self.body = storage.load(folder / BODY, form, threads)
-        self.generator = storage.load(folder / GENERATOR, form, threads)
+        self.body = backend.load(folder / BODY)
+        self.generator = backend.load(folder / GENERATOR)
 
 
 class Renderer:
@@ -122,6 +121,7 @@ class KokoroEngine:
 
     def __init__(self, model: Model, styles: Tensor, usual: Frozen, short: Frozen) -> None:
         self.model, self.backend = model, model.backend
+        self.programs: Sequence[Program] = model.body, model.generator
         self._styles, self._usual, self._short = styles, usual, short
 
     @classmethod

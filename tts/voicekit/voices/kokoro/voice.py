@@ -9,7 +9,8 @@ from types import ModuleType
 
 import numpy as np
 
-from voicekit.nn.cpu import forms, storage
+from voicekit.nn.backend import Backend
+from voicekit.nn.cpu import forms
 from voicekit.runtime import cache, host
 from voicekit.runtime.once import LoadedOnce
 from voicekit.types import Reading
@@ -45,11 +46,11 @@ _phonemizers: LoadedOnce[KokoroPhonemizer] = LoadedOnce()
 _engines: LoadedOnce[KokoroEngine] = LoadedOnce()
 
 
-def load(name: str, threads: int | None, variation: float, fast: bool) -> Voice:
+def load(name: str, backend: Backend, variation: float) -> Voice:
     """A voice by its name or path, or a blend of such."""
     parts = [] if os.path.isfile(name) else blends.parse(name)  # noqa: PTH113 - it never raises
-    voices = [(KokoroVoice(part, threads, variation, fast), share) for part, share in parts]
-    return voices[0][0].blend(voices) if voices else KokoroVoice(name, threads, variation, fast)
+    voices = [(KokoroVoice(part, backend, variation), share) for part, share in parts]
+    return voices[0][0].blend(voices) if voices else KokoroVoice(name, backend, variation)
 
 
 class KokoroVoice(LocalVoice):
@@ -61,24 +62,24 @@ class KokoroVoice(LocalVoice):
     model_speeds = 0.7, 1.3  # by bench/speeds.py; at 1.5 it drops sounds
     incremental = varies_rate = True
 
-    def __init__(self, name: str, threads: int | None, variation: float, fast: bool) -> None:
-        super().__init__(threads, variation)
+    def __init__(self, name: str, backend: Backend, variation: float) -> None:
+        super().__init__(backend, variation)
         file, (self.language, self._locale) = catalog.locate(name)
         self.name = f"kokoro:{file.stem}"
         self.text_language = self._locale if self.language.startswith("en") else ""
         styles = catalog.styles(file)
-        published, form = catalog.model(), forms.chosen(fast)
+        published = catalog.model()
         model_entry = cache.entry("kokoro", published)
         voice_entry = cache.entry("kokoro_voice", model_entry, file, self.language)
 
-        def prepared(form: forms.Form) -> Path:
-            unused = [*storage.unused(form), front_file("*", int8=not form.dot)]
+        def prepared(reader: Backend) -> Path:
+            unused = [*reader.unused_files, front_file("*", int8=not reader.form.dot)]
             return cache.prepared(
                 model_entry, lambda into: _preparing().prepare_model(published, into), unused
             )
 
         def freeze(into: Path) -> None:
-            folder = prepared(forms.float32())
+            folder = prepared(Backend(forms.float32(), 1))
             _preparing().prepare_voice(published, folder, styles, self.language, into / FROZEN)
 
         def load_engine() -> KokoroEngine:
@@ -86,8 +87,8 @@ class KokoroVoice(LocalVoice):
                 both = map(Frozen, frozen["speakers"], frozen["gains"].tolist())
                 return KokoroEngine(model, styles, *both)
 
-        key = model_entry, form, self._threads
-        model = _models.get(key, lambda: Model(prepared(form), form, self._threads))
+        key = model_entry, backend
+        model = _models.get(key, lambda: Model(prepared(backend), backend))
         self.engine = _engines.get((voice_entry, key), load_engine)
         self.phonemizer = _phonemizers.get(self.language, lambda: KokoroPhonemizer(self.language))
         self.backend = model.backend

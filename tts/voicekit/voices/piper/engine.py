@@ -12,9 +12,8 @@ from numpy.random import default_rng
 from piper import PiperConfig
 
 from voicekit.audio.clip import Samples
-from voicekit.nn.cpu import storage
-from voicekit.nn.cpu.forms import Form
-from voicekit.nn.stream import Stream
+from voicekit.nn.backend import Backend
+from voicekit.nn.stream import Program, Stream
 from voicekit.runtime.onnx_runtime import Session
 from voicekit.types import Tensor
 from voicekit.voices.splicing.engine import EncodedUtterance, Join, Stretch
@@ -29,6 +28,7 @@ class WholeEngine:
     """The graph as exported. All the work is done at once, and the timing is an even spread."""
 
     backend = "onnxruntime, uncut"
+    programs: Sequence[Program] = ()
     can_join = False
 
     def __init__(self, graph: Session, config: PiperConfig) -> None:
@@ -91,10 +91,11 @@ class CutEngine:
 
     can_join = True
 
-    def __init__(self, folder: Path, encoder: Encoder, form: Form, threads: int) -> None:
+    def __init__(self, folder: Path, encoder: Encoder, backend: Backend) -> None:
         self.encoder = encoder
-        self.flow, self.decoder = (storage.load(folder / n, form, threads) for n in (FLOW, DECODER))
-        self.backend = form.name
+        self.programs: Sequence[Program] = [backend.load(folder / name) for name in (FLOW, DECODER)]
+        self.flow, self.decoder = self.programs
+        self.backend = backend.name
         samples = self.decoder.layout.signals[-1]
         self.hop_samples = samples.rate * samples.channels
 

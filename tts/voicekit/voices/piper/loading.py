@@ -7,7 +7,8 @@ from pathlib import Path
 
 from piper import PiperConfig
 
-from voicekit.nn.cpu import forms, storage
+from voicekit.errors import VoicekitError
+from voicekit.nn.backend import Backend
 from voicekit.runtime import cache, host, hub, locales
 from voicekit.runtime.once import LoadedOnce
 from voicekit.runtime.onnx_runtime import Session
@@ -46,32 +47,33 @@ _log = logging.getLogger("voicekit")
 _models: LoadedOnce[Model] = LoadedOnce()
 
 
-def load(model: Path, config_file: Path, threads: int, fast: bool, varies: bool) -> Model:
+def load(model: Path, config_file: Path, backend: Backend, varies: bool) -> Model:
     """The voice in these files.
 
     int8 in the encoder moves a few durations by a frame. That is far less than the model's own
     noise does, so it is used for a voice that `varies`. Any other keeps the model's own times.
     """
-    entry, form = cache.entry("piper", model, config_file), forms.chosen(fast)
-    key = entry, form, threads, varies and bool(form.dot)
+    key = cache.entry("piper", model, config_file), backend, varies and bool(backend.form.dot)
     return _models.get(key, lambda: _load(model, config_file, *key))
 
 
 def _load(
-    model: Path, config_file: Path, entry: str, form: forms.Form, threads: int, int8_encoder: bool
+    model: Path, config_file: Path, entry: str, backend: Backend, int8_encoder: bool
 ) -> Model:
     with hub.reading(config_file):
         config = PiperConfig.from_dict(settings := json.loads(config_file.read_bytes()))
-    folder = cache.prepared(entry, lambda into: _prepare(model, config, into), storage.unused(form))
+    folder = cache.prepared(entry, lambda into: _prepare(model, config, into), backend.unused_files)
     manifest = json.loads((folder / MANIFEST).read_bytes())
     if reason := manifest.get("not_cut_because"):
+        if backend.card:
+            raise VoicekitError(f"{model.name} cannot be cut into layers ({reason}): use the CPU")
         _log.warning(
             "%s runs uncut (%s), so it starts later and its word times are estimates",
             *(model.name, reason),
         )
-        engine: Engine = WholeEngine(Session(model, threads), config)
+        engine: Engine = WholeEngine(Session(model, backend.threads), config)
     else:
-        engine = CutEngine(folder, Encoder(folder, config, threads, int8_encoder), form, threads)
+        engine = CutEngine(folder, Encoder(folder, config, backend.threads, int8_encoder), backend)
     locale = _locale(settings.get("language"), config.espeak_voice)
     return Model(config, locale, Phonemizer(config, locale), engine, manifest["gain"])
 

@@ -12,6 +12,7 @@ from piper import PiperConfig
 from voicekit.audio import loudness
 from voicekit.audio.clip import Samples
 from voicekit.errors import brief
+from voicekit.nn.backend import Backend
 from voicekit.nn.cpu import compiler, forms, storage
 from voicekit.runtime import hub
 from voicekit.runtime.graph import Graph, StructureError
@@ -37,7 +38,7 @@ def prepare(model: Path, config: PiperConfig, manifest: Path) -> None:
         published = pool.submit(_published, model, config, ids)
         try:
             encoder = _write_parts(Graph(onnx.load(model)), config, ids, folder)
-            parts = CutEngine(folder, encoder, forms.float32(), cores())
+            parts = CutEngine(folder, encoder, Backend(forms.float32(), cores()))
             for sid, reference in published.result().items():
                 if not loudness.snr_db(reference, probe.sound(parts, ids, sid)) >= SAME_DB:
                     raise StructureError("the parts do not sound like the whole")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from voicekit.nn.backend import Backend
 from voicekit.voices.piper import catalog
 from voicekit.voices.piper.loading import load
 from voicekit.voices.splicing.voice import LocalVoice
@@ -16,9 +17,9 @@ class PiperVoice(LocalVoice):
     garbles_short_phrases = True
     publisher = "Piper voices", f"https://huggingface.co/{catalog.REPO}"
 
-    def __init__(self, name: str, threads: int | None, variation: float, fast: bool) -> None:
-        super().__init__(threads, variation)
-        model = load(*catalog.locate(name), self._threads, fast, varies=variation != 0)
+    def __init__(self, name: str, backend: Backend, variation: float) -> None:
+        super().__init__(backend, variation)
+        model = load(*catalog.locate(name), backend, varies=variation != 0)
         self.name = Path(name).name.removesuffix(".onnx")
         self.sample_rate = model.config.sample_rate
         self.speakers = max(1, model.config.num_speakers)

@@ -8,15 +8,15 @@ from voicekit.audio.clip import Audio, Samples, Word, joined
 from voicekit.audio.pcm import limited
 from voicekit.audio.stretch import TimeStretch
 from voicekit.errors import InputError
-from voicekit.runtime.machine import default_threads
-from voicekit.types import Reading
+from voicekit.nn.backend import Backend
+from voicekit.types import BatchObserver, Reading
 from voicekit.voices.phonemes import ids
 from voicekit.voices.phonemes.phonemizer import Phonemizer
 from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.splicing.engine import EncodedUtterance, Engine
 from voicekit.voices.splicing.splicer import Splicer
 from voicekit.voices.splicing.stream import SplicedStream
-from voicekit.voices.voice import NUMBER, WHOLE, Style, Voice
+from voicekit.voices.voice import NUMBER, Style, Voice
 
 FIRST_WINDOW_FRAMES = 12
 MAX_WINDOW_SAMPLES = 192 * 256
@@ -33,13 +33,10 @@ class LocalVoice(Voice):
     garbles_short_phrases = False  # unless they come after a lead-in
     _gain = 1.0
 
-    def __init__(self, threads: int | None, variation: float) -> None:
-        if threads is not None and not (isinstance(threads, WHOLE) and threads >= 1):
-            raise InputError(f"threads must be a whole number from 1, or None, not {threads!r}")
+    def __init__(self, backend: Backend, variation: float) -> None:
         if not (isinstance(variation, NUMBER) and 0 <= variation <= 4):
             raise InputError(f"variation must be a number from 0 to 4, not {variation!r}")
-        self._threads = int(threads or default_threads())
-        self._variation = variation
+        self.device, self._variation = backend.device, variation
 
     @property
     def model(self) -> Hashable:
@@ -55,6 +52,14 @@ class LocalVoice(Voice):
         return next(
             (sound.source for sound in self.phonemizer.given(reading)), self.phonemizer.name
         )
+
+    def reserve(self, streams: int) -> None:
+        for program in self.engine.programs:
+            program.reserve(streams)
+
+    def watch_batches(self, observe: BatchObserver) -> None:
+        for program in self.engine.programs:
+            program.watch_batches(observe)
 
     def tempo(self, speed: float) -> float:
         return speed / min(max(speed, self.model_speeds[0]), self.model_speeds[1])

@@ -1,0 +1,206 @@
+"""The layers and the voices on a GPU: a real one in `make test-gpu`, else an emulated one."""
+
+import gc
+import importlib.util
+import math
+import os
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+import pytest
+
+import voicekit
+from layers import FRAMES, SPEAKER, closeness_db, inputs, opened, sources, stored, whole
+from serving import CARTESIA, KEY, SHORT, audio_of, in_process, says, served
+from simulation import simulate, steady
+from support import BIN, ROOT, VOICES, run, snr_db, until
+from voicekit import VoicekitError
+from voicekit.models import tts
+from voicekit.nn.backend import Backend
+from voicekit.nn.cpu import forms, storage
+from voicekit.nn.stream import Stream
+from voicekit.runtime.once import LoadedOnce
+from voicekit.server.service import Service
+
+EMULATED = ROOT / "tests/emulated_card"
+REAL, SYSTEM = pytest.mark.gpu, pytest.mark.system
+SAME_DB = 40
+
+
+def emulated(name):
+    spec = importlib.util.spec_from_file_location(name, EMULATED / f"{name}.py")
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return module
+
+
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param("emulated", marks=SYSTEM), pytest.param("real", marks=REAL)],
+)
+def env(request):
+    """The card is in use while this lasts. A child process needs these variables for it."""
+    from voicekit.nn.cuda import card
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(card, "_cards", LoadedOnce())
+        if request.param == "real":
+            yield {}
+            return
+        for name in ("cupy", "cupyx"):
+            patch.setattr(card, name, emulated(name))
+        yield {"PYTHONPATH": f"{EMULATED}{os.pathsep}{os.environ['PYTHONPATH']}"}
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return stored(tmp_path_factory.mktemp("network"), tile_frames=2)
+
+
+@pytest.fixture
+def program(env, path):
+    return Backend.chosen(True, 1, "cuda").load(path)
+
+
+@pytest.fixture(scope="module")
+def piper(env):
+    return tts(variation=0, device="cuda:0")
+
+
+@contextmanager
+def full_card():
+    """With no memory left for another stream."""
+    from voicekit.nn.cuda import card
+
+    taken = []
+    with pytest.MonkeyPatch.context() as patch:
+        if hasattr(card.cupy, "free_bytes"):
+            patch.setattr(card.cupy, "free_bytes", 0)
+        for size in (2**30, 2**23):
+            with pytest.raises(VoicekitError, match="out of memory"):
+                while True:
+                    taken.append(card.opened(0).allocate(size))
+        yield
+    taken.clear()
+
+
+@pytest.mark.parametrize("frames", [1, 2, 40])
+def test_every_kind_of_layer_against_numpy(program, frames):
+    assert closeness_db(program, frames) > 50
+
+
+def test_any_order_of_windows_and_cuts_gives_the_whole_of_the_latest_input(program):
+    chance, arrays, stream, at = random.Random(0), inputs(), opened(program), 0
+    for seed in range(1, 60):
+        if chance.random() < 0.4:
+            frames, old = chance.randint(1, 60), arrays
+            same, arrays = chance.randint(0, min(frames, stream.frames)), inputs(frames, seed)
+            for new, earlier in zip(arrays, old, strict=True):
+                new[: same * len(new) // frames] = earlier[: same * len(new) // frames]
+            stream.cut([same] * 3, frames)
+        at = np.clip(at + chance.choice([0, 0, 0, -1, -5, 3, -30, 30]), 0, stream.frames - 1)
+        end = min(stream.frames, at + chance.randint(1, 12))
+        window = stream.read(at, end, sources(arrays))
+        assert np.array_equal(window, whole(program, arrays)[6 * at : 6 * end])
+        at = end
+
+
+@pytest.mark.parametrize(("streams", "shortest"), [(12, 1), (40, FRAMES)], ids=["mixed", "full"])
+def test_a_stream_is_the_same_alone_and_in_any_batch(program, path, streams, shortest):
+    def run(seed, program=program):
+        frames = random.Random(seed).randint(shortest, FRAMES)
+        stream = Stream(program, SPEAKER * (1 - seed / 100))
+        stream.cut([0, 0, 0], frames)
+        return stream.read(0, frames, sources(inputs(frames, seed)))
+
+    def hold_the_first(waits_s):
+        sizes.append(len(waits_s))
+        until(lambda: len(sizes) > 1 or program.batcher.waiting == streams - sizes[0])
+
+    alone, sizes = [run(seed) for seed in range(streams)], []
+    program.watch_batches(hold_the_first)
+    with ThreadPoolExecutor(streams) as threads:
+        together = list(threads.map(run, range(streams)))
+    assert max(sizes) >= 6 and all(map(np.array_equal, alone, together))
+    exact = storage.load(path, forms.float32(), 1)
+    assert snr_db(run(streams - 1, exact).ravel(), together[-1].ravel()) > 50
+
+
+def test_memory_levels_off_whatever_the_lengths(program):
+    for frames in range(1, 30):
+        whole(program, inputs(frames))
+    assert program.pool.count == 1
+
+
+def test_a_card_that_is_not_there(env):
+    with pytest.raises(VoicekitError, match=r"there is no cuda:99: the last card is cuda:\d"):
+        tts(device="cuda:99")
+
+
+@pytest.mark.parametrize("family", ["piper", "kokoro"])
+def test_each_family_sounds_as_exact_does(env, family, request):
+    name = VOICES[0]
+    if family == "kokoro":
+        name = f"kokoro:{request.getfixturevalue('kokoro_files')}/af_heart.bin"
+    exact, on_card = (tts(name, variation=0, device=device) for device in ("cpu", "cuda"))
+    right, found = exact.generate("Hello."), on_card.generate("Hello.")
+    assert snr_db(right.array, found.array) > SAME_DB and right.words == found.words
+    assert on_card.backend == "float16" and on_card.device.startswith("cuda:0 (")
+
+
+def test_joins_sound_as_they_do_on_the_processor(piper):
+    right, found = (simulate(steady(SHORT, 8), voice=v) for v in (tts(variation=0), piper))
+    assert len(found.encodings) > 1
+    assert snr_db(right.audio.array, found.audio.array) > SAME_DB
+
+
+def test_an_interruption_gives_its_memory_back_and_leaves_the_others_alone(piper, unhurried):
+    def interrupted():
+        with voicekit.speak(SHORT, voice=piper) as speech:
+            next(iter(speech))
+        until(lambda: "voicekit-speech" not in {each.name for each in threading.enumerate()})
+
+    alone = piper.generate("Good morning.").array
+    interrupted()
+    counts = [program.pool.count for program in piper.engine.programs]
+    gc.disable()  # the memory must not wait for the collector
+    try:
+        for _ in range(max(counts) + 1):
+            interrupted()
+    finally:
+        gc.enable()
+    assert [program.pool.count for program in piper.engine.programs] == counts
+    with ThreadPoolExecutor() as threads:
+        threads.submit(interrupted)
+        assert np.array_equal(piper.generate("Good morning.").array, alone)
+
+
+def test_on_a_full_card_new_calls_are_refused_and_admitted_ones_go_on(piper):
+    with in_process(Service([piper], 999, KEY)) as server, server.socket() as admitted:
+        others = math.ceil(piper.engine.decoder.pool.count / 2)  # that earlier tests left room for
+        with full_card(), pytest.raises(Exception, match="503"), ExitStack() as stack:
+            for _ in range(others + 1):
+                stack.enter_context(server.socket())
+        with full_card():
+            for context in "ab":
+                admitted.say(context, "Thank you.")
+            messages = admitted.until(type="done") + admitted.until(type="done")
+            assert all(says("Thank you.", audio_of(messages, context)) for context in "ab")
+        assert server.metric("batch_size_sum") == server.metric("gpu_wait_seconds_count") > 0
+        assert server.metric('refusals_total{reason="full"}') == 1
+
+
+def test_the_command_names_the_card(env):
+    say = BIN / "voicekit", "say", "Thank you.", "-o-", "--device=cuda", "--stats"
+    done = run(*say, env=env, text=False)
+    assert says("Thank you.", done.stdout, 22050) and b"device cuda:0 (" in done.stderr
+
+
+@REAL
+def test_workers_share_a_card_and_measure_their_capacity_on_it():
+    with served("--device=cuda", "--workers=2") as server:
+        status, pcm = server.request("/tts/bytes", {**CARTESIA, "transcript": SHORT})
+        assert status == 200 and says(SHORT, pcm)
+        assert server.metric("batch_size_count") > 0 and server.metric("max_calls") > 1

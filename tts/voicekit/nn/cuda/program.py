@@ -1,0 +1,102 @@
+"""A network on a GPU. Its streams keep their state there, and their tiles go to it in batches."""
+
+import weakref
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from voicekit.nn.batcher import Batcher
+from voicekit.nn.cuda import packing
+from voicekit.nn.cuda.batch import BatchFormat
+from voicekit.nn.cuda.card import Card, CommandQueue, Launch, Memory
+from voicekit.nn.cuda.tables import LAYER
+from voicekit.nn.layout import Layout
+from voicekit.nn.network import Parameters
+from voicekit.nn.pool import Pool
+from voicekit.nn.stream import Tile
+from voicekit.runtime.slots import CORE_SLOTS
+from voicekit.types import BatchObserver, Tensor
+
+LONGER_TILES = 4  # than on the processor, since each tile is a trip to the card
+BLOCKS_PER_MULTIPROCESSOR = 3  # as many as its registers can hold of `convolve`
+COPY_GRID = 16, 32  # blocks for one copy, and copies at once
+
+
+class CudaProgram:
+    """All of its memory but the streams' states is allocated here, so no batch has to wait."""
+
+    def __init__(self, card: Card, layout: Layout, parameters: Sequence[Parameters]) -> None:
+        self.layout = Layout(layout.signals, layout.layers, LONGER_TILES * layout.tile_frames)
+        self.format, self._card = BatchFormat(self.layout), card
+        self.batcher = Batcher(self._run, capacity=1)
+        self.pool = Pool(partial(card.allocate, packing.rings(self.layout)[1]))
+        table, weights = packing.packed(self.layout, parameters)
+        self._table, self._weights = card.allocate(table.nbytes), card.allocate(weights.nbytes)
+        self._batch = card.allocate(self.format.batch_bytes)
+        self._packed = card.allocate(self.format.packed_bytes)
+        self._results = card.allocate(self.format.results_bytes)
+        with card.current():
+            self._queue = queue = CommandQueue(card)
+            self._host_batch = queue.host_bytes(self.format.batch_bytes)
+            self._host_results = queue.host_bytes(self.format.results_bytes)
+            queue.copy(self._table.ptr, table.ctypes.data, table.nbytes)
+            queue.copy(self._weights.ptr, weights.ctypes.data, weights.nbytes)
+            queue.wait()
+            queue.record(self._launches())
+
+    def state(self, speaker: Tensor) -> "CudaState":
+        return CudaState(self, speaker)
+
+    def reserve(self, streams: int) -> None:
+        self.pool.reserve(streams)
+
+    def watch_batches(self, observe: BatchObserver) -> None:
+        self.batcher.on_batch = observe
+
+    def _launches(self) -> list[Launch]:
+        batch, grid = self._batch.ptr, (BLOCKS_PER_MULTIPROCESSOR * self._card.multiprocessors,)
+        records = (self._table.ptr + at * LAYER.itemsize for at in range(len(self.layout.layers)))
+        layers = [
+            Launch(kernel, grid, (batch, layer, self._weights.ptr, self._packed.ptr))
+            for layer in records
+            for kernel in ("activate", "convolve")
+        ]
+        last = Launch("copy_out", COPY_GRID, (batch, self._results.ptr))
+        return [Launch("copy_in", COPY_GRID, (batch,)), *layers, last]
+
+    def _run(self, batch: list[tuple["CudaState", Tile]]) -> list[Tensor]:
+        queue, tiles = self._queue, [tile for _, tile in batch]
+        addresses = [state.memory.ptr for state, _ in batch]
+        size, results_size = self.format.write(tiles, addresses, self._host_batch)
+        with self._card.current():
+            for state, _ in batch:
+                if not state.begun:
+                    queue.copy(state.memory.ptr, state.speaker.ctypes.data, state.speaker.nbytes)
+                    state.begun = True
+            queue.copy(self._batch.ptr, self._host_batch.ctypes.data, size)
+            queue.replay()
+            queue.copy(self._host_results.ctypes.data, self._results.ptr, results_size)
+            queue.wait()
+        return self.format.read(tiles, self._host_results)
+
+
+class CudaState:
+    """It takes its memory with its first tile, since many streams are replaced before that."""
+
+    memory: Memory
+
+    def __init__(self, program: CudaProgram, speaker: Tensor) -> None:
+        self._program = program
+        self.begun = False  # whether the card has the speaker
+        self.speaker = np.zeros((2, packing.speaker_size(program.layout)), np.float32)
+        self.speaker[:, : speaker.shape[1]] = speaker
+
+    def run(self, tile: Tile) -> Tensor:
+        program = self._program
+        share = program.format.share(tile)
+        with CORE_SLOTS.released() as deadline_s:
+            if not hasattr(self, "memory"):
+                self.memory = program.pool.take()
+                weakref.finalize(self, program.pool.give_back, self.memory)
+            return program.batcher.submit((self, tile), share, deadline_s)
