@@ -5,6 +5,7 @@ import math
 import re
 import shutil
 import sys
+from itertools import combinations
 from statistics import fmean
 
 import numpy as np
@@ -175,6 +176,13 @@ def test_the_report_in_a_browser(lab_run, out, page):
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
 
 
+def overlap(a, b):
+    return all(
+        a[at] + 1 < b[at] + b[size] and b[at] + 1 < a[at] + a[size]
+        for at, size in (("x", "width"), ("y", "height"))
+    )
+
+
 @pytest.mark.system
 @pytest.mark.parametrize("width", [320, 390, 1280])
 def test_the_report_is_legible_and_playable(lab_run, browse, width):
@@ -185,6 +193,11 @@ def test_the_report_is_legible_and_playable(lab_run, browse, width):
     for picture in page.locator("svg, audio").all():
         box = picture.bounding_box()
         assert box["width"] >= 240 and box["height"] >= 40 and box["x"] + box["width"] <= width
+    boxes = [each.bounding_box() for each in page.locator("svg, audio").all()]
+    assert not any(overlap(*pair) for pair in combinations(boxes, 2))
+    assert [pair.locator("audio").count() for pair in page.locator("tbody").all()] == [2, 2, 2]
+    start, whole = (each.bounding_box() for each in page.locator(".zoomed svg").all())
+    assert start["width"] >= whole["width"] and (start["y"] == whole["y"]) == (width > 760)
     for value in page.locator(".bars span").all():
         assert value.evaluate("e => e.scrollWidth <= e.clientWidth")
     for player in (page.locator(f"{where} audio").first for where in (".policy", "table")):
@@ -194,6 +207,29 @@ def test_the_report_is_legible_and_playable(lab_run, browse, width):
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
         assert min(map(contrast, page.locator(".good, .bad, .lead, dd").all())) >= 4.5
+
+
+def test_the_reports_words_agree_with_its_figures_and_charts(lab_run, out):
+    shutil.copytree(lab_run, out, dirs_exist_ok=True)
+    stream, policies = (json.loads((out / n).read_text()) for n in ("stream.json", "policies.json"))
+    first = {event["event"]: event for event in reversed(stream["events"])}
+    first["llm_first_token"]["t_ms"], first["audio"]["t_ms"] = 134.6, 503.4
+    for replay in policies.values():
+        replay["first_sound_ms"] = 1500
+    arrivals = (100, 1), (1110, 1), (2400, 2)  # 10 ms late, which is no gap; then 290 ms
+    policies["live"] |= {
+        "first_sound_ms": 120,
+        "audio": [{"t_ms": t, "audio_s": s} for t, s in arrivals],
+    }
+    (out / "stream.json").write_text(json.dumps(stream))
+    (out / "policies.json").write_text(json.dumps(policies))
+    assert run(sys.executable, ROOT / "tts/08_report.py").returncode == 0
+    html = re.sub('src="[^"]*"', "", (out / "report.html").read_text())
+    assert html.count("368 ms") == 2 and "369 ms" not in html
+    assert "The first 1 s" in html and "The charts show the first 2 s" in html
+    live = html.split('<div class="policy">')[1]
+    assert "a gap (red), at 2.1 s" in live and "→" in live and 'class="play" x="6.0%"' in live
+    assert not re.search(r"\(s\)|\.wav|light-dark", html)
 
 
 def test_the_report_gives_each_figure_of_the_json(lab_run):

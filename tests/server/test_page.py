@@ -33,9 +33,19 @@ TIMELINE = "import('./page/timeline.js').then((module) => module.Timeline.shown)
 NO_MULTICAST = "--disable-features=WebRtcHideLocalIpsWithMdns"
 
 
+@pytest.fixture(scope="module")
+def kokoro_server(kokoro_files):
+    flags = f"--voice=kokoro:{kokoro_files}/af_heart.bin", "--precision=fast", "--max-calls=4"
+    with served(*flags) as server:
+        yield server
+
+
 @pytest.fixture
-def server(real_server):
-    return real_server
+def server(request):
+    return request.getfixturevalue(getattr(request, "param", "real_server"))
+
+
+both_families = pytest.mark.parametrize("server", ["real_server", "kokoro_server"], indirect=True)
 
 
 @pytest.fixture
@@ -88,6 +98,7 @@ def stops_at(heard, samples):
 
 
 @pytest.mark.parametrize("transport", ["WebSocket", "WebRTC"])
+@both_families
 def test_it_says_a_text_and_is_interrupted(visit, server, transport):
     page = visit(server)
     page.select_option("#transport", transport)
@@ -200,6 +211,7 @@ def test_a_reply_that_is_asked_for_again(visit, fake_llm, monkeypatch, same):
     assert ("starting again" in page.text_content("#error")) != same
 
 
+@both_families
 def test_policies_are_explained_and_their_waits_stand_side_by_side(visit, server):
     page, helps = visit(server), set()
     assert page.input_value("#rate") == "30"

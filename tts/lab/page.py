@@ -1,6 +1,7 @@
 """report.html, a section for each artifact. It is one file that needs no network and no script."""
 
 import base64
+import math
 from dataclasses import replace
 from html import escape
 from pathlib import Path
@@ -17,12 +18,13 @@ POLICIES = {
     "sentence": "waits for a sentence",
     "whole": "waits for the reply",
 }
+TAKES = {"raw": "As written", "norm": "Normalized"}
 MEANINGS = {
     "rtf": "Real-time factor: the seconds of work for each second of speech",
     "min_first_fraction": "The least share of a text that can go first, with no gap after it",
     "whole_ms": "The wait for the first sound, if all of a text is made first",
     "chunked_ms": "The same, if its first sentence is",
-    "windowed_ms": "The same, if its first window is",
+    "windowed_ms": "The same, if only its first window (a moment of sound) is",
     "llm_first_token_ms": "From the request to the LLM's first token",
     "first_audio_ms": "From the request to the first audio",
     "llm_done_ms": "From the request to the LLM's last token",
@@ -33,12 +35,13 @@ MEANINGS = {
 
 def whole(report: dict[str, float], sections: list[str]) -> str:
     """The page."""
-    wait_ms = report["first_audio_ms"] - report["llm_first_token_ms"]
-    lead = report["whole_ms"] / report["windowed_ms"]
+    # Figures are rounded before they are combined, so that the ones shown add up.
+    wait_ms = round(report["first_audio_ms"]) - round(report["llm_first_token_ms"])
+    lead = round(report["whole_ms"]) / max(1, round(report["windowed_ms"]))
     figures = {
         f"{wait_ms:.0f} ms": "from the first token to the first audio, piece by piece",
-        f"{lead:.0f}× sooner": "a first window, against a whole text",
-        f"{report['wer_raw']:.0%} → {report['wer_norm']:.0%}": "word errors, raw and normalized",
+        f"{lead:.0f}× sooner": "a first moment of sound, against a whole text",
+        f"{report['wer_raw']:.0%} → {report['wer_norm']:.0%}": "word errors, once normalized",
         f"{report['rtf']:.3f}": "real-time factor (RTF): seconds of work for a second of speech",
     }
     cards = "".join(f"<div><b>{figure}</b>{name}</div>" for figure, name in figures.items())
@@ -68,7 +71,9 @@ def timeline(stream: Json) -> str:
     def named(name: str) -> list[Json]:
         return [event for event in stream["events"] if event["event"] == name]
 
-    first_ms, done_ms = named("llm_first_token")[0]["t_ms"], named("llm_done")[0]["t_ms"]
+    first_ms, audio_ms, done_ms = (
+        round(named(name)[0]["t_ms"]) for name in ("llm_first_token", "audio", "llm_done")
+    )
     texts, clips = [chunk["text"] for chunk in named("chunk")], named("audio")
     playback = chart.played([(clip["t_ms"], clip["audio_s"]) for clip in clips])
     numbered = iter(enumerate(texts, 1))
@@ -84,7 +89,6 @@ def timeline(stream: Json) -> str:
         ],
         "Playback": playback,
     }
-    audio_ms = clips[0]["t_ms"]
     times = (
         f"Time starts at the request. The first token came at <b>{first_ms:.0f} ms</b>, the first "
         f"audio (the dashed line) at <b>{audio_ms:.0f} ms</b>, and the last token at "
@@ -92,37 +96,46 @@ def timeline(stream: Json) -> str:
         "time between the first two."
     )
     verdict = (
-        f"The voice began {(done_ms - audio_ms) / 1000:.1f} s before the LLM had finished."
+        f"The voice began {done_ms - audio_ms} ms before the LLM had finished."
         if done_ms > audio_ms
         else "The LLM finished before the voice began, so nothing overlapped."
     )
-    gaps = sum(bar.kind == "gap" for bar in playback)
-    flow = f"Playback ran dry {gaps} time(s), shown in red." if gaps else "Playback never ran dry."
-    picture = chart.svg("LLM, synthesis and playback", lanes, audio_ms, playback[-1].end_ms)
+    zoom_ms, end_ms = max(1000, _half_seconds_past(audio_ms)), playback[-1].end_ms
+    start = f"The first {zoom_ms / 1000:g} s"
+    whole_run = f"All {end_ms / 1000:.1f} s, with that part shaded"
+    pictures = _figure(start, chart.svg(start, lanes, audio_ms, zoom_ms))
+    pictures += _figure(whole_run, chart.svg(whole_run, lanes, audio_ms, end_ms, zoom_ms))
     pieces = "".join(f"<li>{escape(text)}</li>" for text in texts)
-    body = f'<p>{times}</p><p>{verdict} {flow}</p>{picture}<ol class="pieces">{pieces}</ol>'
-    return _section("Speaking while the LLM writes", body + _player("stream_out.wav"), stream)
+    body = (
+        f"<p>{times}</p><p>{verdict} Playback had {_gaps(playback)}.</p>"
+        f'<div class="zoomed">{pictures}</div><ol class="pieces">{pieces}</ol>'
+        + _recording("stream_out.wav", "The reply, piece after piece")
+    )
+    return _section("Speaking while the LLM writes", body, stream)
 
 
 def policies(replays: Json) -> str:
     """Step 4's replays."""
-    end_ms = 1.25 * max(replay["first_sound_ms"] for replay in replays.values())
+    end_ms = _half_seconds_past(max(replay["first_sound_ms"] for replay in replays.values()))
     rows = []
     for policy, replay in replays.items():
-        wait_ms, gaps = replay["first_sound_ms"], replay["gaps"]
-        heard = chart.played([(clip["t_ms"], clip["audio_s"]) for clip in replay["audio"]])
+        wait_ms = replay["first_sound_ms"]
+        played = chart.played([(clip["t_ms"], clip["audio_s"]) for clip in replay["audio"]])
+        heard = chart.merged(played, wait_ms)
         lanes = {"LLM": [Bar(0, replay["llm_done_ms"], "llm", "writing")], "Playback": heard}
+        picture = chart.svg(f"The start of the reply under {policy}", lanes, wait_ms, end_ms)
         rows.append(
             f'<div class="policy"><div><h3>{escape(policy)}</h3><b>{wait_ms:.0f} ms</b>'
-            f"{POLICIES.get(policy, '')}; {f'{gaps:d} gap(s)' if gaps else 'no gaps'}</div>"
-            f"<div>{chart.svg(policy, lanes, wait_ms, end_ms)}"
-            f"{_player(f'policy_{policy}.wav')}</div></div>"
+            f"{POLICIES.get(policy, '')}; {_gaps(heard)}</div><div>{picture}"
+            f"{_recording(f'policy_{policy}.wav', f'The whole reply under {policy}')}</div></div>"
         )
     words = (
         "<p>The same tokens, at the same times, through each policy of <code>voicekit.speak</code>."
         " Here time starts at the first token, in the recordings too: the silence is the wait. The"
         " run above waits for a whole piece, much as <code>clause</code> does, so <code>live</code>"
         " shows what starting sooner saves. These are replays, with no LLM on the cores.</p>"
+        f"<p>The charts show the first {end_ms / 1000:g} s, and an arrow means that the sound goes"
+        " on. The dashed line is the first sound.</p>"
     )
     return _section("Four ways to start", words + "".join(rows), {})
 
@@ -139,7 +152,11 @@ def first_sound(first: Json) -> str:
         f"{ms:.0f} ms</span>"
         for name, ms in waits.items()
     )
-    words = "<p>A listener waits only for the first piece. The rest is made while it plays.</p>"
+    words = (
+        "<p>A listener waits only for the first piece. The rest is made while it plays. A"
+        " <i>window</i> is the smallest piece: a fraction of a second of a sentence's sound, which"
+        " the voice can make before the rest of that sentence.</p>"
+    )
     return _section(
         "A smaller first piece, a shorter wait", f'{words}<div class="bars">{bars}</div>', first
     )
@@ -147,18 +164,21 @@ def first_sound(first: Json) -> str:
 
 def round_trip(rows: list[Json]) -> str:
     """Step 6."""
-    body = "".join(
-        f'<tr class="{escape(row["kind"])}"><td>{escape(row["kind"])}</td>'
-        f'<td data-name="Given">{escape(row["tts_input"])}</td>'
-        f'<td data-name="Heard">{escape(row["heard"])}</td>'
-        f'<td data-name="WER" class="{"bad" if row["wer"] else "good"}">{row["wer"]:.0%}</td>'
-        f"<td>{_player('rt{id}_{kind}.wav'.format_map(row))}</td></tr>"
-        for row in rows
-    )
+    pairs: dict[int, str] = {}
+    for row in rows:
+        take = TAKES[row["kind"]]
+        player = _player("rt{id}_{kind}.wav".format_map(row), f"Sentence {row['id']}: {take}")
+        pairs[row["id"]] = pairs.get(row["id"], "") + (
+            f'<tr><td>{take}</td><td data-name="Given">{escape(row["tts_input"])}</td>'
+            f'<td data-name="Heard">{escape(row["heard"])}</td>'
+            f'<td data-name="WER" class="{"bad" if row["wer"] else "good"}">{row["wer"]:.0%}</td>'
+            f"<td>{player}</td></tr>"
+        )
+    body = "".join(f"<tbody>{pair}</tbody>" for pair in pairs.values())
     head = "".join(f"<th>{name}</th>" for name in ("Text", "Given", "Heard", "WER", "Listen"))
     words = (
-        "<p>Each sentence was spoken raw and normalized, and a recognizer wrote down what it heard."
-        " The word error rate (WER) compares that with the normalized text.</p>"
+        "<p>Each sentence was spoken as written and normalized, and a recognizer wrote down what it"
+        " heard. The word error rate (WER) compares that with the normalized text.</p>"
     )
     table = f"<table><thead><tr>{head}</tr></thead>{body}</table>"
     return _section("What a listener hears", words + table, {})
@@ -170,11 +190,24 @@ def speed(synth: Json) -> str:
     words = (
         f"<p>The voice made {synth['audio_s']:.2f} s of speech in {synth['synth_ms']:.0f} ms, a "
         f"real-time factor (RTF) of {rtf:.3f}. So a text cut in two "
-        "plays with no gap if its first part is at least "
+        "plays with no gap if its first part is at least about "
         f"<b>{rtf / (1 + rtf):.1%}</b> of it: RTF / (1 + RTF).</p>"
         f'<p class="lead">{escape(synth["voice"])} on {escape(synth["backend"])}</p>'
     )
-    return _section("Keeping ahead of the listener", words + _player("hello.wav"), synth)
+    body = words + _recording("hello.wav", "The sentence that was timed")
+    return _section("Keeping ahead of the listener", body, synth)
+
+
+def _half_seconds_past(ms: float) -> int:
+    """An end for a chart that leaves some room after this time."""
+    return 500 * math.ceil(1.15 * ms / 500)
+
+
+def _gaps(playback: list[Bar]) -> str:
+    """In words, with their times, since some may lie beyond a chart's end."""
+    starts = [f"{bar.start_ms / 1000:.1f} s" for bar in playback if bar.kind == "gap"]
+    count = "a gap" if len(starts) == 1 else f"{len(starts)} gaps"
+    return f"{count} (red), at {', '.join(starts)}" if starts else "no gaps"
 
 
 def _section(title: str, body: str, artifact: Json) -> str:
@@ -183,7 +216,15 @@ def _section(title: str, body: str, artifact: Json) -> str:
     return f"<section><h2>{title}</h2>{notes}{body}</section>\n"
 
 
-def _player(name: str) -> str:
+def _figure(caption: str, content: str) -> str:
+    return f"<figure><figcaption>{escape(caption)}</figcaption>{content}</figure>"
+
+
+def _recording(name: str, caption: str) -> str:
+    return _figure(caption, _player(name, caption))
+
+
+def _player(name: str, label: str) -> str:
     with step.reading(name) as data:
         source = f"data:audio/wav;base64,{base64.b64encode(data).decode()}"
-    return f'<audio controls aria-label="{escape(name)}" src="{source}"></audio>'
+    return f'<audio controls aria-label="{escape(label)}" src="{source}"></audio>'
