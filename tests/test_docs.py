@@ -2,12 +2,16 @@
 
 import os
 import re
+import shlex
 import symtable
+import tomllib
 from unittest import mock
 
 import pytest
 
-from support import ROOT, examples
+from serving import served
+from support import BIN, ROOT, examples, make, run, token
+from toy import COMMAND
 from voicekit.text import spoken
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))  # the README's example plays: see test_play.py
@@ -16,6 +20,14 @@ EXAMPLES = [
     for page in PAGES
     for code in examples(page.name)
     if not re.search("pipecat|livekit", code)  # see frameworks/
+]
+
+COMMANDS = [
+    line.partition(" #")[0].strip()
+    for page in ("../README.md", *(page.name for page in PAGES))
+    for code in examples(page, "sh")
+    if "haproxy" not in code  # see server/test_haproxy.py
+    for line in code.splitlines()
 ]
 
 
@@ -31,6 +43,35 @@ def test_an_example_runs(code, server, tmp_path, monkeypatch):
     with mock.patch.dict(os.environ):
         names = server.example(code)
     assert names.keys() - {"__builtins__"} == defined(code)
+
+
+@pytest.mark.parametrize("line", dict.fromkeys(COMMANDS))
+def test_a_command_runs(line, tmp_path, fake_llm):
+    """With the toy in the place of any voice. The lab's tests run `make all` itself."""
+    words, fake_llm.script = shlex.split(line), [token("Hello."), "data: [DONE]\n\n"]
+    if words[0] == "make":
+        assert make("--dry-run", *words[1:]).returncode == 0
+    elif words[:2] == ["voicekit", "serve"]:
+        with served(*words[2:], "--workers=1", "--max-calls=1", voicekit=COMMAND) as server:
+            assert server.request("/v1/audio/speech", {"input": "Hi"})[0] == 200
+    else:
+        done = run("bash", "-c", line.replace("voicekit", shlex.join(COMMAND)), cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        assert done.stdout or (tmp_path / words[words.index("-o") + 1]).stat().st_size
+
+
+def test_the_output_of_explain(voice):
+    [example] = examples("pronunciation.md", "console")
+    command, output = example.split("\n", 1)
+    assert run(BIN / "voicekit", *shlex.split(command)[2:]).stdout == output
+
+
+def test_every_extra_is_listed():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "optional-dependencies"
+    ]
+    table = (ROOT / "docs/api.md").read_text().partition("| Extra |")[2].partition("##")[0]
+    assert set(re.findall(r"`(\w+)`", table)) == extras.keys() - {"dev", "frameworks", "peers"}
 
 
 def test_the_table_of_other_languages():

@@ -461,3 +461,11 @@ def test_a_voice_that_cannot_keep_up_is_warned_of_once(voice, monkeypatch, caplo
         list(speak("Good morning.", voice=slow))
     [warning] = caplog.messages
     assert warning.startswith("slow takes") and "more threads" in warning
+
+
+def test_with_no_noise_the_same_text_and_timing_give_the_same_samples(voice):
+    """And for a text that is given whole, the machine's speed does not matter."""
+    text = "Okay. Unfortunately the transfer of $12 takes three days."
+    live = [simulate(steady(text, 30), voice=voice).audio.array for _ in range(2)]
+    whole = [simulate([(0, text)], rtf, voice=voice).audio.array for rtf in (0.005, 0.3)]
+    assert np.array_equal(*live) and np.array_equal(*whole)

@@ -25,7 +25,8 @@ TOKENS_PER_S = 60
 PEER = "kokoro-onnx"
 
 
-def _engine(name: str, voice: str, threads: int) -> systems.Say:
+def engine(name: str, voice: str, threads: int) -> systems.Say:
+    """The peer, or voicekit at the precision `name`, given whole texts."""
     if name != PEER:
         ours = tts(f"kokoro:{voice}", threads=threads, precision=name)
         return lambda text: iter([ours.generate(text).array])
@@ -82,7 +83,7 @@ def _alone(name: str, voice: str, **env: str) -> list[str]:
 
 def main(voice: str) -> None:
     """Print two tables. `voice` is a name or a path."""
-    engines = {name: _engine(name, voice, cores()) for name in ("fast", "exact", PEER)}
+    engines = {name: engine(name, voice, cores()) for name in ("fast", "exact", PEER)}
     _first_sound(voice, engines[PEER])
     rtfs = _rtfs(engines)
     rows = {
@@ -96,7 +97,7 @@ def main(voice: str) -> None:
 
 def _report(name: str, voice: str) -> None:
     start_s = time.perf_counter()
-    say = _engine(name, voice, cores())
+    say = engine(name, voice, cores())
     print(f"{time.perf_counter() - start_s:.1f} s")
     for reply in REPLIES[:3]:
         list(say(spoken(reply)))

@@ -100,6 +100,8 @@ def _int8(exact: Voice, fast: Voice) -> list[str]:
     rate, scores = exact.sample_rate, []
     for text in SENTENCES:
         pair = [voice.generate(text).array for voice in (exact, fast)]
+        if len(pair[0]) != len(pair[1]):  # as with Kokoro, whose encoder is in int8 too
+            return [fast.backend, "not comparable: the times differ", ""]
         heard = pesq(16000, *(soxr.resample(take, rate, 16000) for take in pair), "wb")
         scores.append((heard, spectrum.distance_db(pair[0], pair[1], rate)))
     heard, distance_db = np.mean(scores, axis=0)

@@ -24,7 +24,7 @@ def brief(error: BaseException | str) -> str:
 
 @contextmanager
 def extra(name: str) -> Iterator[None]:
-    """Around the imports of an optional part: say which extra brings them."""
+    """Turn a failed import in this block into an error that names the extra to install."""
     try:
         yield
     except ModuleNotFoundError as error:

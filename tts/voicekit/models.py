@@ -30,7 +30,7 @@ def tts(
 
     Kokoro's voices can be blended, as in kokoro:af_bella(2)+af_sky(1).
 
-    `variation` scales a Piper model's noises: at 0 the same text always sounds the same.
+    `variation` scales a Piper model's noises: at 0 there are none.
     `precision` is "exact" or "fast". None is "fast", but "exact" when `variation` is 0.
     `language` is the one that a remote voice is to speak, or a local voice's with another region.
     `device` is "cpu", or "cuda" or "cuda:N" for an NVIDIA GPU, which needs the cuda extra.

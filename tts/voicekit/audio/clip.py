@@ -14,7 +14,10 @@ _ENDING = re.compile(r"\W{1,8}\Z")
 
 @dataclass(frozen=True)
 class Word:
-    """`text` and `span` are as in the source. Times count from the start of the speech."""
+    """A word that was said.
+
+    `text` and `span` are as in the source. Times count from the start of the speech.
+    """
 
     text: str
     span: tuple[int, int]

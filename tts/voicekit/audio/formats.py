@@ -24,7 +24,10 @@ _STREAMING = {"ogg": {"page_duration": "1"}, "mp3": {"write_xing": "0", "id3v2_v
 
 @dataclass(frozen=True)
 class Format:
-    """`codec` is s16le, f32le, mulaw or alaw, which may be in a WAV; or mp3, opus, aac or flac."""
+    """How audio is encoded for a client.
+
+    `codec` is s16le, f32le, mulaw or alaw, which may be in a WAV; or mp3, opus, aac or flac.
+    """
 
     codec: str
     sample_rate: int
@@ -37,7 +40,7 @@ class Format:
 
     @property
     def content_type(self) -> str:
-        """For HTTP."""
+        """The media type for an HTTP response."""
         kinds = {"mp3": "mpeg", "opus": "ogg", "aac": "aac", "flac": "flac"}
         return "audio/" + ("wav" if self.wav else kinds.get(self.codec, "pcm"))
 
@@ -67,7 +70,7 @@ class AudioEncoder:
         return self._encoded(self._resampler.push(samples))
 
     def drain(self) -> bytes:
-        """All the sound that is held. The stream can go on afterwards."""
+        """Give all the sound that the codec holds back. The stream can go on afterwards."""
         if self._drained:
             return b""
         self._drained = True
@@ -79,7 +82,7 @@ class AudioEncoder:
         return self.drain() + self._noted(self._muxer.close() if self._muxer else self._header)
 
     def file_start(self) -> bytes:
-        """After `close`: the first bytes again, with the length that a WAV or a FLAC states."""
+        """The file's first bytes again, with its true length in them. Call it after `close`."""
         if self._form.wav:
             return _wav_header(self._form, self._samples)
         if (

@@ -32,7 +32,7 @@ class ReplayBuffer:
 
     @property
     def position_s(self) -> float:
-        """Of the next sample to take."""
+        """The time of the next sample that `take` will give."""
         return self._at / self._rate
 
     def add(self, samples: Samples, words: Sequence[Word] = ()) -> None:
@@ -45,7 +45,7 @@ class ReplayBuffer:
         self._unreported += words
 
     def take(self, count: int) -> Samples:
-        """Up to `count` samples."""
+        """Give the next samples, up to `count` of them."""
         samples = self._samples[self._at - self._origin :][:count].copy()
         self._at += len(samples)
         if self._fade_in and len(samples):

@@ -30,7 +30,7 @@ class TimeStretch:
         self._taken = 0  # samples
 
     def set_tempo(self, at_s: float, tempo: float) -> None:
-        """From this time in the input on, which must not be before the last that was given."""
+        """Change the tempo at this time in the input. Changes must come in order."""
         if tempo != self._changes[-1].tempo:
             self._changes.append(_Change(at_s, self.stretched_s(at_s), tempo))
 

@@ -32,7 +32,7 @@ class Server:
 
 
 def path(kind: str) -> Path:
-    """One of the server's files."""
+    """The path of one of the server's files."""
     cache.root().mkdir(parents=True, exist_ok=True)
     return cache.root() / f"voice-llm.{kind}"
 

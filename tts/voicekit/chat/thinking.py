@@ -35,7 +35,7 @@ class ThinkingFilter:
         return (start if self.closed else self._text) if self._passing else ""
 
     def rest(self) -> list[str]:
-        """At a reply's proper end: what was held back in case it was thinking, and was not."""
+        """Give the text that was held back as possible thinking. Call it at a reply's end."""
         if self._passing or not (start := self._text.lstrip()) or start.startswith(OPEN):
             return []
         return [start] if self.closed else self._held

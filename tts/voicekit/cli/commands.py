@@ -96,7 +96,7 @@ def _add_serve(serve: argparse.ArgumentParser) -> None:
         help="repeatable; the first is the default",
     )
     add("--lexicon", metavar="FILE", type=Path, help=LEXICON_HELP)
-    add("--variation", type=float, default=1.0, help="of the voices; 0 is repeatable (default: 1)")
+    add("--variation", type=float, default=1.0, help="the voices' noise (default: 1)")
     add("--precision", choices=PRECISIONS, help=PRECISION_HELP)
     add("--device", default="cpu", help=DEVICE_HELP)
     add("--workers", default="1", metavar="N", help="processes, or auto (default: 1)")

@@ -21,7 +21,7 @@ def _exit(*_: object) -> None:
 
 
 def exit_at_once() -> None:
-    """From now on. A SIGINT that the parent chose to ignore stays ignored."""
+    """Have Ctrl-C end the process at once, unless the parent chose to ignore it."""
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _exit)
 

@@ -25,7 +25,7 @@ LONG_TEXT_CHARS = 1500  # from here on, writing a file shows its progress
 
 
 class Output:
-    """It checks its options before it loads the voice."""
+    """Speaks where the flags say. It checks them before it loads the voice."""
 
     def __init__(self, args: argparse.Namespace) -> None:
         if args.barge_in and args.output is not None:

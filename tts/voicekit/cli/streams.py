@@ -10,7 +10,10 @@ _closed: set[str] = set()
 
 
 def stand_in_for_closed() -> None:
-    """In order, so that each takes its own descriptor, and no file of ours gets it by chance."""
+    """Open a stand-in for each closed standard stream.
+
+    This goes in order, so that each takes its own descriptor and no file of ours gets it.
+    """
     for name in _NAMES:
         if getattr(sys, name) is None:
             _closed.add(name)

@@ -19,7 +19,10 @@ __all__ = ["TTS"]
 
 
 class TTS(tts.TTS):
-    """`voice`, `speed` and `lexicon` are as for `speak`, and `device` as for `tts`."""
+    """voicekit as a LiveKit voice.
+
+    `voice`, `speed` and `lexicon` are as for `speak`, and `device` is as for `tts`.
+    """
 
     def __init__(
         self,

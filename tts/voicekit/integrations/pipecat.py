@@ -40,13 +40,15 @@ TAKES_WORD_ENDS = hasattr(word_timestamp_tracker, "word_time_end")  # from Pipec
 
 @dataclass
 class VoicekitTTSSettings(TTSSettings):
-    """`language` must be the voice's own."""
+    """What can be changed while a pipeline runs. `language` must be the voice's own."""
 
     speed: float | NotGiven = field(default_factory=lambda: NOT_GIVEN)
 
 
 class VoicekitTTSService(TTSService):
-    """`voice`, `speed` and `lexicon` are as for `speak`, and `settings` wins over them.
+    """voicekit as a Pipecat voice.
+
+    `voice`, `speed` and `lexicon` are as for `speak`, and `settings` wins over them.
 
     `device` is as for `tts`. Other arguments go to `TTSService`.
     """

@@ -16,7 +16,10 @@ _ATTACHED = re.compile("[!-~]+")  # such as a link's target; Pipecat would put a
 
 
 def warmed(options: Options) -> Options:
-    """With the voice loaded. This blocks. Speaking once checks the options, and warms up."""
+    """The same options with their voice loaded. This blocks.
+
+    Speaking once checks the options, and warms the voice up.
+    """
     loaded = replace(options, voice=options.loaded_voice())
     Speech("1, 2.", loaded).audio()
     return loaded
@@ -43,7 +46,10 @@ class TimedSpeech:
         self._text += text
 
     async def frames(self, sample_rate: int) -> AsyncGenerator[tuple[bytes, list[TimedText]], None]:
-        """Of s16le. The frameworks match words with the text, so none of the text is left out."""
+        """Yield s16le frames, each with the text that starts in it.
+
+        The frameworks match words with the LLM's text, so none of the text is left out.
+        """
         silent = True
         async with aclosing(self.speech.frames(sample_rate)) as frames:
             async for frame in frames:

@@ -60,7 +60,7 @@ class VoiceActivity:
         return [self._step(waiting[at : at + STEP], vowel) for at in range(0, whole, STEP)]
 
     def push_silence(self, count: int) -> list[Activity]:
-        """As `push` with this many zeros, but at next to no cost once the last sound is over."""
+        """Like `push` with this many zeros, but nearly free once the last sound is over."""
         if self._quiet <= SETTLED or self._rest.any():
             return self.push(np.zeros(count, np.float32), self._floor)
         steps, rest = divmod(len(self._rest) + count, STEP)

@@ -23,7 +23,9 @@ PITCHED = 0.45
 
 
 class TalkDetector:
-    """`echo_gain` is the most of our own power that may come back, if any does.
+    """Tells whether the caller is talking.
+
+    `echo_gain` is the most of our own power that may come back, if any does.
 
     With one, it is given frames of 20 ms, and hears through the echo and the noise beside it.
     """

@@ -76,7 +76,7 @@ class DoubleTalk:
         return Origin.UNSURE if over else Origin.ECHO
 
     def skip(self) -> None:
-        """In place of `origin`, for a frame that is LAGS or more after our last sound."""
+        """Call this in place of `origin` for a frame that is LAGS or more after our last sound."""
         self._ruled_out[:] = 0
 
     def _bands(self, samples: Samples) -> Samples:

@@ -42,7 +42,7 @@ class Canceller:
         self._silent_frames = 0  # of ours, in a row
 
     def clean(self, received: Samples, sent: Samples) -> Cleaned:
-        """Both are 20 ms."""
+        """Take the echo of what we sent out of what we received. Both are 20 ms long."""
         self._silent_frames = 0 if sent.any() else self._silent_frames + 1
         if self._silent_frames > LAGS:  # there can be no echo
             self._double_talk.skip()

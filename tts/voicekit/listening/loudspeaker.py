@@ -25,7 +25,7 @@ class LoudspeakerDetector:
         self._played = self._heard = joined([])
 
     def played(self, samples: Samples, sample_rate: int) -> None:
-        """It does no work, as the device is waiting."""
+        """Note what the loudspeaker plays. This does no work, since the device is waiting."""
         self._blocks.append((samples, sample_rate))
 
     def talks(self, samples: Samples, sample_rate: int) -> bool:

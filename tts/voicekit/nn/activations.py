@@ -10,7 +10,7 @@ from voicekit.types import Tensor
 
 @dataclass(frozen=True)
 class Activation:
-    """It is applied to (x * scale + shift) * gain, where each factor is for one channel.
+    """A function of (x * scale + shift) * gain, where each factor is for one channel.
 
     The scales and shifts are the speaker's, from `speaker_at` on. With None they are 1 and 0.
     """

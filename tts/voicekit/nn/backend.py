@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 class Backend(NamedTuple):
-    """With a card, `form` and `threads` are for the parts of a model that stay on the processor."""
+    """A device, and how to compute on it.
+
+    With a card, `form` and `threads` are for the parts of a model that stay on the processor.
+    """
 
     form: forms.Form
     threads: int
@@ -25,7 +28,7 @@ class Backend(NamedTuple):
 
     @classmethod
     def chosen(cls, fast: bool, threads: int | None, device: str) -> Backend:
-        """It refuses a device that cannot be used, and never falls back to another."""
+        """The back end for these options. A device that cannot be used is an error."""
         if threads is not None and not (isinstance(threads, int | np.integer) and threads >= 1):
             raise InputError(f"threads must be a whole number from 1, or None, not {threads!r}")
         threads = int(threads or machine.default_threads())

@@ -27,7 +27,10 @@ class _Request(Generic[Item, Result]):
 
 
 class Batcher(Generic[Item, Result]):
-    """`run` gives a result for each item. The sizes in one batch add up to at most `capacity`."""
+    """Gathers many threads' items into batches.
+
+    `run` gives a result for each item. The sizes in one batch add up to at most `capacity`.
+    """
 
     def __init__(self, run: Callable[[list[Item]], Sequence[Result]], capacity: float) -> None:
         self.on_batch: BatchObserver = lambda waits_s: None

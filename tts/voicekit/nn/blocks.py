@@ -9,7 +9,7 @@ from voicekit.nn.network import Network, Weights
 
 
 class Convolution(NamedTuple):
-    """With the activation that comes before it."""
+    """A convolution's weights, with the activation that comes before it."""
 
     activation: Activation
     weights: Weights

@@ -122,7 +122,7 @@ class Layout:
                 yield _Read(self.signals[index], target, target.spread, -target.crop, target.spread)
 
     def to_json(self) -> str:
-        """For `from_json`."""
+        """The layout as text, which `from_json` reads."""
         return json.dumps([self.signals, self.layers, self.tile_frames], default=asdict)
 
     @classmethod

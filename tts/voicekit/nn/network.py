@@ -22,14 +22,14 @@ class LayerError(VoicekitError):
 
 
 class Weights(NamedTuple):
-    """Those of a convolution."""
+    """A convolution's weights."""
 
     values: Tensor  # [taps, channels, outputs]
     bias: Tensor | float = 0.0
     dilation: int = 1
 
     def scaled(self, factor: float) -> "Weights":
-        """Those that give this multiple of the output."""
+        """The weights that give this multiple of the output."""
         return self._replace(values=self.values * factor, bias=self.bias * factor)
 
 

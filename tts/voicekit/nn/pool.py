@@ -13,7 +13,7 @@ WAIT_S = 1.0  # for a stream that has been interrupted to give its block back
 
 
 class Pool(Generic[Block]):
-    """No block is ever freed. So memory levels off, and what is reserved stays ours.
+    """Lends blocks and never frees one, so memory levels off and what is reserved stays ours.
 
     `allocate` raises OutOfMemory when the device is full.
     """

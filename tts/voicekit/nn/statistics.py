@@ -14,7 +14,7 @@ STEPS_PER_TILE = 64  # that are looked at, of each signal
 
 
 class Statistics(NamedTuple):
-    """Of each channel of a layer's input, after its activation."""
+    """The mean and deviation of each channel of a layer's input, after its activation."""
 
     mean: Tensor
     deviation: Tensor

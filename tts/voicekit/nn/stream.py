@@ -63,7 +63,9 @@ class Program(Protocol):
 
 
 class Stream:
-    """Its inputs are empty until `cut` gives them a length. One thread uses it at a time.
+    """One input on its way through a program. One thread uses it at a time.
+
+    Its inputs are empty until `cut` gives them a length.
 
     `speaker` is [2, n]: the scales and the shifts that the activations refer to.
     """
@@ -78,7 +80,7 @@ class Stream:
         self._starts, self._ends = np.zeros((2, len(self._layout.signals)), np.int64)
 
     def read(self, start: int, end: int, sources: Sequence[Source]) -> Tensor:
-        """These frames of the output. Each input's source is asked once, for what is new."""
+        """Compute these frames of the output. Each source is asked once, for what is new."""
         if not 0 <= start < end <= self.frames:
             raise ValueError(f"frames {start} to {end} are not within 0 to {self.frames}")
         layout, output = self._layout, self._layout.signals[-1]

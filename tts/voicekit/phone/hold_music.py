@@ -11,7 +11,7 @@ WINDOW_S = 0.25  # resampled at a time, so that a long piece costs a call no mem
 
 
 class HoldMusic:
-    """It starts and stops with a fade, and goes on from where it stopped."""
+    """Looped audio that starts and stops with a fade, and goes on from where it stopped."""
 
     def __init__(self, music: Audio, sample_rate: int, turn: Turn) -> None:
         self.turn = turn
@@ -22,7 +22,7 @@ class HoldMusic:
         self._playing = False
 
     def next_frame(self, playing: bool) -> Samples | None:
-        """None while it is silent."""
+        """The next 20 ms, or None while the music is silent."""
         was_playing, self._playing = self._playing, playing
         if not (playing or was_playing):
             return None

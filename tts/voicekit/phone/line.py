@@ -30,7 +30,7 @@ UNREAD_REMARKS_S = 120
 
 
 class Line:
-    """One for each call, across its turns. Any thread may use it.
+    """The audio of one phone call, both ways. Any thread may use it.
 
     The caller's frames are its only clock, so it does not matter when they come.
     """

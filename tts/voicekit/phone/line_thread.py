@@ -51,7 +51,7 @@ _threads: dict[asyncio.AbstractEventLoop, LineThread] = {}
 
 @contextmanager
 def shared() -> Iterator[LineThread]:
-    """That of the running loop. It ends when the last call has left it."""
+    """The running event loop's thread. It ends when the last call has left it."""
     thread = _threads.setdefault(loop := asyncio.get_running_loop(), LineThread())
     thread.users += 1
     try:

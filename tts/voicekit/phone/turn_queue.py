@@ -49,7 +49,7 @@ class TurnQueue(Playlist):
         return frame
 
     def turns(self) -> list[Queued]:
-        """Those that have not ended, in order."""
+        """The turns that have not ended, in order."""
         return list(self._queue)
 
     def moment(self) -> Moment:

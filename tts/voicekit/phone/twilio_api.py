@@ -15,7 +15,7 @@ _log = logging.getLogger("voicekit")
 
 
 def end_call(account_sid: object, call_sid: object) -> None:
-    """With no credentials, it can only warn that the TwiML decides whether the call ends."""
+    """Ask Twilio to end a call. With no credentials, only warn that this cannot be done."""
     token = os.environ.get("TWILIO_AUTH_TOKEN", "").strip()
     named = all(isinstance(sid, str) and sid.isalnum() for sid in (account_sid, call_sid))
     if not (token and named):

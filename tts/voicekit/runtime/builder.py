@@ -24,7 +24,10 @@ def rounded(weights: Tensor) -> tuple[Tensor, Tensor]:
 
 
 class Builder:
-    """`builder("Add", x, array)` adds a node and gives its output's name. Arrays are weights."""
+    """Writes an ONNX graph.
+
+    `builder("Add", x, array)` adds a node and gives its output's name. Arrays are weights.
+    """
 
     def __init__(self) -> None:
         self._nodes: list[onnx.NodeProto] = []

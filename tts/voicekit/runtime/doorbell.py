@@ -8,7 +8,7 @@ from contextlib import suppress
 
 
 class Doorbell:
-    """One thread or task waits, and any may ring. A ring is remembered until the next wait.
+    """Wakes the one thread or task that waits on it. A ring is kept until the next wait.
 
     Unlike a Condition or an Event, it can be rung from a signal handler or a finalizer, which may
     run on a thread that is in the middle of waiting or ringing. SimpleQueue promises that.
@@ -32,18 +32,18 @@ class Doorbell:
             self._rings.get()
 
     def wait(self, timeout_s: float = math.inf) -> None:
-        """Until a ring, or until the time is up."""
+        """Wait for a ring, or until the time is up."""
         with suppress(queue.Empty):
             self._rings.get(timeout=None if timeout_s == math.inf else max(0, timeout_s))
 
     def wait_for(self, ready: Callable[[], object], timeout_s: float = math.inf) -> None:
-        """Until `ready()` is true, or the time is up."""
+        """Wait until `ready()` is true, or the time is up."""
         deadline_s = time.perf_counter() + timeout_s
         while not ready() and (left_s := deadline_s - time.perf_counter()) > 0:
             self.wait(left_s)
 
     async def async_wait(self, timeout_s: float | None = None) -> None:
-        """As `wait`."""
+        """Like `wait`, for a task."""
         import asyncio  # slow to import, and the command's start does not need it
 
         loop, rung = asyncio.get_running_loop(), asyncio.Event()
@@ -59,6 +59,6 @@ class Doorbell:
                 timer.cancel()
 
     async def async_wait_for(self, ready: Callable[[], object]) -> None:
-        """As `wait_for`."""
+        """Like `wait_for`, for a task."""
         while not ready():
             await self.async_wait()

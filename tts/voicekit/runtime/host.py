@@ -26,7 +26,7 @@ _forked_too_soon = False
 
 @contextmanager
 def native_call() -> Iterator[None]:
-    """Around a call that must not be cut short. It must not wait for another such call."""
+    """Hold off any fork or exit during this block. It must not wait for another such block."""
     if _forked_too_soon:
         raise VoicekitError(
             "this process was forked while a model was busy in its parent: "

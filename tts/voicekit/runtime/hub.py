@@ -51,7 +51,7 @@ def fetch(repo: str, name: str, revision: str | None = None, refresh: bool = Fal
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Around the parsing of a model file: if that fails, name the file and the cure."""
+    """If this block fails to parse a model file, raise an error with its name and the cure."""
     try:
         yield
     except (VoicekitError, ModuleNotFoundError):

@@ -28,7 +28,7 @@ _EVENTS = (
 
 
 def text_of(chunk: Any) -> str | None:
-    """Of a token, or of a chunk of OpenAI, Anthropic, Ollama or LangChain.
+    """The text in a token, or in a chunk of OpenAI, Anthropic, Ollama or LangChain.
 
     Thinking, tool calls and the results of tools have none.
     """
@@ -60,7 +60,7 @@ def text_of(chunk: Any) -> str | None:
 
 
 def content_text(content: Any) -> str:
-    """Of a message's content: a string, or a list of blocks of which only some are text."""
+    """The text in a message's content, which is a string or a list of blocks."""
     if isinstance(content, list):
         return "".join(map(content_text, content))
     if isinstance(content, dict):

@@ -19,7 +19,7 @@ def cores() -> int:
 
 
 def cpu_quota(root: Path = Path("/")) -> float:
-    """In cores: the least of our cgroup's and its parents', in version 2 or 1. It may be inf."""
+    """The cores that our cgroup and its parents allow, in version 2 or 1. It may be inf."""
     quotas = [math.inf]
     with suppress(OSError, ValueError):
         for line in (root / "proc/self/cgroup").read_text().splitlines():

@@ -32,7 +32,7 @@ class CoreSlots:
         self.reset()
 
     def resize(self, slots: int) -> None:
-        """Before any is taken."""
+        """Change the number of slots. None may have been taken yet."""
         self._slots = self._free = slots
 
     @property

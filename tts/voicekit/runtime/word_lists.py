@@ -28,7 +28,7 @@ class Lists(Generic[T]):
 
 
 class WordLists(NamedTuple):
-    """Those of one file."""
+    """The word lists in one file."""
 
     words: Lists[frozenset[str]]
     tables: Lists[dict[str, str]]
@@ -36,7 +36,7 @@ class WordLists(NamedTuple):
 
 
 def beside(module: str) -> WordLists:
-    """For the module with this `__file__`."""
+    """The lists in the TOML file beside the module with this `__file__`."""
     found = tomllib.loads(Path(module).with_suffix(".toml").read_text(encoding="utf-8"))
     words, nouns, tables, rows = (found.get(k, {}) for k in ("words", "nouns", "tables", "rows"))
     for name, singulars in nouns.items():

@@ -29,7 +29,7 @@ CARD_CALLS_PER_WORKER = 50  # each holds Python's lock for about a hundredth of 
 
 
 def warm(served: Sequence[Served]) -> None:
-    """On all cores at once, so that the memory for that many streams is ready."""
+    """Speak on all cores at once, so that the memory for that many streams is ready."""
     for voice in {each.voice.name: each.voice for each in served}.values():
         rules = voice.word_queue(None).rules
         while rules.compile_one():

@@ -21,7 +21,10 @@ Sender = Callable[[AsyncIterator[Chunk]], Awaitable[None]]
 
 
 class Client:
-    """Once admitted it holds the places of its costliest voice, or of all its jobs with work."""
+    """One connection.
+
+    Once admitted, it holds the places of its costliest voice, or of all its jobs that have work.
+    """
 
     def __init__(self, service: Service) -> None:
         self.service = service
@@ -96,7 +99,7 @@ class Client:
         self.jobs[key], self._tasks[key] = self.jobs.pop(name), self._tasks.pop(name)
 
     def names(self) -> list[str]:
-        """Of the open jobs, as the client knows them."""
+        """The names of the open jobs, as the client knows them."""
         return list(dict.fromkeys(key.partition(_ASIDE)[0] for key in self.jobs))
 
     async def finish(self, name: str) -> None:
@@ -110,7 +113,7 @@ class Client:
             self.jobs[key].interrupt()
 
     async def interrupt(self, name: str) -> None:
-        """As `stop`, but nothing of them is sent after this returns."""
+        """Like `stop`, but nothing of these jobs is sent after this returns."""
         self.stop(name)
         await self.finish(name)
 

@@ -13,7 +13,7 @@ SERVICE_TYPE = "_wyoming._tcp.local."
 
 @asynccontextmanager
 async def advertised(listeners: Sequence[socket.socket]) -> AsyncIterator[None]:
-    """By zeroconf, for the length of the block."""
+    """Announce Wyoming by zeroconf for the length of the block."""
     with extra("server"):
         import ifaddr
         import zeroconf

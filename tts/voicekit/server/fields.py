@@ -32,7 +32,7 @@ class Fields:
 
     @classmethod
     def parse(cls, data: str | bytes) -> "Fields":
-        """From a message or a body."""
+        """Read a message or a body, which must be a JSON object."""
         try:
             values = json.loads(data)
         except (ValueError, RecursionError) as error:
@@ -84,7 +84,7 @@ class Fields:
         return choices[word]
 
     def refuse(self, name: str, cure: str, *harmless: str) -> None:
-        """For a field that would change what is said, so that it must not be ignored."""
+        """Refuse the request if it has this field, which would change what is said."""
         if (value := self.values.get(name)) and value not in harmless:
             raise Refusal(400, UNSUPPORTED, f"{name} is not supported: {cure}")
 

@@ -73,11 +73,11 @@ class Job:
 
     @property
     def file_start(self) -> bytes:
-        """Once all chunks have come: the first bytes again, with the true length in them."""
+        """The file's first bytes again, with its true length. All chunks must have come."""
         return self._encoder.file_start()
 
     def set_speed(self, speed: float) -> None:
-        """It has no effect once there is text."""
+        """Change the speed. This has no effect once there is text."""
         if not self._begun.is_set() and speed != self._options.speed:
             options = replace(self._options, speed=speed)
             self.speech, self._options = RawSpeech(None, options), options
@@ -125,14 +125,14 @@ class Job:
             self.interrupt()
 
     def interrupt(self) -> None:
-        """No chunk follows this."""
+        """Stop the turn. No chunk follows this."""
         self.ended = True
         self.speech.interrupt()
         self._interrupted.set()
         self._begun.set()
 
     async def wait(self, seconds: float) -> None:
-        """For this long, or until an interruption."""
+        """Wait this long, or until an interruption."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._interrupted.wait(), seconds)
 

@@ -14,7 +14,7 @@ _CARD_WAIT_S = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25)
 
 
 class Metrics:
-    """Of one server. Its workers keep theirs in files, in the folder that SHARED names."""
+    """One server's metrics. Its workers keep theirs in the folder that SHARED names."""
 
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()

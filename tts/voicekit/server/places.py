@@ -7,7 +7,7 @@ TAKEN, ARRIVING, STATUS = COLUMNS = range(3)
 
 
 class Status(IntEnum):
-    """Of a worker. A connection goes to one with the highest."""
+    """A worker's state. A new connection goes to a worker with the highest."""
 
     GONE, DRAINING, STARTING, READY = range(4)
 
@@ -25,12 +25,12 @@ class Places:
 
     @property
     def taken(self) -> int:
-        """In all the workers."""
+        """The places that are taken in all the workers."""
         return sum(self._column(TAKEN))
 
     @property
     def own(self) -> int:
-        """Those that are taken in this worker."""
+        """The places that are taken in this worker."""
         return self._table[self._row + TAKEN]
 
     @property
@@ -47,11 +47,11 @@ class Places:
         return ranks[self._row // len(COLUMNS)] == min(ranks)
 
     def add(self, column: int, count: int) -> None:
-        """To this worker's TAKEN places, or to its connections that are ARRIVING to take some."""
+        """Add to this worker's TAKEN places, or to its connections that are still ARRIVING."""
         self._table[self._row + column] += count
 
     def set_status(self, status: Status) -> None:
-        """Of this worker. One that is gone has nothing."""
+        """Set this worker's status. A worker that is gone holds no places."""
         self._table[self._row + STATUS] = status
         if status is Status.GONE:
             self._table[self._row + TAKEN] = self._table[self._row + ARRIVING] = 0

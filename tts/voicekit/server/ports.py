@@ -22,7 +22,7 @@ class Ports:
 
     @classmethod
     def open(cls, host: str, port: int, wyoming_port: int | None) -> "Ports":
-        """Before any voice is loaded, so that probes are answered meanwhile."""
+        """Open the ports. This comes before any voice is loaded, so that probes are answered."""
         return cls(_bound(host, port), [] if wyoming_port is None else _bound(host, wyoming_port))
 
     def announce(self, voices: Iterable[str], device: str, max_calls: int) -> None:
@@ -34,7 +34,7 @@ class Ports:
 
 
 def close(ports: Sequence[socket.socket]) -> None:
-    """This process's copies, if they are still open."""
+    """Close this process's copies of the ports, if they are still open."""
     for port in ports:
         if port.fileno() >= 0:
             asyncio.get_running_loop().remove_reader(port)

@@ -5,7 +5,7 @@ from voicekit.server.limits import Refusal
 
 
 class RefusedContexts:
-    """Of one socket. Each stays refused until its client ends it."""
+    """One socket's refused contexts. Each stays refused until its client ends it."""
 
     def __init__(self) -> None:
         self._causes: dict[str, Refusal] = {}
@@ -25,5 +25,5 @@ class RefusedContexts:
         return Refusal(cause.status, cause.code, message)
 
     def end(self, context: str) -> None:
-        """Its id may be used again."""
+        """Forget a context, so that its id may be used again."""
         self._causes.pop(context[: limits.ID_CHARS + 1], None)

@@ -80,7 +80,7 @@ class Service:
             self.drained.set()
 
     def leave(self, client: Doorbell) -> None:
-        """This client has gone."""
+        """Note that a client has gone."""
         self.clients.remove(client)
         if self.draining and not self.clients:
             self.drained.set()
@@ -92,7 +92,7 @@ class Service:
 
     @property
     def status(self) -> str:
-        """For the probes."""
+        """The word that the probes report."""
         if self.draining or not self.started.is_set():
             return "draining" if self.draining else "starting"
         return "full" if self.full else "ok"

@@ -33,7 +33,7 @@ _spawning = multiprocessing.get_context("spawn")
 
 
 class WorkerProcess:
-    """It has the methods of a `Worker`, and calls them in a process that is replaced if it ends."""
+    """A `Worker` in a process of its own, which is replaced if it ends."""
 
     def __init__(self, settings: Settings, ports: Ports, table: Any, index: int) -> None:
         self._arguments, self._places = (settings, ports, table, index), Places(table, index)
@@ -114,7 +114,7 @@ class WorkerProcess:
 
 @asynccontextmanager
 async def processes(settings: Settings, ports: Ports) -> AsyncIterator[list[WorkerProcess]]:
-    """They share the ports, a table of places, and a folder for their metrics."""
+    """Start the workers. They share the ports, the places, and a folder for metrics."""
     # A container's root may be read-only, but its shared memory is not.
     memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
     async with AsyncExitStack() as stack:

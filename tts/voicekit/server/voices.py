@@ -51,7 +51,7 @@ class Served(NamedTuple):
 
     @classmethod
     def of(cls, voice: Voice, alias: str = "", speaker: str = "") -> "Served":
-        """With no speaker, the voice's default one."""
+        """Serve a voice's named speaker, or else its default one."""
         sid = _sid(voice, speaker) if speaker else voice.default_sid
         if sid is None:
             raise InputError(
@@ -66,7 +66,7 @@ class Served(NamedTuple):
         return re.sub(r"[#?/\\%\s]", "~", self.name)
 
     def options(self, speed: float = 1.0, policy: str = "live") -> Options:
-        """For a speech by this speaker."""
+        """The options for a speech by this speaker."""
         return Options(self.voice, self.sid, speed, policy)
 
 
@@ -81,7 +81,10 @@ class Voices:
         self._logged: set[tuple[str, str]] = set()
 
     def choose(self, name: str, language: str = "", speaker: str = "") -> Served:
-        """By name. A hosted service's name, or none, gets the voice nearest to the language."""
+        """Find a request's voice.
+
+        A hosted service's name, or none, gets the voice that is nearest to the language.
+        """
         wanted = _parts(language)
         nearest = max(self.named.values(), key=lambda each: _likeness(each.voice, wanted))
         chosen = self._find(name)

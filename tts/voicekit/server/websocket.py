@@ -64,7 +64,7 @@ class Socket:
         raise NotImplementedError
 
     async def send(self, message: Json) -> None:
-        """It waits while the client is not reading."""
+        """Send a message. This waits while the client is not reading."""
         await self._socket.send_json(message)
 
     def start(self, context: str, job: Job, send: Sender) -> None:
@@ -78,7 +78,7 @@ class Socket:
         self.client.start(context, job, send, fail)
 
     async def serve(self, key: str | None) -> web.StreamResponse:
-        """Until either side closes. If `key` is None, it comes in the first message."""
+        """Run until either side closes. If `key` is None, it comes in the first message."""
         if not self._socket.can_prepare(self.request):
             raise InputError("this is a WebSocket: connect with a ws:// URL")
         if key is not None:

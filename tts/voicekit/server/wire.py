@@ -33,7 +33,7 @@ def header_key(request: web.Request, *names: str) -> str:
 
 
 def bearer(value: str) -> str:
-    """Without its scheme."""
+    """The key in a header's value, without any "Bearer" before it."""
     return value[7:].strip() if value.lower().startswith("bearer ") else value
 
 

@@ -28,7 +28,10 @@ HEAD_STARTS_S = (0.001, 0.001, 0.002, 0.004, 0.008, 0.016, 0.03, 0.06, 0.125)
 
 
 class Worker:
-    """It answers probes from when it is entered. Then call `load`, `measure` and `start`."""
+    """Serves the ports in this process.
+
+    It answers probes once it is entered. Then call `load`, `measure` and `start`.
+    """
 
     def __init__(self, settings: Settings, ports: Ports, places: Places) -> None:
         self._settings, self._ports, self._places = settings, ports, places

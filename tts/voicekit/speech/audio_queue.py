@@ -81,12 +81,12 @@ class AudioQueue:
         return bool(self._queue) or Stage.MADE in self._state or self._state.interrupted
 
     def wait(self) -> bool:
-        """Until there is something to pop. False at the end."""
+        """Wait until there is something to pop. It gives False at the end."""
         self._state.consumer.wait_for(self.has_news)
         return not self.exhausted()
 
     async def async_wait(self) -> bool:
-        """As `wait`."""
+        """Like `wait`, for a task."""
         await self._state.consumer.async_wait_for(self.has_news)
         return not self.exhausted()
 

@@ -127,7 +127,7 @@ class Frames:
         self.state.close()
 
     async def aclose(self) -> None:
-        """As `close`."""
+        """Like `close`, for a task."""
         self.close()
 
     def __del__(self) -> None:

@@ -30,7 +30,7 @@ class Options:
             raise InputError(f"policy must be one of {', '.join(POLICIES)}, not {self.policy!r}")
 
     def loaded_voice(self) -> Voice:
-        """This blocks while a voice that was given by name is loaded."""
+        """The voice. This blocks while one that was given by name is loaded."""
         if self.voice is None or isinstance(self.voice, str | os.PathLike):
             return tts(DEFAULT_VOICE if self.voice is None else self.voice, device=self.device)
         if not isinstance(self.voice, Voice):

@@ -44,7 +44,7 @@ class Player:
         self._stream.close()
 
     def put(self, item: Audio | Gap) -> None:
-        """It blocks while the buffer is full."""
+        """Add audio to be played. This blocks while the buffer is full."""
         audio = item if isinstance(item, Audio) else None
         samples = self._resampler.push(audio.array) if audio else self._resampler.drain()
         self._wait_for(lambda: self._replay.ahead < MAX_BUFFERED_S * self._rate)

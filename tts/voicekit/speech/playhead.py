@@ -9,7 +9,7 @@ MAX_MARKS = 256  # over 5 s of frames, which is the longest delay
 
 
 class Playhead:
-    """That of a player that starts with the first audio, and plays what it is given as it can.
+    """The position of a player that starts with the first audio and plays all it is given.
 
     The consumer moves it. Any thread may read it, and nothing here takes a lock.
     """
@@ -32,7 +32,7 @@ class Playhead:
         self._marks = deque([(position_s, -math.inf)], MAX_MARKS)
 
     def stop(self) -> None:
-        """Nothing more is heard."""
+        """Fix the position for good, since nothing more will be heard."""
         if not self._stops_s:
             self._stops_s.append(self.heard_s())
 

@@ -67,7 +67,7 @@ class Queued:
 
 
 class Playlist:
-    """Its frames are its only clock. One thread at a time uses it.
+    """Plays turns in order. Its frames are its only clock. One thread at a time uses it.
 
     A `live` one is for a phone line: each speech is made ahead of its turn, and fades out if it is
     cut. Callbacks then run in order, on a thread of their own.
@@ -89,7 +89,7 @@ class Playlist:
         return bool(self._queue)
 
     def new_turn(self) -> Turn:
-        """One whose callbacks run with those of this playlist."""
+        """A turn whose callbacks run on this playlist's thread for them."""
         return Turn(self._callbacks)
 
     def add(self, speech: Speech, interruptible: bool = True) -> Turn:
@@ -119,7 +119,7 @@ class Playlist:
             self._cut(queued)
 
     def close(self) -> None:
-        """Once every turn has ended: let the callbacks' thread end, after those that are due."""
+        """End the callbacks' thread once those that are due have run. All turns must have ended."""
         if self._callbacks:
             self._callbacks.shutdown(wait=False)
 

@@ -35,7 +35,9 @@ class Flush:
 
 
 class Scheduler:
-    """`delay_s` is the voice's, and `lead_s` is always the audio that the listener has in hand.
+    """Decides when the voice gets its words.
+
+    `delay_s` is the voice's. `lead_s` is always the audio that the listener has in hand.
 
     Under "whole", text is kept from the word queue until all of it has come.
     """
@@ -55,7 +57,7 @@ class Scheduler:
         self._pending_since_s: float | None = None
 
     def budget(self, lead_s: float, ended: bool) -> Budget:
-        """For the utterance that is being said, which has `ended` if the voice has all of it."""
+        """The time that the current utterance has. It has `ended` if the voice has all of it."""
         chars, rate = clauses.chars(self._word_queue.items), self.token_rate
         reserve_s = SAFETY * self._pass_s(chars, 2 * MIN_STEP_S) + stream.WAKE_S + FADE_LEAD_S
         start_s = self._start_s(chars) if ended or not self._word_queue.flushed else 0

@@ -13,7 +13,7 @@ VOLUME_RAMP_S = 0.01
 
 
 def without_lead(samples: Samples, at_most: int, rate: int) -> Samples:
-    """From the first sound on, faded in. No more than `at_most` samples are dropped."""
+    """Drop the leading silence, up to `at_most` samples of it, and fade in."""
     edge = round(EDGE_S * rate)
     loud = np.flatnonzero(np.abs(samples[:at_most]) > SILENCE)
     samples = samples[max(0, (int(loud[0]) if len(loud) else min(at_most, len(samples))) - edge) :]
@@ -22,13 +22,13 @@ def without_lead(samples: Samples, at_most: int, rate: int) -> Samples:
 
 
 def without_tail(samples: Samples, at_least: int, at_most: int, rate: int) -> Samples:
-    """Up to the last sound, faded out, but with a length between these two."""
+    """Drop the trailing silence and fade out, keeping a length between these two."""
     samples = samples[: max(0, at_most)]
     return without_lead(samples[::-1], max(0, len(samples) - at_least), rate)[::-1].copy()
 
 
 def faded_out(samples: Samples, rate: int) -> Samples:
-    """Only the start of these, falling to silence."""
+    """The first few milliseconds of these samples, falling to silence."""
     start = samples[: round(VOLUME_RAMP_S * rate)]
     return start * np.linspace(1, 0, len(start), dtype=np.float32)
 

@@ -91,7 +91,7 @@ class Speech:
         self._pushing().control(Control.FLUSH)
 
     def end(self) -> None:
-        """No more text will be written."""
+        """Say that no more text will be written."""
         self._pushing().control(Control.END)
 
     def interrupt(self, played_s: float | None = None) -> str:
@@ -113,7 +113,7 @@ class Speech:
         self._state.pause(False)
 
     def audio(self) -> Audio:
-        """All of it, with its words."""
+        """Wait for all of the audio, and give it with its words."""
         return whole(self, self._rate)
 
     def __iter__(self) -> Iterator[Audio]:
@@ -222,15 +222,15 @@ class RawSpeech(Speech):
         return self._windows(holds_s)
 
     def async_windows(self, holds_s: float) -> AsyncGenerator[Audio | Gap, None]:
-        """As `windows`."""
+        """Like `windows`, for a task."""
         return self._async_windows(holds_s)
 
     def play_through(self, on_output: OnOutput | None) -> None:
-        """As `play`. `on_output` is given each block that goes out, and its rate."""
+        """Like `play`, and `on_output` is given each block that goes out, with its rate."""
         self._play(DEFAULT_PREROLL_MS, on_output)
 
     def mark(self) -> None:
-        """As `flush`, and `Gap.MARK` will follow the audio of the text so far."""
+        """Like `flush`, and `Gap.MARK` will follow the audio of the text so far."""
         self._pushing().control(Control.MARK)
 
 

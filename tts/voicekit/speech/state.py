@@ -24,7 +24,10 @@ class Stage(Enum):
 
 
 class SpeechState:
-    """Nothing here waits for a lock, since a signal handler or a finalizer may interrupt."""
+    """What the threads of one speech share.
+
+    Nothing here waits for a lock, since a signal handler or a finalizer may interrupt.
+    """
 
     def __init__(self) -> None:
         self.transcript, self.playhead = Transcript(time.perf_counter()), Playhead()
@@ -51,7 +54,7 @@ class SpeechState:
         return Stage.INTERRUPTED in self._reached
 
     def start(self) -> None:
-        """For the one consumer, which must reach COLLECTED at the end, or else `close`."""
+        """Claim the speech for its one consumer, which must reach COLLECTED or call `close`."""
         self.check_process()
         if not self.reach(Stage.STARTED):
             raise VoicekitError("a speech is consumed once: call speak() again")
@@ -72,7 +75,7 @@ class SpeechState:
             self.interrupt()
 
     def pause(self, paused: bool) -> None:
-        """Or resume."""
+        """Pause the speech, or resume it."""
         self.paused = paused
         if self._pid == os.getpid():
             self.consumer.ring()

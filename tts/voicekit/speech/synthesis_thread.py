@@ -27,7 +27,10 @@ _running: defaultdict[Hashable, set["SynthesisThread"]] = defaultdict(set)  # by
 
 
 class SynthesisThread:
-    """It ends with its text, or after an interruption with the window that is being made."""
+    """Makes one speech's audio.
+
+    It ends with the text, or after an interruption with the window that is being made.
+    """
 
     def __init__(
         self, options: Options, state: SpeechState, text: TextQueue, audio: AudioQueue

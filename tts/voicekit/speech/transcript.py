@@ -23,7 +23,9 @@ class Event:
 
 
 class Transcript:
-    """One thread adds words. Anything else may be done from anywhere, as nothing takes a lock.
+    """A speech's words and events.
+
+    One thread adds words. All else may be done from anywhere, since nothing takes a lock.
 
     It grows by appends, and shrinks by putting a copy in its place. Each of those is atomic.
     """
@@ -40,7 +42,7 @@ class Transcript:
 
     @property
     def events(self) -> list[Event]:
-        """In time order."""
+        """The events, in time order."""
         return sorted(self._events.copy(), key=lambda event: event.t_ms)
 
     def log(self, name: str, at_s: float, text: str = "") -> None:

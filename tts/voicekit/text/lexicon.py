@@ -43,7 +43,7 @@ class _Node:
 
 
 class Entry(NamedTuple):
-    """One that has been found in a text."""
+    """A lexicon's entry that has been found in a text."""
 
     end: int  # before an abbreviation's last dot, which may also end the sentence
     said: Say

@@ -92,7 +92,7 @@ class WordQueue:
             self.items[-1].cut = True
 
     def end(self) -> None:
-        """No more text will come."""
+        """Note that no more text will come."""
         self.flushed, self.ended, self._open = True, True, []
         self._settle(self._front.end())
 
@@ -148,7 +148,7 @@ class WordQueue:
         return 0
 
     def pop(self, count: int) -> None:
-        """These items have been said."""
+        """Remove items that have been said."""
         self.previous = self.items[count - 1]
         self.pause_s = self.previous.pause_s
         del self.items[:count]
@@ -192,7 +192,10 @@ class WordQueue:
 
 
 def final_readings(items: Sequence[QueuedWord]) -> tuple[Reading, ...]:
-    """Of a whole utterance. With no mark at its end, a voice may swallow the last clause."""
+    """The readings of a whole utterance.
+
+    They end in a mark, since without one a voice may swallow the last clause.
+    """
     *readings, last = (item.reading for item in items)
     if not items[-1].mark:
         last = last._replace(

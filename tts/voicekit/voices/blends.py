@@ -34,7 +34,7 @@ def parse(name: str) -> list[tuple[str, float]]:
 
 
 def name_of(parts: Iterable[tuple[str, float]]) -> str:
-    """One name for every way of writing the same shares."""
+    """A blend's name, which is the same for every way of writing its shares."""
     return KOKORO + "+".join(f"{name.removeprefix(KOKORO)}({share:.3g})" for name, share in parts)
 
 

@@ -34,7 +34,7 @@ class Style:
     seed: int | None = None  # for the noises, where a result must be repeatable
 
     def at(self, rate: float) -> Style:
-        """With a tag's rate on top of the speed."""
+        """The same style, with its speed multiplied by a tag's rate."""
         return replace(self, speed=min(max(self.speed * rate, SPEEDS[0]), SPEEDS[1]))
 
 
@@ -110,7 +110,7 @@ class Voice(ABC):
         return found
 
     def word_queue(self, lexicon: Entries | None) -> WordQueue:
-        """One that reads text for this voice."""
+        """A queue that reads text by this voice's rules."""
         from voicekit.text.lexicon import compiled  # `generate` and `stream` need no text rules
         from voicekit.text.word_queue import WordQueue
 
@@ -134,7 +134,7 @@ class Voice(ABC):
         return True
 
     def phonemes(self, readings: Sequence[Reading]) -> list[str]:
-        """Those of each word of an utterance. They are empty if the voice does not tell."""
+        """Each word's phonemes in an utterance. They are empty if the voice does not tell."""
         return [""] * len(readings)
 
     def source(self, reading: Reading) -> str:

@@ -71,7 +71,7 @@ class Value:
         return self._either("icmp sgt", "fcmp ogt", other, self._truths)
 
     def equals(self, other: int) -> Value:
-        """For whole numbers."""
+        """Compare two whole numbers."""
         return self.apply("icmp eq", other, "i1")
 
     @property
@@ -91,11 +91,11 @@ class Value:
         return (self < other).choose(self, other)
 
     def times_plus(self, factor: Value | float, term: Value | float) -> Value:
-        """In one instruction, where the processor has one."""
+        """Multiply and add, in one instruction where the processor has one."""
         return self.function.call(FLOATS, "llvm.fmuladd", self, self.like(factor), self.like(term))
 
     def cast(self, operation: str, to: str) -> Value:
-        """By one of LLVM's conversions."""
+        """Convert to another type, by one of LLVM's conversions."""
         return self.function.emit(to, f"{operation} {self} to {to}")
 
     def splat(self) -> Value:
@@ -166,7 +166,7 @@ class Function:
         return value
 
     def constant(self, kind: str, number: float) -> Value:
-        """In every lane, if the type is a vector."""
+        """A constant. If the type is a vector, it is in every lane."""
         text = str(number)
         if FLOAT in kind:  # LLVM wants a float32 written as the bits of a float64
             text = f"0x{np.float64(np.float32(number)).view(np.uint64):016X}"
@@ -184,7 +184,7 @@ class Function:
 
     @contextmanager
     def when(self, condition: Value) -> Iterator[None]:
-        """As `if`."""
+        """Run the block only if the condition holds, like `if`."""
         label = f"when{len(self._lines)}"
         self.write(f"br {condition}, label %{label}, label %{label}.end\n{label}:")
         yield
@@ -199,7 +199,7 @@ class Function:
         self.write(f"br {again.value}, label %{label}, label %{label}.end\n{label}.end:")
 
     def range(self, end: Value, step: int = 1) -> Iterator[Value]:
-        """As `range(0, end, step)`, where `end` is above 0."""
+        """Loop like `range(0, end, step)`. `end` must be above 0."""
         counter = Variable(self.constant(INT, 0))
         with self.repeat() as again:
             yield (index := counter.value)

@@ -18,7 +18,7 @@ ZERO_LEVEL = 128
 
 
 class Shape(NamedTuple):
-    """Of a layer as the kernel sees it."""
+    """A layer's sizes, as the kernel sees them."""
 
     rounded: bool
     width: int  # the source's channels
@@ -28,7 +28,10 @@ class Shape(NamedTuple):
 
 
 def shapes(layout: Layout, levels: int) -> Iterator[Shape]:
-    """For weights with this many levels to either side of zero. 0 stands for float32."""
+    """Each layer's shape, for weights with this many levels to either side of zero.
+
+    0 levels stands for float32.
+    """
     for layer, target in zip(layout.layers, layout.outputs, strict=True):
         rounded, width = _is_rounded(layer, levels), filled(layout.signals[layer.source].channels)
         channels = width // 2 if layer.activation == "gate" else width

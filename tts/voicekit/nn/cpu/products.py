@@ -12,7 +12,7 @@ BLOCK_ROWS = 60  # a multiple of every form's rows
 
 
 def multiply(form: Form, rounded: bool, vectors: int) -> Function:
-    """Some rows of `vectors` times LANES outputs.
+    """The function that computes some rows of `vectors` times LANES outputs.
 
     A block of rows goes through one tap after another, so that a tap's weights are read from the
     nearest cache. Meanwhile those of the next tap are fetched.

@@ -31,7 +31,7 @@ def aligned(size: int) -> Tensor:
 
 
 class CpuProgram:
-    """`weights` are packed for the form."""
+    """A network that runs on the processor. `weights` must be packed for the form."""
 
     def __init__(self, layout: Layout, weights: Tensor, form: Form, threads: int) -> None:
         self.layout, self.weights, self.threads = layout, weights, threads
@@ -113,7 +113,7 @@ class CpuProgram:
 
 
 class CpuState:
-    """All rings of a stream lie in one block of memory."""
+    """One stream's rings, which all lie in one block of memory."""
 
     def __init__(self, program: CpuProgram, speaker: Tensor) -> None:
         self._program = program

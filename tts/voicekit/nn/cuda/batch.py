@@ -18,7 +18,7 @@ MAX_TILES = 256
 
 
 class BatchFormat:
-    """Of one network. The sizes in bytes are those of the largest batch."""
+    """Writes and reads one network's batches. The sizes in bytes are the largest possible."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout, self._rings = layout, packing.rings(layout)[0].tolist()

@@ -70,12 +70,12 @@ class Card:
 
     @contextmanager
     def current(self) -> Iterator[None]:
-        """Around calls to this card. CUDA's errors become ours."""
+        """Send the CUDA calls in this block to this card, and turn their errors into ours."""
         with _calling_cuda(self.name), cupy.cuda.Device(self._index):
             yield
 
     def allocate(self, size: int) -> Memory:
-        """It raises OutOfMemory if the card is full."""
+        """A new block of the card's memory. It raises OutOfMemory if the card is full."""
         with self.current():
             memory: Memory = cupy.cuda.Memory(size)
         return memory
@@ -97,12 +97,15 @@ class CommandQueue:
         return array
 
     def copy(self, to: int, source: int, size: int) -> None:
-        """Between addresses on the host and on the card."""
+        """Copy bytes between an address on the host and one on the card."""
         runtime = cupy.cuda.runtime
         runtime.memcpyAsync(to, source, size, runtime.memcpyDefault, self._stream.ptr)
 
     def record(self, launches: Sequence[Launch]) -> None:
-        """As one CUDA graph. Launched one by one, each would have to wait for Python's lock."""
+        """Record launches as one CUDA graph.
+
+        Launched one by one, each would have to wait for Python's lock.
+        """
         kernels = [self._card.module.get_function(launch.kernel) for launch in launches]
         with self._stream:
             self._stream.begin_capture()
@@ -115,7 +118,7 @@ class CommandQueue:
         self._graph.launch(self._stream)
 
     def wait(self) -> None:
-        """Until all is done."""
+        """Wait until all of the work is done."""
         self._done.record(self._stream)
         self._done.synchronize()
 

@@ -12,7 +12,7 @@ from voicekit.types import Tensor
 
 
 def speaker_size(layout: Layout) -> int:
-    """With room for a last layer to read its channels up to a multiple of LANES."""
+    """How many scales a state has. A layer may read up to a multiple of LANES."""
     return filled(layout.speaker_size) + LANES
 
 

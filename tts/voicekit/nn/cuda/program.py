@@ -24,7 +24,10 @@ COPY_GRID = 16, 32  # blocks for one copy, and copies at once
 
 
 class CudaProgram:
-    """All of its memory but the streams' states is allocated here, so no batch has to wait."""
+    """A network that runs on a card.
+
+    All of its memory but the streams' states is allocated here, so no batch has to wait for any.
+    """
 
     def __init__(self, card: Card, layout: Layout, parameters: Sequence[Parameters]) -> None:
         self.layout = Layout(layout.signals, layout.layers, LONGER_TILES * layout.tile_frames)
@@ -82,7 +85,10 @@ class CudaProgram:
 
 
 class CudaState:
-    """It takes its memory with its first tile, since many streams are replaced before that."""
+    """One stream's rings on the card.
+
+    It takes its memory with its first tile, since many streams are replaced before that.
+    """
 
     memory: Memory
 

@@ -64,7 +64,7 @@ async def socket(request: web.Request) -> web.StreamResponse:
 @routes.get("/")
 @routes.get("/page/{name}")
 async def file(request: web.Request) -> web.Response:
-    """One of the page's files."""
+    """Serve one of the page's files."""
     if (name := request.match_info.get("name", "index.html")) not in _FILES:
         raise web.HTTPNotFound
     kind, body = _TYPES[name.rpartition(".")[2]], _FILES[name].read_bytes()

@@ -10,7 +10,7 @@ from voicekit.server.job import Chunk
 
 
 class Timed(NamedTuple):
-    """From the start of the turn."""
+    """A piece of text, with times that count from the start of the turn."""
 
     text: str
     start_ms: int

@@ -103,7 +103,7 @@ def _listed(served: Served) -> Json:
 @routes.get("/tts/websocket")
 @wire.answering(_error)
 async def socket(request: web.Request) -> web.StreamResponse:
-    """Any number of contexts."""
+    """Serve a WebSocket, which may have several contexts."""
     key = wire.header_key(request, *KEY_HEADERS) or request.query.get("api_key", "")
     return await _Socket(request).serve(key)
 

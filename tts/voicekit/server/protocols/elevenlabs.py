@@ -65,7 +65,7 @@ async def voices(request: web.Request) -> web.Response:
 
 @_answering
 async def models(request: web.Request) -> web.Response:
-    """One, as any name will do."""
+    """List one model. A request may name any."""
     served = wire.authorized(request, *KEY_HEADERS).voices.named.values()
     codes = dict.fromkeys(locales.base(each.voice.locale) for each in served)
     languages = [{"language_id": code, "name": code} for code in codes]

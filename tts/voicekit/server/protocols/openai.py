@@ -24,7 +24,7 @@ routes = web.RouteTableDef()
 
 
 def error(refusal: Refusal) -> Json:
-    """Also for requests that belong to no protocol."""
+    """An error in OpenAI's form, which requests of no protocol get too."""
     kind = "server_error" if refusal.status >= 500 else "invalid_request_error"
     return {"error": {"message": str(refusal), "type": kind, "param": None, "code": refusal.code}}
 
@@ -56,7 +56,7 @@ async def voices(request: web.Request) -> web.Response:
 @routes.get("/v1/audio/models")
 @wire.answering(error)
 async def models(request: web.Request) -> web.Response:
-    """One, as any name will do. Open WebUI reads `models`, and the SDK `data`."""
+    """List one model; a request may name any. Open WebUI reads `models`, the SDK `data`."""
     wire.authorized(request, "Authorization")
     found = [{"id": "voicekit", "object": "model", "created": 0, "owned_by": "voicekit"}]
     return web.json_response({"object": "list", "data": found, "models": found})

@@ -46,7 +46,7 @@ class _Output:
     media_type: str = "audio/pcm"
 
     def updated(self, settings: Fields) -> "_Output":
-        """With what a session or a response sets."""
+        """A copy with the values that a session or a response sets."""
         if settings.maybe("output_modalities", list) not in (None, ["audio"]):
             raise InputError('output_modalities must be ["audio"]: this server only speaks')
         output = settings.inner("audio").inner("output")
@@ -58,7 +58,7 @@ class _Output:
         return replace(self, voice=voice, speed=speed, media_type=media_type)
 
     def options(self, voices: Voices) -> Options:
-        """It refuses a wrong voice or speed."""
+        """The options for a speech. A wrong voice or speed is refused."""
         served = voices.choose(self.voice)
         served.voice.style(served.sid, self.speed)
         return served.options(self.speed)
@@ -108,7 +108,7 @@ def _text(response: Fields) -> str:
 @routes.get("/v1/realtime")
 @wire.answering(openai.error)
 async def socket(request: web.Request) -> web.StreamResponse:
-    """One session."""
+    """Serve one session."""
     return await _Socket(request).serve(wire.header_key(request, "Authorization"))
 
 

@@ -53,7 +53,10 @@ def _speakers(served: Served) -> list[TtsVoiceSpeaker] | None:
 async def serve(
     service: Service, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
-    """One connection. It takes a place with its first text, so a full server still describes."""
+    """Serve one connection.
+
+    It takes a place only with its first text, so a full server can still describe itself.
+    """
     await service.let_in()
     with Client(service) as client:
         connection = _Wyoming(client, reader, writer)

@@ -51,7 +51,7 @@ class Context:
 
     @property
     def sentence_so_far(self) -> tuple[str, ...]:
-        """Its last words as written, and the mark after them if there is one."""
+        """The sentence's last words as written, and the mark after them if there is one."""
         return (*self.recent[-self.count :], *(self.mark or "")) if self.count else ()
 
     def note(self, written: str, spoken: str, kind: Kind) -> None:

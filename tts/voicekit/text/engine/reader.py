@@ -31,7 +31,11 @@ _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー。！？
 
 
 class Reader:
-    """At each place: a tag's directive, a lexicon's entry, a list marker, a rule or punctuation."""
+    """Turns stripped text into words.
+
+    At each place it tries a tag's directive, a lexicon's entry, a list marker, a rule and
+    punctuation.
+    """
 
     def __init__(self, language: Language, lexicon: Lexicon) -> None:
         self._language, self._lexicon = language, lexicon
@@ -45,7 +49,7 @@ class Reader:
         return twin
 
     def expect(self, directives: list[tuple[int, Directive]]) -> None:
-        """These stand at their offsets in text that is yet to be read."""
+        """Note directives that stand at their offsets in text that is yet to be read."""
         self._directives += tuple(directives)
 
     def run(self, text: Cursor, length: int) -> list[Element]:

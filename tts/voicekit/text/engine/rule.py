@@ -31,7 +31,7 @@ Read = Callable[[Match, Context], RuleResult | None]
 
 
 class Rule:
-    """`read` gives the words for a match, or None to leave it to a later rule.
+    """A pattern, and how to read it. `read` may give None, to leave a match to a later rule.
 
     It is tried `at` these places. `when` is asked first. That saves waiting for text that the
     context already rules out.
@@ -92,7 +92,7 @@ class Table:
 
 
 def as_written(match: Match, context: Context) -> str:
-    """For `read`."""
+    """A `read` function that leaves the match as it is."""
     return match[0]
 
 
@@ -105,5 +105,5 @@ def either(options: Iterable[str]) -> str:
 
 
 def any_of(options: Iterable[str]) -> str:
-    """As `either`, for words that may have signs in them."""
+    """Like `either`, for words that may have signs in them."""
     return either(map(regex.escape, options))

@@ -11,7 +11,7 @@ PACKS = ("es", "de", "fr")  # each is a module here, which names its class PACK
 
 
 def load(code: str) -> Language:
-    """For a code such as de_CH."""
+    """The language for a code such as de_CH."""
     language, *others = locales.parts(code)
     region = next((part.upper() for part in others if len(part) == 2 or part.isdigit()), "")
     return _load(language, region * (language in (*PACKS, "en")))

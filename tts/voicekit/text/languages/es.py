@@ -6,7 +6,7 @@ from voicekit.text.languages.cldr.pack import Pack
 
 
 class Spanish(Pack):
-    """With no region, it guesses neither way at a number such as 1,250."""
+    """Spanish readings. With no region, it does not guess at a number such as 1,250."""
 
     words, tables, rows = word_lists.beside(__file__)
     with_cents = "{main} con {cents}"

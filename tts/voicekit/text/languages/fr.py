@@ -51,7 +51,7 @@ class French(Pack):
         return ("d'" if noun[0] in "aeéiouh" else "de ") * (number_word in self.words.millions)
 
     def phone_group(self, digits: str) -> str:
-        """In pairs, as they are written."""
+        """Read digits in pairs, as they are written."""
         return self.whole(digits) if len(digits) == 2 else self.digits(digits)
 
 

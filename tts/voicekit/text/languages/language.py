@@ -13,7 +13,10 @@ _AS_SIGNS = {"over": "÷", "to the power of": "^", "goes to": "→", "of": "", "
 
 
 class Language(ABC):
-    """One object serves every speech, so it keeps no state. Its words are in lower case."""
+    """All that the engine knows of a language.
+
+    One object serves every speech, so it keeps no state. Its words are in lower case.
+    """
 
     rules: Table
     reads_numbers = True  # if not, the phonemizer does
@@ -51,11 +54,11 @@ class Language(ABC):
     # Sounds. A language that gives none leaves them all to the phonemizer.
 
     def sounds(self, reading: str, kind: Kind) -> tuple[Sound, ...]:
-        """Those that are known, of what a rule has read."""
+        """The known sounds of the words that a rule has read."""
         return ()
 
     def given_sounds(self, reading: str, spelled: bool) -> tuple[Sound, ...]:
-        """Those of a reading that a tag or the lexicon gave."""
+        """The sounds of a reading that a tag or the lexicon gave."""
         return ()
 
     def has_homograph(self, reading: str, kind: Kind) -> bool:
@@ -73,7 +76,7 @@ class Language(ABC):
         return tagged.spelled(text, self.character) if kind in tagged.SIGN_BY_SIGN else None
 
     def character(self, char: str) -> str:
-        """Its name, when a text is spelled. The phonemizer names a lone capital."""
+        """A character's name, for spelling. A lone capital is left to the phonemizer."""
         return char.upper()
 
     def in_formula(self, english: str) -> str:

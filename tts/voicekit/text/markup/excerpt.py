@@ -8,7 +8,7 @@ _CLOSERS = {"\\(": "\\)", "\\[": "\\]"}
 
 
 def closed(text: str) -> str:
-    """With the marks closed that its last paragraph leaves open: "**Dr." gives "**Dr.**".
+    """Close the marks that a text's last paragraph leaves open: "**Dr." gives "**Dr.**".
 
     A link that has not got as far as its target loses its opening bracket instead.
     """

@@ -65,7 +65,7 @@ class State:
 
 
 class Skip(NamedTuple):
-    """All is silent until this pattern has matched. `edge` stands for its start and its end."""
+    """A hidden block, which lasts until this pattern. `edge` stands for its start and end."""
 
     until: str
     edge: str = ""
@@ -99,7 +99,9 @@ Result = str | Skip | Keep | Direct
 
 
 class Markup:
-    """`becomes` may give None, to leave the match to a later kind; else it may change the state.
+    """One kind of markup.
+
+    `becomes` may give None, to leave the match to a later kind. Otherwise it may change the state.
 
     `first` has the characters that it can start with. `when` is asked first, and saves waiting
     for text that the state already rules out.
@@ -119,16 +121,16 @@ class Markup:
 
 
 def at_line_start(state: State) -> bool:
-    """For `when`."""
+    """A `when` condition that holds at the start of a line."""
     return state.line_start
 
 
 def names_signs(state: State) -> bool:
-    """For `when`."""
+    """A `when` condition that holds where signs are read by name."""
     return state.language.names_signs
 
 
 def parting(match: Match, state: State) -> str:
-    """For `becomes`: nothing, or a space if words would otherwise be glued."""
+    """A `becomes` function that gives a space if words would be glued, and else nothing."""
     state.parted = True
     return ""

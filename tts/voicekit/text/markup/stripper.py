@@ -64,7 +64,7 @@ _NEWLINES = f"\n\r\v\f\x85{BREAK}{HIDDEN}"
 
 
 class Stripper:
-    """At each place: the first kind of markup that applies, else the text itself."""
+    """Takes markup out of a stream. At each place, the first kind that applies wins."""
 
     def __init__(self, language: Language, lexicon: Lexicon) -> None:
         self.ended = False  # whether the text has, so that no tag can be completed any more

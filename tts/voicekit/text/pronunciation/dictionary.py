@@ -30,7 +30,7 @@ def variants(word: str) -> tuple[str, ...]:
 
 
 def trusted_variants(word: str) -> tuple[str, ...]:
-    """As `variants`, but none for a word that CMUdict has no better than espeak."""
+    """Like `variants`, but empty for a word that CMUdict has no better than espeak."""
     forms = word.lower(), word.lower().removesuffix("s")
     return variants(word) if words.left_to_espeak.isdisjoint(forms) else ()
 

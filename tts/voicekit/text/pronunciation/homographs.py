@@ -110,7 +110,7 @@ def is_whole_word(text: str) -> bool:
 
 @functools.cache
 def senses() -> dict[str, list[Sense]]:
-    """By word."""
+    """Each homograph's senses, by word."""
     found: dict[str, list[Sense]] = {}
     for line in SENSES.read_text(encoding="utf-8").splitlines():
         if not line.startswith("#"):

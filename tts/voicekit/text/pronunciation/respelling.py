@@ -17,7 +17,10 @@ _SYLLABLE = regex.compile(
 
 
 def ipa(word: str) -> str | None:
-    """None if it is no respelling. One in lower case is known by a syllable such as "ih"."""
+    """A respelling's IPA, or None if the text is no respelling.
+
+    One in lower case is known by a syllable such as "ih".
+    """
     syllables = word.split("-")
     stressed = [syllable.isupper() and len(syllable) > 1 for syllable in syllables]
     if all(stressed) and len(syllables) > 1:

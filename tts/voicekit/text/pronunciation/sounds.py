@@ -22,7 +22,7 @@ _Z = regex.compile(r"\b(?P<stem>[Zz])(?P<ending>'?s)?\b")
 
 
 def known(reading: str, homographs: Container[str]) -> tuple[Sound, ...]:
-    """For a word that a rule has read. Those among `homographs` are left out."""
+    """The sounds of a word that a rule has read, but for those among `homographs`."""
     hum = tables.hums.get(regex.sub(r"(.)\1+", r"\1", reading.lower()))
     if hum and reading != "mm" and _DRAWN_OUT.fullmatch(reading):
         return (Sound(0, len(reading), hum),)
@@ -38,12 +38,12 @@ def spelled(reading: str) -> tuple[Sound, ...]:
 
 
 def letter_z(reading: str) -> tuple[Sound, ...]:
-    """Its name goes by the speaker's accent, which need not be that of the voice's phonemes."""
+    """The name of Z in the speaker's accent, which need not be that of the phonemes."""
     return tuple(_sound(each, tables.letters["Z"]) for each in _Z.finditer(reading))
 
 
 def respelled(reading: str) -> tuple[Sound, ...]:
-    """For a reading that the user gave."""
+    """The sounds of the respellings in a reading that the user gave."""
     found = ((word, respelling.ipa(word["stem"])) for word in _WORD.finditer(reading))
     return tuple(_sound(word, ipa) for word, ipa in found if ipa and "-" in word[0])
 

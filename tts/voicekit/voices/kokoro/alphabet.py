@@ -42,14 +42,14 @@ _ALSO_READ = "ɬ\u0329"  # espeak writes these, and the rules replace them
 
 
 def written(phonemes: str, language: str) -> str:
-    """As Kokoro's own tools would write them."""
+    """Rewrite espeak's phonemes as Kokoro's own tools would."""
     for pattern, symbols in _RULES.get(language, _ANY).items():
         phonemes = re.sub(pattern, symbols, phonemes)
     return phonemes
 
 
 class KokoroPhonemizer(Phonemizer):
-    """For one of espeak's languages."""
+    """Gives Kokoro's phoneme ids, for one of espeak's languages."""
 
     def __init__(self, language: str) -> None:
         symbols = [symbol for symbol in IDS if not symbol.isupper()] + [*_ALSO_READ]

@@ -19,7 +19,7 @@ MAX_STYLES = 4096  # a published voice has 510
 
 
 class Language(NamedTuple):
-    """As espeak names it, and as clients list it."""
+    """A language, as espeak names it and as clients list it."""
 
     espeak: str
     locale: str

@@ -55,7 +55,7 @@ def front_file(part: str, int8: bool) -> str:
 
 
 class Front:
-    """All that comes before the decoder. It reads the whole utterance."""
+    """Kokoro's encoder: all that comes before the decoder. It reads the whole utterance."""
 
     def __init__(self, folder: Path, int8: bool, threads: int) -> None:
         self._parts = [Session(folder / front_file(part, int8), threads) for part in FRONT_PARTS]
@@ -97,7 +97,7 @@ class Renderer:
         self.replace(-skipped, values)
 
     def replace(self, frame: int, values: Tensor) -> None:
-        """These are the front's values from this frame on."""
+        """Use these values of the front from this frame on."""
         frame += self._skipped
         self._values = np.concatenate([self._values[:frame], values])
         frames = len(self._values)

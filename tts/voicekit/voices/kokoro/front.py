@@ -59,7 +59,7 @@ class _Net(Builder):
         return self.model({"hidden": (np.float32, [None, HIDDEN])}, [x])
 
     def predictor(self) -> onnx.ModelProto:
-        """It gives the values and the counts of `engine.Frames`."""
+        """The graph that gives the values and the counts of `engine.Frames`."""
         style = self("Slice", "style", _ints(STYLE), _ints(2 * STYLE), _ints(1))
         styles = self("Expand", style, self("Concat", self("Shape", "ids"), _ints(STYLE), axis=0))
         x = self("Concat", self.linear("hidden", "bert_encoder"), styles, axis=1)
@@ -121,7 +121,7 @@ class _Net(Builder):
         return self("Conv", x, *self.weights(f"{name}_proj/Conv"))
 
     def halved(self, curve: str, name: str) -> str:
-        """One value for each frame."""
+        """Halve a curve's steps, so that it has one value for each frame."""
         weights = self.weights(f"{name}_conv/Conv", "/decoder/decoder/")
         halved = self("Conv", curve, *weights, strides=[2], pads=[1, 1])
         return self("Reshape", halved, _ints(-1, 1))
@@ -148,7 +148,7 @@ class _Net(Builder):
         return self.channels_first(self.convolution(rows, name))
 
     def convolution(self, x: str, name: str) -> str:
-        """As one matrix product."""
+        """A convolution, written as one matrix product."""
         weights, bias, _ = self._graph.convolution(self.node(f"{name}/Conv"))
         taps, length = len(weights), self("Gather", self("Shape", x), np.array(0))
         steps = self("Unsqueeze", self("Range", np.array(0), length, np.array(1)), _ints(1))
@@ -161,7 +161,7 @@ class _Net(Builder):
         return self.product(x, weights, bias, self._int8 and not exact)
 
     def lstm(self, x: str, name: str) -> str:
-        """In both directions."""
+        """An LSTM that runs in both directions."""
         w, r, bias = self.weights(f"{name}/LSTM")[:3]
         x = self("Unsqueeze", x, _ints(1))
         options = {"direction": "bidirectional", "hidden_size": r.shape[2]}

@@ -40,7 +40,7 @@ def norms(graph: Graph) -> dict[str, int]:
 
 
 def body(graph: Graph) -> Network:
-    """Its inputs are the text's features, and the curves of pitch and energy."""
+    """The first network. Its inputs are the text's features, and the pitch and energy."""
     net, published = Network(BODY_TILE_FRAMES), _Published(graph, "")
     text, curves = net.input(TEXT_CHANNELS), net.input(2)
     again = [net.convolution(text, published.weights("asr_res/asr_res.0")), curves]
@@ -51,7 +51,10 @@ def body(graph: Graph) -> Network:
 
 
 def generator(graph: Graph) -> Network:
-    """Its inputs are the body's output and the source's spectra. A row of output is HOP samples."""
+    """The second network, which makes HOP samples in each row of its output.
+
+    Its inputs are the body's output and the source's spectra.
+    """
     net, published = Network(GENERATOR_TILE_FRAMES), _Published(graph, "generator/")
     x, spectra = net.input(TEXT_CHANNELS, 2), net.input(2 * BINS, FRAME_SAMPLES // HOP)
     # The published signals at 4800 Hz have one more step at their start, which ours leave out.

@@ -54,7 +54,7 @@ def load(name: str, backend: Backend, variation: float) -> Voice:
 
 
 class KokoroVoice(LocalVoice):
-    """It has no noise, so `variation` changes nothing."""
+    """One of Kokoro's voices. It has no noise, so `variation` changes nothing."""
 
     publisher = "Kokoro-82M", f"https://huggingface.co/{catalog.REPO}"
     engine: KokoroEngine
@@ -99,7 +99,7 @@ class KokoroVoice(LocalVoice):
         return self._locale
 
     def blend(self, parts: Sequence[tuple[Voice, float]]) -> Voice:
-        """It takes under a millisecond, so no blend is kept for later."""
+        """Mix loaded voices. That takes under a millisecond, so no blend is kept for later."""
         engines = []
         for voice, share in parts:
             if not isinstance(voice, KokoroVoice):

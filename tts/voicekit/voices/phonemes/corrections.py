@@ -15,7 +15,10 @@ _BRITISH_PLACE = re.compile(r"(?:shire|ham|wich|wick|bury|burgh|borough|mouth)(?
 
 
 class Corrections:
-    """For one English voice. `of(word, variants)` gives the variant to say, or "" for espeak's."""
+    """Corrects espeak by the dictionary, for one English voice.
+
+    `of(word, variants)` gives the variant to say, or "" for espeak's.
+    """
 
     def __init__(self, config: PiperConfig, accent: Accent) -> None:
         self._accent = accent

@@ -15,7 +15,7 @@ class PhonemeIds:
 
 
 def of_sentences(phonemizer: Phonemizer, words: Sequence[str]) -> Iterator[PhonemeIds]:
-    """Of each sentence, as Piper cuts them."""
+    """The ids of each sentence, cut as Piper cuts them."""
     heard = -1
     for phonemes in phonemizer.sentences(words):
         found = of_phonemes(phonemizer, phonemes, heard)

@@ -24,7 +24,7 @@ def runs(word: str) -> list[str]:
 
 
 def prepared(config: PiperConfig, text: str) -> str:
-    """With nothing that the phonemizer would drop or stumble on."""
+    """The text without anything that the phonemizer would drop or stumble on."""
     text = " ".join(text.split())
     if config.phoneme_type in _UNSPACED:
         text = re.sub(r"(?<![A-Za-z\d]) | (?![A-Za-z\d])", "", text)

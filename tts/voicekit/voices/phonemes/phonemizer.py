@@ -18,19 +18,19 @@ PAUSES = frozenset(" .,;:!?")
 
 
 class Phonemes(NamedTuple):
-    """Those of an utterance, with its spaces and punctuation."""
+    """An utterance's phonemes, with its spaces and punctuation."""
 
     symbols: list[str]
     owners: list[int]  # the index of each one's word
 
     def sounds(self, word: int) -> range:
-        """From a word's first sound to its last. It is empty for a silent word."""
+        """The range from a word's first sound to its last. It is empty for a silent word."""
         own = range(bisect_left(self.owners, word), bisect_right(self.owners, word))
         found = [at for at in own if self.symbols[at] not in PAUSES]
         return range(found[0], found[-1] + 1) if found else range(0)
 
     def after(self, symbols: Sequence[str]) -> "Phonemes":
-        """With these in front, as a sentence that belongs to no word."""
+        """A copy with these symbols in front, as a sentence that belongs to no word."""
         return Phonemes([*symbols, " ", *self.symbols], [-1] * (len(symbols) + 1) + self.owners)
 
     def by_word(self, count: int) -> list[str]:
@@ -47,7 +47,7 @@ class _Piece(NamedTuple):
 
 
 class Phonemizer:
-    """For one voice, whose speaker has this locale. Symbols not in `config` are dropped."""
+    """Turns words into one voice's phonemes. Symbols not in `config` are dropped."""
 
     def __init__(self, config: PiperConfig, locale: str = "") -> None:
         self.espeak = Espeak(config)
@@ -63,7 +63,7 @@ class Phonemizer:
         return self.espeak.ids(symbols)
 
     def sentences(self, words: Sequence[str]) -> Iterator[Phonemes]:
-        """Those that have a sound, as espeak cuts them. A word may end in its white space."""
+        """Each sentence that has a sound, as espeak cuts them. Words may end in white space."""
         for parts, sentences in self.espeak.read(self._mended(words)):
             sentences = [[p for p in sentence if p in self._known] for sentence in sentences]
             owners = _owners(parts, [p for sentence in sentences for p in (*sentence, " ")])
@@ -99,7 +99,7 @@ class Phonemizer:
         return Phonemes(symbols, [pieces[owner].word for owner in owners])
 
     def given(self, reading: Reading) -> Iterator[Sound]:
-        """Those of a reading's sounds that take the place of espeak's."""
+        """The sounds of a reading that take the place of espeak's."""
         for sound in reading.sounds if self._takes_ipa else ():
             word, ipa = reading.text[sound.start : sound.end], sound.ipa
             ipa = self._corrections.of(word, sound.variants) if sound.variants else ipa

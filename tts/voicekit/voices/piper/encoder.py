@@ -151,7 +151,7 @@ class _Net(Builder):
         return self("Ceil", self("Mul", self("Exp", logs), self.part("scales", 1, 2)))
 
     def inverse_spline(self, y: str, shape: str, name: str) -> str:
-        """Of a monotonic rational-quadratic spline, which is the identity outside its bounds."""
+        """Invert a monotonic rational-quadratic spline, the identity outside its bounds."""
         outputs, channels, _ = self.graph.value(f"{name}.proj.weight").shape
         bins = (outputs + 1) // 3
 

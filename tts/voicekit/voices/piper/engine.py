@@ -52,7 +52,7 @@ class WholeEngine:
 
 
 class Encoder:
-    """All that comes before the flow. It reads the whole utterance."""
+    """Piper's encoder: all that comes before the flow. It reads the whole utterance."""
 
     def __init__(self, folder: Path, config: PiperConfig, threads: int, int8: bool = False) -> None:
         self._config = config
@@ -124,7 +124,7 @@ class Renderer:
         self._latents = np.zeros((0, 2, engine.flow.layout.inputs[0].channels), np.float32)
 
     def replace(self, frame: int, latents: Tensor) -> None:
-        """These are the latents from this frame on."""
+        """Use these latents from this frame on."""
         halves = latents.reshape(-1, *self._latents.shape[1:])
         self._latents = np.concatenate([self._latents[:frame], halves])
         frames = len(self._latents)

@@ -39,7 +39,7 @@ class Export:
         self.decoder = self._decoder(None if shift_at is None else 0)
 
     def encoder(self) -> onnx.ModelProto:
-        """It gives the mean, the log-scale and the durations, and takes its noise as an input."""
+        """The graph for the mean, the log-scale and the durations. Its noise is an input."""
         graph = self._graph
         expansion = graph.before(graph.maker[self._latents].input[0], "MatMul")
         outputs = [*graph.before(expansion.input[1], "Split").output, self._durations]
@@ -50,7 +50,7 @@ class Export:
         return graph.lift(nodes, [*inputs, floats("noise")], [floats(name) for name in outputs])
 
     def speakers(self) -> onnx.ModelProto | None:
-        """From `sid` to all of that speaker's shifts, if the voice has speakers."""
+        """The graph from `sid` to that speaker's shifts, if the voice has speakers."""
         if not self._shifts:
             return None
         nodes = self._graph.between(["sid"], self._shifts)

@@ -21,7 +21,7 @@ DECODER_TILE_FRAMES = 24
 
 
 class Coupling(NamedTuple):
-    """It moves one half of the channels by what a WaveNet makes of the other half."""
+    """A step of the flow: it moves half of the channels by a WaveNet of the other half."""
 
     pre: Weights
     wavenet: Sequence[Gated]
@@ -37,7 +37,7 @@ class DecoderStage(NamedTuple):
 
 
 def flow(couplings: Sequence[Coupling], first: Weights) -> Network:
-    """Its inputs are the two halves of the latents.
+    """The first network. Its inputs are the two halves of the latents.
 
     The model reverses all channels before each coupling. Here the halves change places, and the
     weights are reversed instead.
@@ -55,7 +55,7 @@ def flow(couplings: Sequence[Coupling], first: Weights) -> Network:
 
 
 def decoder(stages: Sequence[DecoderStage], last: Convolution) -> Network:
-    """Its output, read row by row, is the samples before their tanh."""
+    """The second network. Its output, read row by row, is the samples before their tanh."""
     net = Network(DECODER_TILE_FRAMES)
     x, share = net.input(stages[0].upsampling.weights.values.shape[1]), 1.0
     for (activation, weights), factor, residual_blocks in stages:

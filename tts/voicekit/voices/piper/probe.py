@@ -19,7 +19,7 @@ WINDOW_FRAMES = 80
 
 
 def ids(config: PiperConfig, text: str) -> list[int]:
-    """One of those, in this voice's language."""
+    """The ids of one of the probe texts, in this voice's language."""
     phonemizer = Phonemizer(config)
     return next(of_sentences(phonemizer, _readable(phonemizer, config, text))).ids
 
@@ -39,7 +39,7 @@ def _readable(phonemizer: Phonemizer, config: PiperConfig, text: str) -> list[st
 
 
 def sound(engine: Engine, phoneme_ids: list[int], sid: int) -> Samples:
-    """With no noise, and in windows, as speech is made."""
+    """Render ids with no noise, and in windows, as speech is made."""
     encoded = engine.encode(phoneme_ids, Style(sid, variation=0))
     frames = encoded.edges[-1]
     starts = range(0, frames, WINDOW_FRAMES)

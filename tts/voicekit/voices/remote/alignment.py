@@ -16,7 +16,9 @@ def _letters(text: str) -> int:
 
 
 class Alignment:
-    """After a drop, the text is asked for again from the first word that did not arrive whole.
+    """Matches a service's audio and timestamps with the text.
+
+    After a drop, the text is asked for again from the first word that did not arrive whole.
 
     The part of that word that has been given already is cut from the new audio.
     """

@@ -74,7 +74,10 @@ class _Connection:
 
 
 class SharedConnection:
-    """One socket, and more while the service's limit of contexts is reached. For any thread."""
+    """The sockets of one voice, which any thread may use.
+
+    Another is opened when those that are open have as many contexts as the service allows.
+    """
 
     def __init__(self, vendor: Vendor) -> None:
         self.vendor = vendor

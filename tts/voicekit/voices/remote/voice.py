@@ -25,7 +25,7 @@ _warned: set[str] = set()  # the vendors whose speeds have been exceeded
 
 
 class RemoteVoice(Voice):
-    """`name` is VENDOR:VOICE_ID."""
+    """A voice of a hosted service. `name` is VENDOR:VOICE_ID."""
 
     sample_rate = SAMPLE_RATE
 

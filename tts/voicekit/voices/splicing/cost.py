@@ -28,7 +28,7 @@ class CostModel:
         return self.rtf * (audio_s + overhead_s)
 
     def delay_s(self, chars: int, audio_s: float) -> float:
-        """From deciding to encode, to having this much sound."""
+        """The time from deciding to encode this much text, to having this much sound."""
         return self.encode_s(chars) + self.render_s(audio_s, first=True)
 
     def stretched(self, tempo: float) -> "CostModel":

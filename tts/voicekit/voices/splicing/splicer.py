@@ -37,7 +37,7 @@ THROWAWAY = {
     "it": "qualcosa,",
     "pt": "também,",
 }
-# The best of seven, by how often twenty short replies were understood.
+# Chosen by how often short replies are understood after it.
 LEAD_IN = {"en": "It was so."}
 SHORT_WORDS = 2
 BEFORE_ONSET_S = 0.046  # of the pause after the lead-in; a consonant may start in it
@@ -86,7 +86,7 @@ class Spliceable(Protocol):
 
 
 class Splicer:
-    """It does the encoding and the rendering that it is told to. Times count from its start."""
+    """Encodes and renders one utterance as it is told to. Times count from its start."""
 
     def __init__(self, voice: Spliceable, style: Style) -> None:
         self._voice = voice

@@ -14,7 +14,7 @@ _DONE = r"(?![\p{L}\p{N}]|[-./,:]\d)"
 
 
 def date(pack: Pack, context: Context, day: str | None, month: int, year: str | None) -> str:
-    """From its parts as written."""
+    """Read a date from its parts as written."""
     said = year and (pack.year(int(year)) if len(year) == 4 else pack.whole(year))
     day = pack.day(int(day), context) if day else ""
     return " ".join(pack.date(day, pack.months[month], said or "").split())
@@ -77,7 +77,7 @@ def _clock(pack: Pack, match: Match, context: Context) -> RuleResult | None:
 
 
 def rules(pack: Pack) -> list[Rule]:
-    """Before the rules for other numbers."""
+    """The rules for dates and times, which go before those for other numbers."""
     months, days = pack.month_numbers, pack.weekday_numbers
     month, of = rf"(?P<month>(?i:{any_of(months)})){END}", rf"(?:{GAP}{pack.date_of})?"
     mark = r"(?:\.?[º°]|\.|er)?"

@@ -16,14 +16,14 @@ _GROUPS = rf"\+?{_PART}(?:(?:{SPACE}?[-/]{SPACE}?|{SPACE}|\.|(?<=\))){_PART})*"
 
 
 def in_groups(text: str, pack: Pack) -> str:
-    """With a pause between them."""
+    """Read the groups with a pause between them."""
     groups = regex.findall(r"\d+", text)
     say = pack.phone_group if sum(map(len, groups)) > 7 else pack.digits
     return f"{pack.names['+']} " * text.startswith("+") + ", ".join(map(say, groups))
 
 
 def character(char: str, pack: Pack) -> str:
-    """Its name. The phonemizer names a lone capital."""
+    """A character's name. A lone capital is left to the phonemizer."""
     return pack.digits(char) if char.isdecimal() else pack.names.get(char) or char.upper()
 
 
@@ -78,12 +78,12 @@ def _address(pack: Pack, match: Match, context: Context) -> str:
 
 
 def address_rules(pack: Pack) -> list[Rule]:
-    """Before any other."""
+    """The rules for addresses, which go before all others."""
     return web.rules(partial(_address, pack), web.words.domains | web.words.other_domains)
 
 
 def rules(pack: Pack) -> list[Rule]:
-    """After dates, and before quantities."""
+    """The rules for codes, which go after dates and before quantities."""
     measure = rf"(?=(?P<measure>{SPACE}?(?:[%°\p{{Sc}}]|[A-Z]{{3}}{END}|k?m?[glm]{END}))?)"
     mixed = r"\p{L}{1,20}+(?:-(?=\d{3}))?\d[\p{Lu}\d]{0,40}+|\d{1,20}+\p{Lu}++\d[\p{Lu}\d]{0,40}+"
     return [

@@ -29,7 +29,7 @@ class Figure(NamedTuple):
 
     @property
     def integer(self) -> int | None:
-        """Its value, if it is a whole number that is read as a quantity."""
+        """The number's value, if it is a whole one that is read as a quantity."""
         plain = 0 < len(self.whole) <= MAX_DIGITS and (len(self.whole) == 1 or int(self.whole[0]))
         return int(self.whole) if plain and not self.sign else None
 
@@ -60,7 +60,7 @@ def parse(text: str, pack: Pack, is_money: bool = False) -> Figure:
 
 
 def said(figure: Figure, noun: str, pack: Pack, context: Context) -> str:
-    """In agreement with its noun, if it has one."""
+    """The number in words, agreeing with its noun if it has one."""
     if figure.neutral:
         return figure.neutral
     if figure.sign:

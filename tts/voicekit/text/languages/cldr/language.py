@@ -54,7 +54,7 @@ class CldrLanguage(Language):
         return stop["next"].isupper() and (opens or may_end or text.text[stop.end()] in "¿¡")
 
     def is_ordinal(self, text: Cursor, marker: Match, expected: bool) -> bool:
-        """As in "1. Mai"."""
+        """Whether a dot makes this number an ordinal, as in "1. Mai"."""
         if not (self.pack.dotted_ordinals and marker[1].isdigit() and marker[0][-1] == "."):
             return False
         word = text.match(_NEXT_WORD, marker.end())

@@ -64,15 +64,15 @@ class Pack:
         self.names = self.tables.names
 
     def spelled(self, number: int, ruleset: str = "numbering") -> str:
-        """By one of CLDR's rule sets."""
+        """A number in words, by one of CLDR's rule sets."""
         return self._engine.format_number(number, ruleset_names=[f"spellout-{ruleset}"]).text
 
     def digits(self, text: str) -> str:
-        """One by one."""
+        """Read digits one by one."""
         return " ".join(self.spelled(int(char)) for char in text if char.isdecimal())
 
     def whole(self, digits: str) -> str:
-        """As a quantity, unless it is too long or starts with a zero."""
+        """Read digits as a quantity, unless they are too many or start with a zero."""
         plain = len(digits) <= MAX_DIGITS and (int(digits[0]) or len(digits) == 1)
         return self.spelled(int(digits)) if plain else self.digits(digits)
 
@@ -100,7 +100,7 @@ class Pack:
     # The hooks.
 
     def own_rules(self) -> list[Rule]:
-        """Any that no other language needs."""
+        """The rules that no other language needs."""
         return []
 
     def is_feminine(self, noun: str) -> bool:
@@ -119,7 +119,7 @@ class Pack:
         raise NotImplementedError
 
     def fraction(self, whole: int | None, over: int, under: int, noun: str) -> str:
-        """With whatever joins it to its noun."""
+        """A fraction in words, with whatever joins it to its noun."""
         raise NotImplementedError
 
     def decimals(self, digits: str) -> str:
@@ -130,7 +130,7 @@ class Pack:
         return f"{self.digits(digits[: len(digits) - len(rest)])} {rest and self.whole(rest)}"
 
     def decimal_word(self, written: str) -> str:
-        """For the decimal sign, whichever was written."""
+        """The word for the decimal sign, whichever sign was written."""
         return self.names[","]
 
     def groups_by(self, sign: str, digits: str, is_money: bool) -> bool | None:
@@ -138,11 +138,11 @@ class Pack:
         return sign != self.decimal_sign
 
     def day(self, day: int, context: Context) -> str:
-        """Of a month."""
+        """A day of the month, in words."""
         return self.spelled(day, "ordinal-masculine" if day == 1 else "numbering")
 
     def year(self, year: int) -> str:
-        """With its century."""
+        """A year with its century, in words."""
         return self.spelled(year)
 
     def is_year(self, number: int, context: Context) -> bool:
@@ -150,7 +150,7 @@ class Pack:
         return False
 
     def date(self, day: str, month: str, year: str) -> str:
-        """From its parts in words. The day or the year may be empty."""
+        """Join a date's parts, which are in words. The day or the year may be empty."""
         return f"{day} {month} {year}"
 
     def time(self, hour: int, minute: int, half: str) -> str:
@@ -170,7 +170,7 @@ class Pack:
         return ""
 
     def phone_group(self, digits: str) -> str:
-        """One group of a phone number."""
+        """Read one group of a phone number."""
         return self.digits(digits)
 
     def list_number(self, number: int) -> str:

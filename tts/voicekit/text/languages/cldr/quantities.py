@@ -121,7 +121,7 @@ def _quantity(pack: Pack, match: Match, context: Context) -> RuleResult:
 
 
 def rules(pack: Pack) -> list[Rule]:
-    """One rule, since all of a quantity's parts agree with each other."""
+    """The rule for quantities. It is only one, since all of a quantity's parts must agree."""
     own_money = {written for written, name in pack.tables.units.items() if name in words.codes}
     units = any_of({*tables.units, *pack.tables.units} - own_money)
     money = any_of(currencies := {*tables.signs, *words.codes, *own_money})

@@ -65,7 +65,7 @@ def _day_first(match: Match, context: Context) -> str | None:
 
 
 def month_and_day(first: str, second: str, day_first: bool = False) -> tuple[int, int] | None:
-    """In the region's order, unless that cannot be."""
+    """Take two numbers as a month and a day, in the region's order if that can be."""
     month, day = map(int, (second, first) if day_first else (first, second))
     month, day = (day, month) if month > 12 else (month, day)
     return (month, day) if 1 <= month <= 12 and 1 <= day <= DAYS_IN[month - 1] else None

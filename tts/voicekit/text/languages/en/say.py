@@ -26,13 +26,13 @@ def digits(text: str) -> str:
 
 
 def cardinal(number: str | int) -> str:
-    """As a count: one thousand two hundred fifty."""
+    """Read a number as a count: one thousand two hundred fifty."""
     bare = str(number).translate(_SEPARATORS)
     return _words(int(bare), "cardinal") if len(bare) <= MAX_CARDINAL_DIGITS else digits(bare)
 
 
 def ordinal(number: str | int) -> str:
-    """As a rank: twenty first."""
+    """Read a number as a rank: twenty first."""
     bare = str(number).translate(_SEPARATORS)
     return _words(int(bare), "ordinal") if len(bare) <= MAX_CARDINAL_DIGITS else digits(bare)
 
@@ -51,7 +51,7 @@ def decimal(number: str) -> str:
 
 
 def pairs(number: str) -> str:
-    """As in years, rooms and house numbers: "1984", "204", "07"."""
+    """Read digits in pairs, as in years, rooms and house numbers: "1984", "204", "07"."""
     head, tail = number[:-2], number[-2:]
     if len(number) > 4 or (len(number) > 2 and not int(number[0])):
         return digits(number)
@@ -69,7 +69,7 @@ def in_pairs(number: str) -> str:
 
 
 def plural(words: str) -> str:
-    """Of a number word: "eighties", "thirds"."""
+    """The plural of a number word: "eighties", "thirds"."""
     if words.endswith("y"):
         return words[:-1] + "ies"
     return words + ("es" if words.endswith("x") else "s")

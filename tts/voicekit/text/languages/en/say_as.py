@@ -15,7 +15,7 @@ _NUMBER = regex.compile(rf"(?P<sign>[-−])?(?P<number>{say.NUMBER})")
 
 
 def character(char: str) -> str:
-    """Its name."""
+    """A character's name."""
     if char.isalpha():
         return char.upper()
     if char.isdigit():
@@ -24,7 +24,7 @@ def character(char: str) -> str:
 
 
 def nato(text: str) -> str:
-    """As "B as in Bravo", with a pause after each sign."""
+    """Spell in the form "B as in Bravo", with a pause after each sign."""
 
     def name(char: str) -> str:
         word = tables.nato.get(char.upper())

@@ -20,7 +20,7 @@ class EnglishStops(Language):
     linking_words, before_number = words.function, words.function | words.before_number
 
     def leads_on(self, context: Context) -> bool:
-        """As "Dr." does, unless it was a street."""
+        """Whether the sentence must go on, as it does after a "Dr." that is not a street."""
         if context.kind in (Kind.STREET, Kind.UNIT, Kind.WEEKDAY):
             return False
         last = context.last

@@ -1,0 +1,58 @@
+"""The cost of a call: the processor time that one second of speech takes, on one thread."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from unittest import mock
+
+from bench import chart, kokoro, systems
+from bench.listening import Replay
+from bench.replies import REPLIES
+from voicekit.audio.clip import Samples
+from voicekit.nn.cpu import forms
+from voicekit.text import spoken
+from voicekit.voices.kokoro.harmonics import SAMPLE_RATE as KOKORO_RATE
+from voicekit.voices.names import DEFAULT_VOICE
+
+TOKENS_PER_S = 30
+
+
+def _live(system: systems.System, reply: str) -> Iterator[Samples]:
+    """The audio is taken at once, but the voice works as a listener in real time needs it."""
+    return system(Replay.at(TOKENS_PER_S, reply))
+
+
+def _costs_s(voice: str, peer: systems.Say, rate: int) -> dict[str, float]:
+    racing: dict[str, Callable[[str], Iterator[Samples]]] = {"": lambda text: peer(spoken(text))}
+    for form in forms.available()[:-1] or forms.available():
+        with mock.patch.dict(os.environ, VOICEKIT_BACKEND=form.name):
+            racing[form.name] = partial(_live, systems.ours(threads=1, voice=voice))
+    work_s, samples = dict.fromkeys(racing, 0.0), dict.fromkeys(racing, 0)
+    for say in racing.values():
+        list(say(REPLIES[6]))
+    for reply in REPLIES:
+        for name, say in racing.items():
+            start_s = time.process_time()
+            samples[name] += sum(map(len, say(reply)))
+            work_s[name] += time.process_time() - start_s
+    return {name: work_s[name] * rate / samples[name] for name in racing}
+
+
+def main(voice: str) -> None:
+    """Print a row for each family and int8 back end. `voice` is Kokoro's name or path."""
+    families = {
+        "Piper": (DEFAULT_VOICE, systems.piper(1), systems.SAMPLE_RATE),
+        "Kokoro": (f"kokoro:{voice}", kokoro.engine(kokoro.PEER, voice, 1), KOKORO_RATE),
+    }
+    rows = {}
+    for family, arguments in families.items():
+        costs_s = _costs_s(*arguments)
+        peer_s = costs_s.pop("")
+        for backend, ours_s in costs_s.items():
+            rows[f"{family}, {backend}"] = [
+                f"{ours_s:.3f}",
+                f"{peer_s:.3f}",
+                f"{peer_s / ours_s:.1f}×",
+            ]
+    chart.table(["", "voicekit, s", "Piper or kokoro-onnx, s", "Ratio"], rows)
