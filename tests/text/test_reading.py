@@ -106,7 +106,7 @@ def test_an_entry_may_be_a_part_of_a_text_with_no_spaces():
 
 
 def test_an_entry_changes_nothing_but_its_own_word():
-    for case in CASES[::3]:
+    for case in CASES:
         written, said = case.values
         for word in regex.findall(r"(?<![^ ])[a-z]{4,}(?= [a-zA-Z\d])", written)[:2]:
             if word in said.split() and f"{word}-" not in said:

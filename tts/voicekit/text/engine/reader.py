@@ -156,14 +156,16 @@ class Reader:
             given: tuple[Sound, ...] = (Sound(0, len(reading), ipa),)
         else:
             given = self._language.given_sounds(reading, said.spelled)
+        pauses = reading and self._two_numbers(text, end)
+        pause = boundaries.clause(self._context, ",") if pauses else []
         words = self._word(text, end + len(ending), kind, reading, given)
         kind = Kind.CODE if said.is_code else Kind.OTHER
-        return [word._replace(kind=kind, given_by=by) for word in words]
+        return [*pause, *(word._replace(kind=kind, given_by=by) for word in words)]
 
     def _with_pauses(self, text: Cursor, match: Match, kind: Kind, reading: str) -> list[Element]:
         context, elements = self._context, []
         two_codes = kind is context.kind is Kind.CODE and behind(match).endswith(" ")
-        if reading.startswith(",") or two_codes or self._two_numbers(match):
+        if reading.startswith(",") or two_codes or self._two_numbers(text, match.end()):
             elements += boundaries.clause(context, ",")
         elif match[0] in self._language.clause_openers:
             elements += boundaries.clause(context, "")
@@ -196,10 +198,11 @@ class Reader:
         span = text.starts[start], text.ends[end - 1]
         return [SpokenWord(reading, span, spaced, opens, given, leading, self._prosody, kind)]
 
-    def _two_numbers(self, match: Match) -> bool:
+    def _two_numbers(self, text: Cursor, end: int) -> bool:
         """Without a pause, "2 100 mg" would be heard as two hundred."""
-        last, written, words = self._context.last, match[0], self._language.number_words
-        if not (last and self._language.reads_numbers) or behind(match)[-1:] not in " \xa0\n":
+        last, words = self._context.last, self._language.number_words
+        before, written = text.text[text.at - 1 : text.at], text.text[text.at : end]
+        if not (last and self._language.reads_numbers) or before not in " \xa0\n":
             return False
         ends, starts = last.removesuffix("%")[-1:].isdigit(), bool(_STARTS_NUMBER.match(written))
         return (ends and (starts or written in words)) or (starts and last.lower() in words)
