@@ -24,7 +24,10 @@ RATE = 24000
         ("af_bella(2)", {"af_bella": 1}),
         ("/c++/a,b (1)/af_me.bin(3)+af_sky", {"/c++/a,b (1)/af_me.bin": 0.75, "af_sky": 0.25}),
         (r"af_sky:1,C:\my\af_me.BIN:3", {"af_sky": 0.25, r"C:\my\af_me.BIN": 0.75}),
-        *((name, {}) for name in ("af_bella", "/c++/af_me.bin", "af_bella+", "a(1", "", "+")),
+        *(
+            (name, {})
+            for name in ("af_bella", "/c++/af_me.bin", "af_bella+", "a(1", "", "+", "a:b")
+        ),
     ],
 )
 def test_the_names(name, parts):

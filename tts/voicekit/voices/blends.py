@@ -15,6 +15,7 @@ _PART = re.compile(
     r"(?:\((?P<bracketed>[^()]*)\)|:(?P<weight>[^+,/\\]*))?\s*(?:[+,](?=.)|\Z)",
     re.IGNORECASE,
 )
+_WEIGHT = re.compile(r"\s*(\d+(\.\d*)?|\.\d+)%?\s*")
 
 
 def parse(name: str) -> list[tuple[str, float]]:
@@ -23,7 +24,8 @@ def parse(name: str) -> list[tuple[str, float]]:
     while at < len(name) <= MAX_CHARS and (found := _PART.match(name, at)):
         parts.append((found["name"], found["bracketed"] or found["weight"]))
         at = found.end()
-    if at < len(name) or (len(parts) < 2 and not any(weight for _, weight in parts)):
+    has_weight = any(_WEIGHT.fullmatch(weight or "") for _, weight in parts)
+    if at < len(name) or (len(parts) < 2 and not has_weight):
         return []
     if len(parts) > MAX_PARTS:
         raise InputError(f"a blend may have {MAX_PARTS} parts")
@@ -39,6 +41,6 @@ def name_of(parts: Iterable[tuple[str, float]]) -> str:
 
 
 def _weight(part: str, written: str) -> float:
-    if not re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)%?\s*", written):
+    if not _WEIGHT.fullmatch(written):
         raise InputError(f"the weight of {part[:80]} must be a number from 0, not {written[:20]!r}")
     return float(written.strip().removesuffix("%"))
