@@ -87,9 +87,8 @@ class CommandQueue:
     def __init__(self, card: Card) -> None:
         self._card = card
         self._stream = cupy.cuda.Stream(non_blocking=True)
-        self._done = cupy.cuda.Event(
-            block=True, disable_timing=True
-        )  # it sleeps, and does not spin
+        # A blocking event sleeps, where waiting on the stream would spin on a core.
+        self._done = cupy.cuda.Event(block=True, disable_timing=True)
 
     def host_bytes(self, size: int) -> Tensor:
         """Memory that the card can copy from and to by itself."""
@@ -114,7 +113,7 @@ class CommandQueue:
             self._graph = self._stream.end_capture()
 
     def replay(self) -> None:
-        """What was recorded."""
+        """Launch what was recorded."""
         self._graph.launch(self._stream)
 
     def wait(self) -> None:
@@ -127,5 +126,5 @@ _cards: LoadedOnce[Card] = LoadedOnce()
 
 
 def opened(index: int) -> Card:
-    """The one that all voices in this process share."""
+    """The card with this number, which all voices in this process share."""
     return _cards.get(index, lambda: Card(index))
