@@ -22,29 +22,20 @@ class Metrics:
             self.registry = CollectorRegistry()
             multiprocess.MultiProcessCollector(self.registry)  # type: ignore[no-untyped-call]
         gauge = partial(Gauge, registry=registry, multiprocess_mode="livesum")
-        self.first_sound_s = Histogram(
+        histogram = partial(Histogram, registry=registry)
+        self.first_sound_s = histogram(
             "voicekit_first_sound_seconds",
             "From a turn's first text to its first audio",
             buckets=_FIRST_SOUND_S,
-            registry=registry,
         )
-        self.rtf = Histogram(
-            "voicekit_rtf",
-            "A turn's synthesis time over its audio",
-            buckets=_RTF,
-            registry=registry,
+        self.rtf = histogram("voicekit_rtf", "A turn's synthesis time over its audio", buckets=_RTF)
+        self._batch_size = histogram(
+            "voicekit_batch_size", "Windows in a batch on the GPU", buckets=_BATCH_SIZES
         )
-        self._batch_size = Histogram(
-            "voicekit_batch_size",
-            "Windows in a batch on the GPU",
-            buckets=_BATCH_SIZES,
-            registry=registry,
-        )
-        self._card_wait_s = Histogram(
+        self._card_wait_s = histogram(
             "voicekit_gpu_wait_seconds",
             "A window's wait until its batch goes to the GPU",
             buckets=_CARD_WAIT_S,
-            registry=registry,
         )
         self.streams = gauge("voicekit_open_streams", "Turns that are open")
         self.calls = gauge("voicekit_open_calls", "Places that are taken")
