@@ -176,6 +176,7 @@ def simulate(
     encoder=1,
     voice=None,
     speed=1.0,
+    language="en",
 ):
     """`known`: the scheduler starts with a fair idea of the machine. `foreseen`: an exact one.
 
@@ -191,7 +192,8 @@ def simulate(
         cost.first_window_loss_s = voice.cost.first_window_loss_s
     if foreseen:
         run.machine = replace(cost)
-    word_queue, timed = voice.word_queue(None) if voice else WordQueue("en", None), list(timed)
+    word_queue = voice.word_queue(None) if voice else WordQueue(language, None)
+    timed = list(timed)
     scheduler, slots = Scheduler(policy, word_queue, cost.delay_s, speed), CoreSlots(1)
     slots.wait_s = queue_s * known
 

@@ -132,8 +132,8 @@ def test_it_waits_longer_where_more_may_follow(before, after, said):
     assert simulate([(0, "Done."), (0.5, " Bye.")]).ready_s("Done.") < 0.5
 
 
-def test_a_title_is_said_in_the_end_though_the_source_stalls():
-    assert simulate([(0, "Dr."), (3, " Lee.")]).first_s < 1
+def test_a_title_waits_for_what_follows_it_however_long_the_source_stalls():
+    assert simulate([(0, "Dr."), (3, " Lee.")]).utterances == ["Doctor Lee."]
 
 
 @pytest.mark.parametrize("policy", ["live", "clause", "sentence"])

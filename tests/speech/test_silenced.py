@@ -8,6 +8,7 @@ from toy import heard, pitches, says
 from voicekit import speak
 from voicekit.speech.options import Options
 from voicekit.speech.speech import RawSpeech
+from voicekit.speech.transcript import MAX_EVENTS, Transcript
 
 
 def silenced(speech):
@@ -57,3 +58,25 @@ def test_the_real_voice_goes_on_to_the_reply(voice):
     speech.end()
     until(lambda: silenced(speech))
     assert hear(np.concatenate([audio.array for audio in windows]), 22050) == "please follow me"
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"),
+    [
+        ("*sighs* It fell.[2] Take ~~two~~ one.", ["*sighs*", "[2]", "~~two~~"]),
+        ("See [the **map**](https://a.org) <b>now</b>.", ["(https://a.org)", "<b>", "</b>"]),
+        ("Type:\n```sh\nreset now\nand go.", ["```sh"]),
+        ("Take two\x1b[3D\x1b[Kone.", ["two"]),
+    ],
+)
+def test_all_that_is_silent_and_has_a_letter_or_a_digit_gives_an_event(toy, text, left_out):
+    speech = speak(iter(text), voice=toy)
+    speech.audio()
+    assert silenced(speech) == left_out
+
+
+def test_the_last_events_are_kept():
+    transcript = Transcript(0)
+    for at in range(MAX_EVENTS + 5):
+        transcript.log("audio", at)
+    assert [event.t_ms / 1000 for event in transcript.events] == [*range(5, MAX_EVENTS + 5)]

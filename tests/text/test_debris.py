@@ -5,7 +5,7 @@ import pytest
 from voicekit.text import sentences, spoken
 from voicekit.text.engine.elements import as_text
 from voicekit.text.frontend import FrontEnd
-from voicekit.text.markup.skipping import MAX_CLOSED_CHARS
+from voicekit.text.markup.markup import MAX_BLOCK_CHARS
 
 # A flush at any place in one of these changes nothing.
 MARKED = [
@@ -53,7 +53,7 @@ def test_it_is_silent_and_reported(debris):
         front = FrontEnd()
         elements = [element for token in tokens for element in front.feed(token)] + front.end()
         assert as_text(elements) == "One moment. It is cold."
-        assert [text[start:end] for start, end in front.take_silenced()] == [debris]
+        assert [text[start:end] for start, end, _ in front.take_silenced()] == [debris]
     assert spoken(debris) == ""
     assert list(sentences(text)) == ["One moment.", "It is cold."]
 
@@ -66,19 +66,49 @@ def test_a_flush_does_not_let_it_out(debris):
 
 
 @pytest.mark.parametrize(
-    "opener",
+    "cut_off",
     [
-        "<think>Hm",
-        "<tool_call>{",
-        "[TOOL_CALLS]fin",
-        '{"name": "f", "arguments": {"a',
+        "<think>Hm, and so on",
+        "[THINK]Hm, and so on",
+        "<|channel|>analysis<|message|>Hm, and so on",
+        '<tool_call>{"name": "f", "argu',
+        '{"name": "f", "arguments": {"a": 1',
         'get_it(id="1',
     ],
 )
-def test_thinking_and_calls_that_are_never_closed_stay_silent(opener):
+def test_tagged_thinking_and_code_that_are_cut_off_stay_silent(cut_off):
     front = FrontEnd()
-    assert as_text(front.feed(f"Wait. {opener} and so on") + front.end()) == "Wait."
+    assert as_text(front.feed(f"Wait. {cut_off}") + front.end()) == "Wait."
     assert len(front.take_silenced()) == 1
+
+
+@pytest.mark.parametrize(
+    "opener",
+    [
+        "<tool_call>{",
+        '<tool_call>{"a": 1}',
+        "[TOOL_CALLS]fin",
+        "<function=f>",
+        "<|python_tag|>",
+        "<|channel|>commentary to=f <|message|>",
+        '{"name": "f", "arguments": {"a',
+        'get_it(id="1',
+        "get_it(id=1",
+        "Thinking...\n",
+        "analysisThe",
+        "```py\n",
+        "<!--",
+        "<del>",
+        "~~" + "long " * 60,
+        '<a href="' + "x" * 300,
+        "[a](http://" + "x" * 300,
+    ],
+    ids=lambda opener: opener[:30],
+)
+def test_an_opener_that_is_never_closed_hides_no_prose(opener):
+    text = f"{opener} Your order ships today."
+    assert spoken(text) == spoken(iter(text))
+    assert spoken(text).endswith("Your order ships today.")
 
 
 @pytest.mark.parametrize(
@@ -121,10 +151,22 @@ def test_thinking_with_no_opening_tag(thinking):
 def test_a_comment_is_reported_too():
     front = FrontEnd()
     assert as_text(front.feed("So<!-- a -->on") + front.end()) == "So on"
-    assert front.take_silenced() == [(2, 12)]
+    assert front.take_silenced() == [(2, 12, True)]
 
 
 def test_a_comment_is_waited_for_only_so_long():
     front = FrontEnd()
     assert as_text(front.feed("Type <!-- and so on. ") + front.flush()) == "Type"
-    assert "and so on" in as_text(front.feed("More. " * (MAX_CLOSED_CHARS // 6)))
+    assert "and so on" in as_text(front.feed("More. " * (MAX_BLOCK_CHARS // 6)))
+
+
+def test_a_long_block_of_code_is_silent():
+    assert spoken("Here:\n```\n" + "x = 1\n" * 10_000 + "```\nDone.") == "Here: Done."
+
+
+def test_a_peek_does_not_read_a_long_block_that_is_still_open():
+    """It would do so at every token."""
+    front = FrontEnd()
+    elements = front.feed("Here:\n```\n" + "x = 1\n" * 100)
+    assert as_text(elements + front.peek()) == "Here:"
+    assert "x equals one" in as_text(elements + front.flush())

@@ -99,3 +99,56 @@ def test_every_digit_makes_a_difference():
             for at in (at for at in read if text[at] in "0123456789"):
                 other = rng.choice("123456789".replace(text[at], ""))
                 assert spoken(text[:at] + other + text[at + 1 :]) != said, (text, at)
+
+
+# Some of these look like stage directions, citations or tool calls, once they have marks around.
+ITEMS = str.split(
+    "peanuts,eggs,coughs,smiles,coughing,laughs,music,PayPal,iPhone,kettle,12,3,7,5%,$20,"
+    "contains nuts,sighs deeply,excludes tax,2% fee,-5 mg,> 3 days,# of guests",
+    ",",
+)
+SENTENCES = [
+    "Avoid {}, {} and {}.",
+    "Options: {} Sales, {} Support, {} Billing.",
+    "Go to bay {}. It has {} or {} today.",
+    "Is it {}? Or is it {} with {}?",
+    "Watch for:\n- {}\n- {}\n- {}",
+    "Check these.\n\n1. {}\n2. {}\n3. {}",
+    "Check these.\n* {}\n* {}\n* {}",
+    "Check these.\n{}\n{}\n{}",
+    "| What | When |\n|---|---|\n| {} | {} |\n| now | {} |",
+    "> We saw {}\n> and {}, {}.",
+    "## Notes on {}\nFedEx({}) has {}.",
+]
+MARKS = ["{}", "*{}*", "**{}**", "***{}***", "_{}_", "[{}]", "({})", '"{}"', "“{}”", "`{}`"]
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_ordinary_sentences_keep_every_word_number_and_sign_whatever_marks_they_have(seed):
+    rng = random.Random(seed)
+    for _ in range(500):
+        text, needed, usual = "", [], rng.choice(MARKS)
+        for part in regex.split(r"(\{\})", "\n\n".join(rng.choices(SENTENCES, k=2))):
+            written, marks = part, "{}"
+            if part == "{}":
+                written, marks = rng.choice(ITEMS), rng.choice([usual, usual, rng.choice(MARKS)])
+            start, signs = len(text) + marks.index("{"), "$%>#-" if part == "{}" else ""
+            needed += [at for at, c in enumerate(written, start) if c.isalnum() or c in signs]
+            text += marks.format(written)
+        read = read_offsets(text)
+        assert [text[at] for at in needed if at not in read] == [], text
+
+
+REPLIES = Path(__file__).with_name("replies.txt").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize("line", REPLIES, ids=lambda line: line[:30])
+def test_a_chat_models_reply_loses_no_word(line):
+    """Model-written and model-labelled. ⟦…⟧ must be silent, and what follows => must be said."""
+    marked, _, phrases = line.replace("⏎", "\n").partition(" => ")
+    text, loud = regex.sub("[⟦⟧]", "", marked), []
+    for part in regex.split("(⟦[^⟧]*⟧)", marked):
+        loud += [False] * (len(part) - 2) if part.startswith("⟦") else [True] * len(part)
+    read, said = read_offsets(text), spoken(text)
+    assert [c for at, c in enumerate(text) if c.isalnum() and loud[at] != (at in read)] == [], said
+    assert [phrase for phrase in phrases.split(" | ") if phrase not in said] == [], said

@@ -150,3 +150,11 @@ def test_text_of_an_unknown_language_gets_no_english(text):
 def test_bad_input(arguments):
     with pytest.raises(VoicekitError):
         spoken(**{"text_or_tokens": "Hi", **arguments})
+
+
+@pytest.mark.parametrize(
+    ("language", "minus"), [("en", "minus"), ("es", "menos"), ("de", "minus"), ("da", "−")]
+)
+@pytest.mark.parametrize("written", ['"-5"', "„-5“", "«-5»", "[-5]", "$-5"])
+def test_no_mark_around_a_number_takes_its_minus(written, language, minus):
+    assert minus in spoken(f"So {written}.", language=language)

@@ -30,8 +30,8 @@ class Push(NamedTuple):
     ends: bool  # whether they are the whole utterance
 
 
-class Flush:
-    """Settle the open text."""
+class Stall:
+    """The source has paused: say what no later text could change."""
 
 
 class Scheduler:
@@ -60,7 +60,7 @@ class Scheduler:
         """The time that the current utterance has. It has `ended` if the voice has all of it."""
         chars, rate = clauses.chars(self._word_queue.items), self.token_rate
         reserve_s = SAFETY * self._pass_s(chars, 2 * MIN_STEP_S) + stream.WAKE_S + FADE_LEAD_S
-        start_s = self._start_s(chars) if ended or not self._word_queue.flushed else 0
+        start_s = self._start_s(chars) if ended or not self._word_queue.source_paused else 0
         return Budget(lead_s, reserve_s, start_s, self.slack_s, self.queue_s, rate.next_word_s)
 
     def push(self, now_s: float, budget: Budget, said: int, pushed: int) -> Push | None:
@@ -78,28 +78,25 @@ class Scheduler:
         self._pending_since_s = None
         return Push(Words(final_readings(items[:count]), count), ends=True)
 
-    def idle(self, now_s: float, budget: Budget) -> Wait | Flush:
-        """The voice needs more words. If audio runs out and the source has paused, say the rest."""
+    def idle(self, now_s: float, budget: Budget) -> Wait | Stall:
+        """The voice needs more words. If the audio runs out and none come, the source stalls."""
         word_queue, rate, wait_s = self._word_queue, self.token_rate, math.inf
         if budget.lead_s > budget.reserve_s:
             return Wait(budget.lead_s - budget.reserve_s)
         if self._pending_since_s is not None:
             wait_s = self._pending_since_s + CLAUSE_WAIT_S - now_s
-        likely = [] if word_queue.flushed or self.policy == "whole" else word_queue.likely()
+        if word_queue.source_paused or self.policy == "whole":
+            return Wait(wait_s)
+        likely = word_queue.likely()
         ends = any(item.ends_utterance for item in likely)
-        # However long the source stalls, "$18." may yet be $18.40.
-        if (
-            not likely
-            or (self.policy == "sentence" and not ends)
-            or word_queue.ends_in_open_number()
-        ):
+        if not likely or (self.policy == "sentence" and not ends):
             return Wait(wait_s)
         if ends and _surely_ends(likely[-1]):
             patience_s = min(max(SURE_PATIENCE_S, rate.next_word_s), UNSURE_PATIENCE_S / 2)
         else:
             patience_s = max(UNSURE_PATIENCE_S, 3 * rate.next_word_s)
         left_s = rate.last_s + patience_s - now_s
-        return Flush() if left_s <= 0 else Wait(min(wait_s, left_s))
+        return Stall() if left_s <= 0 else Wait(min(wait_s, left_s))
 
     def _pass_s(self, chars: int, audio_s: float = MIN_STEP_S) -> float:
         """From giving the voice text, to having sound. It may wait for a core twice."""
@@ -141,7 +138,7 @@ class Scheduler:
         end = next((n for n, item in enumerate(known, 1) if item.ends_utterance), 0)
         likely = known[: end or said + MAX_AHEAD_WORDS]
         # A word needs a real word, or punctuation, after it: its sound depends on what follows.
-        complete = word_queue.flushed and (bool(end) or len(likely) == len(known))
+        complete = word_queue.source_paused and (bool(end) or len(likely) == len(known))
         safe = min(word_queue.certain(likely), len(likely) - (not (complete or _marked(likely))))
         words = Words(tuple(item.reading for item in likely), safe, goes_on=not end)
         return Push(words, ends=False) if safe > 0 or said else None

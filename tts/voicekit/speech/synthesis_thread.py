@@ -65,7 +65,7 @@ class SynthesisThread:
 
     @property
     def idle(self) -> bool:
-        """Whether all that was written has been made, up to a flush or the end."""
+        """Whether all that was written has been made, up to a flush, a stall or the end."""
         return self._made_all and not self._text
 
     def _run(self) -> None:
@@ -95,7 +95,8 @@ class SynthesisThread:
         if state.interrupted:
             return False
         action = self._next()
-        self._made_all = words.flushed and not words.items and isinstance(action, Wait | Done)
+        all_taken = words.source_paused and not words.items
+        self._made_all = all_taken and isinstance(action, Wait | Done)
         if self._made_all:
             self.on_idle()
         if self._made_all and self._at_mark:
@@ -120,7 +121,7 @@ class SynthesisThread:
                 case (Control.END, _):
                     self._word_queue.end()
                 case (control, _):
-                    self._synthesizer.flush(cut=True)
+                    self._synthesizer.flush()
                     self._at_mark = control is Control.MARK
         if tone_tags and not self._text and not any(item.keys for item in items):
             self._state.tone_tags_made = tone_tags

@@ -11,7 +11,7 @@ from voicekit.audio import tones
 from voicekit.audio.clip import Audio, Samples, ToneWord, Word, joined, split
 from voicekit.speech import shaping
 from voicekit.speech.audio_queue import Gap
-from voicekit.speech.scheduler import Flush, Push, Scheduler
+from voicekit.speech.scheduler import Push, Scheduler, Stall
 from voicekit.speech.transcript import Transcript
 from voicekit.text.word_queue import WordQueue
 from voicekit.voices.stream import FADE_LEAD_S, VoiceStream, Wait, Window, Work
@@ -44,7 +44,7 @@ class Done:
     """All has been said."""
 
 
-Action = Window | Work | Wait | Silence | Keys | Flush | Starved | Done
+Action = Window | Work | Wait | Silence | Keys | Stall | Starved | Done
 
 
 class Sink(Protocol):
@@ -90,13 +90,13 @@ class Synthesizer:
 
     def feed(self, text: str, at_s: float) -> None:
         """A token came at this time."""
-        self._scheduler.token_rate.token(at_s, len(text), self._word_queue.flushed)
+        self._scheduler.token_rate.token(at_s, len(text), self._word_queue.source_paused)
         self._word_queue.feed(text)
         self._leave_out()
 
-    def flush(self, cut: bool) -> None:
-        """Settle the open text. With `cut`, it is said now, as an utterance that ends here."""
-        self._word_queue.flush(cut)
+    def flush(self) -> None:
+        """Say all of the open text now, as an utterance that ends here."""
+        self._word_queue.flush()
         self._transcript.log("flushed", self._clock())
 
     def next(self) -> Action:
@@ -130,8 +130,9 @@ class Synthesizer:
             self._silence(action.seconds)
         elif isinstance(action, Keys):
             self._dial(action.keys)
-        elif isinstance(action, Flush):
-            self.flush(cut=False)
+        elif isinstance(action, Stall):
+            self._word_queue.stall()
+            self._transcript.log("flushed", self._clock())
         elif isinstance(action, Starved):
             self.fade_out(Gap.STARVED)
             self._expected = action.our_fault
@@ -152,8 +153,8 @@ class Synthesizer:
         """Act on what the text has shown to be not for the ear."""
         if self._word_queue.thinking is not None:
             self._drop_thinking()
-        for block in self._word_queue.take_silenced():
-            self._transcript.log("silenced", self._clock(), block)
+        for text in self._word_queue.take_silenced():
+            self._transcript.log("silenced", self._clock(), text)
 
     def _drop_thinking(self) -> None:
         """All so far was a model's thinking. What the consumer has not collected is not said."""
@@ -170,7 +171,7 @@ class Synthesizer:
         self._utterance, self._timed_pause = None, False
         self._word_queue.drop_thinking()
 
-    def _pull(self) -> tuple[Window | Work | Wait | Flush, float]:
+    def _pull(self) -> tuple[Window | Work | Wait | Stall, float]:
         """Give the voice the words that are due. Gives its answer, and the lead that it had."""
         scheduler, utterance, now_s = self._scheduler, self._utterance, self._clock()
         budget = scheduler.budget(self._sink.lead_s(), bool(utterance and utterance.ended))
@@ -183,7 +184,7 @@ class Synthesizer:
         if not isinstance(pulled, Wait) or (utterance and utterance.ended):
             return pulled, budget.lead_s
         idle = scheduler.idle(now_s, budget)
-        return idle if isinstance(idle, Flush) else min(idle, pulled), budget.lead_s
+        return idle if isinstance(idle, Stall) else min(idle, pulled), budget.lead_s
 
     def _push(self, push: Push) -> _Utterance:
         if not self._utterance:

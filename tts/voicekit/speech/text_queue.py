@@ -7,8 +7,7 @@ from enum import Enum
 
 from voicekit.errors import InputError, VoicekitError
 from voicekit.speech.state import SpeechState, Stage
-from voicekit.text.markup import dtmf
-from voicekit.text.markup.debris import END_OF_THINKING
+from voicekit.text.markup import dtmf, thinking
 
 TAG_CHARS = 16  # more than the tag that ends thinking has
 SLICE_CHARS = 256
@@ -73,9 +72,9 @@ class TextQueue:
                 self._state.transcript.log("first_token", now_s, text[:SLICE_CHARS])
             self._chars += len(text)
             recent, self._tail = self._tail + text, (self._tail + text)[-TAG_CHARS:]
-            closer = END_OF_THINKING.whole.search(recent)
+            closer = thinking.CLOSER.whole.search(recent)
             if closer and (after := len(recent) - closer.end()) < len(text):
-                self._thinking_chars = self._chars - after
+                self._thinking_chars = self._chars - after + TAG_CHARS  # what follows may decide
             slices = range(0, len(text), SLICE_CHARS)
             self._queue.extend((text[at : at + SLICE_CHARS], now_s) for at in slices)
             ends = (found.end() for found in dtmf.CLOSER.whole.finditer(recent))

@@ -14,7 +14,7 @@ class TokenRate:
         self._count = 0
 
     def token(self, at_s: float, chars: int, after_pause: bool) -> None:
-        """Learn from a token. A pause that we flushed for, such as a tool call, is no rate."""
+        """Learn from a token. A pause of the source, such as a tool call, is no rate."""
         if self._count and not after_pause:
             interval_s = max(0, at_s - self.last_s)
             self.interval_s += (interval_s - self.interval_s) / min(self._count, 8)

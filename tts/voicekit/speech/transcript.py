@@ -3,14 +3,14 @@
 import io
 from array import array
 from bisect import bisect_right
+from collections import deque
 from dataclasses import dataclass
 
 from voicekit.audio.clip import ToneWord, Word, ends_with
 from voicekit.text.markup.excerpt import closed
 
-MAX_EVENTS = 10_000  # after this many, only the last few kinds are still recorded
+MAX_EVENTS = 10_000  # the last are kept
 _QUESTION_MARKS = "?？؟"
-_FINAL_EVENTS = ("source_done", "interrupted", "done")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Transcript:
         self.questions_s = array("d")
         self.words_end_s = self.tones_end_s = 0.0
         self._origin_s = origin_s
-        self._events: list[Event] = []
+        self._events: deque[Event] = deque(maxlen=MAX_EVENTS)
         # The text, where each word ends in it, and when half of each has been played.
         self._said = io.StringIO(newline=""), array("q"), array("d")
 
@@ -47,8 +47,7 @@ class Transcript:
 
     def log(self, name: str, at_s: float, text: str = "") -> None:
         """Record an event."""
-        if len(self._events) < MAX_EVENTS or name in _FINAL_EVENTS:
-            self._events.append(Event(name, 1000 * (at_s - self._origin_s), text))
+        self._events.append(Event(name, 1000 * (at_s - self._origin_s), text))
 
     def add(self, passage: str, word: Word) -> None:
         """Record a word, and the text from the end of the one before to the end of this one."""

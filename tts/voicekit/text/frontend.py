@@ -12,7 +12,7 @@ from voicekit.text.engine.elements import Element
 from voicekit.text.engine.reader import Reader
 from voicekit.text.languages import load
 from voicekit.text.lexicon import Entries, compiled
-from voicekit.text.markup.stripper import Stripper
+from voicekit.text.markup.stripper import Silenced, Stripper
 from voicekit.text.terminal import Terminal
 
 BLOCK = 4096  # a long text is worked through in blocks, so that the cost stays linear
@@ -27,7 +27,7 @@ class FrontEnd:
         entries, loaded = compiled({} if lexicon is None else lexicon), load(language)
         self._terminal, self._stripper = Terminal(), Stripper(loaded, entries)
         self._reader = Reader(loaded, entries)
-        self.rules = loaded.rules
+        self.language = loaded
         self._texts = [Cursor() for _ in range(4)]  # the input of each stage, in order
         self._length = 0
 
@@ -54,17 +54,23 @@ class FrontEnd:
         self._stripper.ended = True
         return self.flush() + self._reader.close(self._length)
 
-    def take_silenced(self) -> list[tuple[int, int]]:
-        """The span of each block that has been left out since the last call."""
+    def take_silenced(self) -> list[Silenced]:
+        """What has been left out since the last call."""
         found, self._stripper.silenced = self._stripper.silenced, []
         return found
 
-    def peek(self) -> list[Element]:
-        """What a flush would give: the likely reading of what is still open. Changes nothing."""
+    def peek(self, more: str = "") -> list[Element]:
+        """What a flush would give, after `more`: the likely reading of what is still open."""
+        twin = self.copy()
+        twin._stripper.peeking = True
+        return twin.feed(more) + twin.flush()
+
+    def copy(self) -> "FrontEnd":
+        """A front end that goes on from here by itself."""
         twin = copy.copy(self)
         twin._terminal, twin._stripper = copy.copy(self._terminal), self._stripper.copy()
         twin._reader, twin._texts = self._reader.copy(), [text.copy() for text in self._texts]
-        return twin.flush()
+        return twin
 
     def _run(self, settling: bool) -> list[Element]:
         raw, normal, *rest = self._texts
@@ -73,8 +79,8 @@ class FrontEnd:
         elements: list[Element] = []
         while (erased_from := self._terminal.run(normal, rest[0])) is not None:
             elements += self._read(settling=False)
-            for text in rest:
-                text.erase(erased_from)
+            if erased := [span for text in rest for span in text.erase(erased_from)]:
+                self._stripper.silenced.append(Silenced(min(erased)[0], max(erased)[1]))
         elements += self._read(settling)
         for text in self._texts:
             text.forget()

@@ -7,6 +7,7 @@ import regex
 from voicekit.text.engine.cursor import Pattern
 from voicekit.text.engine.elements import SpokenWord
 from voicekit.text.markup.ssml import PAUSE_IN_BRACKETS
+from voicekit.text.markup.stripper import Silenced
 
 _HIDDEN = "\0"  # stands for each character of a block that was left out
 _OPENING = regex.compile(r"(?r)[\"'“‘«(¿¡]*")
@@ -40,10 +41,15 @@ class Quoter:
     def __init__(self) -> None:
         self.text, self._origin = "", 0  # and where that text starts
 
-    def hide(self, span: tuple[int, int]) -> str:
-        """Give a block that was left out, and never quote it."""
-        text, (start, end) = self.text, (max(0, at - self._origin) for at in span)
-        self.text = text[:start] + _HIDDEN * (end - start) + text[end:]
+    def written(self, start: int, end: int) -> str:
+        """A span that has not been quoted yet."""
+        return self.text[max(0, start - self._origin) : max(0, end - self._origin)]
+
+    def silenced(self, span: Silenced) -> str:
+        """Give what was left out. A block is never quoted."""
+        text, (start, end) = self.text, (max(0, at - self._origin) for at in span[:2])
+        if span.is_block:
+            self.text = text[:start] + _HIDDEN * (end - start) + text[end:]
         return _shown(text[start:end])
 
     def quote(self, word: SpokenWord, following: SpokenWord | None) -> Quote:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import regex
-
+from voicekit.text import long_items, stall
 from voicekit.text.engine.context import Kind
 from voicekit.text.engine.directives import Pause, Retraction
 from voicekit.text.engine.elements import Boundary, Element, SpokenWord, Tones
@@ -16,13 +15,7 @@ from voicekit.types import Reading
 
 MAX_UTTERANCE_CHARS = 320  # as spoken, about 55 words; the encoder's cost is quadratic
 DICTATION_RATE = 0.75  # of a code, against the words around it; chosen by bench/codes.py
-
-# The end of a text that more of a number may follow: "$18.", "1,", "5 m", "2 mil", "-".
-_OPEN_NUMBER = regex.compile(
-    r"(?r)(?:\d(?P<mark>(?<!\.\d+)\.|[,:/-])?|\d *(?:\p{L}{0,3}|(?i:[mbt]r?ill?i?o?|thou\w{0,3}))"
-    r"|\p{Sc} ?|(?<!\S)[-−.])\Z"
-)
-_NOT_AMOUNTS = (Kind.CODE, Kind.PHONE, Kind.DATE, Kind.TIME, Kind.LABEL)
+GROUPS_CHARS = 50  # a long item ends an utterance with the group that reaches this many
 
 
 @dataclass
@@ -72,48 +65,47 @@ class WordQueue:
         self.previous: QueuedWord | None = None  # the last item of the utterance before
         self.thinking: int | None = None  # how many of the items have turned out to be thinking
         self.ended = False
-        self.flushed = True  # whether nothing has been fed since the last flush
+        self.source_paused = True  # whether nothing has been fed since a flush or a stall
+        self._flushed = True
+        self._ahead = stall.SaidAhead()
         self._front = FrontEnd(language, lexicon)
-        self.rules = self._front.rules
+        self.rules = self._front.language.rules
         self._open: list[Element] | None = []
         self._quoter = Quoter()
 
     def feed(self, text: str) -> None:
         """Add text."""
         self._quoter.text += text
-        self.flushed, self._open = False, None
+        self.source_paused, self._flushed, self._open = False, False, None
         self._settle(self._front.feed(text))
 
-    def flush(self, cut: bool = False) -> None:
-        """Settle what is open. With `cut`, the utterance ends here too."""
-        self.flushed, self._open = True, []
+    def stall(self) -> None:
+        """Settle the text up to its last stop, as far as no later text could change its words."""
+        ahead, elements = stall.up_to_last_stop(self._front, self._quoter.text)
+        if len(ahead.words) >= len(self._ahead.words):
+            self._settle(elements)
+            self._ahead = ahead
+        self.source_paused, self._open = True, None
+
+    def flush(self) -> None:
+        """Settle all that is open, and end the utterance there."""
+        self.source_paused, self._flushed, self._open = True, True, []
         self._settle(self._front.flush())
-        if cut and self.items:
+        if self.items:
             self.items[-1].cut = True
 
     def end(self) -> None:
         """Note that no more text will come."""
-        self.flushed, self.ended, self._open = True, True, []
+        self.source_paused, self._flushed, self.ended, self._open = True, True, True, []
         self._settle(self._front.end())
 
     def likely(self) -> list[QueuedWord]:
         """The items as they would be after a flush."""
         if self._open is None:
-            self._open = self._front.peek()
+            _, self._open = self._ahead.without(self._front.peek())
         items = [*self.items[:-1], *map(replace, self.items[-1:])]
         self._apply(self._open, items, None)
         return items
-
-    def ends_in_open_number(self) -> bool:
-        """Whether a flush might settle an amount that the next token would change."""
-        found, likely = _OPEN_NUMBER.search(self._quoter.text[-40:]), self.likely()
-        is_whole = (
-            found
-            and found["mark"] in (".", ",")
-            and likely
-            and likely[-1].word.kind in _NOT_AMOUNTS
-        )
-        return bool(found) and not is_whole
 
     def drop_thinking(self) -> None:
         """Forget the items that `thinking` counts."""
@@ -121,13 +113,15 @@ class WordQueue:
         self.thinking, self.previous, self.pause_s = None, None, 0.0
 
     def take_silenced(self) -> list[str]:
-        """Each block that has been left out since the last call. None of it is quoted later."""
-        return [self._quoter.hide(span) for span in self._front.take_silenced()]
+        """The texts that have been left out since the last call."""
+        return [self._quoter.silenced(span) for span in self._front.take_silenced()]
 
     def certain(self, likely: Sequence[QueuedWord]) -> int:
         """How many items can no longer change. A homograph does not rely on half a word."""
         count = len(self.items)
-        if count and len(likely) > count and (last := likely[count - 1]).word.before is not None:
+        if self._flushed or not 0 < count <= len(likely):
+            return count
+        if (last := likely[count - 1]).word.before is not None:
             return count - (not last.mark and not homographs.is_whole_word(last.following))
         return count
 
@@ -159,11 +153,12 @@ class WordQueue:
         return self._quoter.quote(word, following[0] if following else None)
 
     def _settle(self, elements: list[Element]) -> None:
+        self._ahead, elements = self._ahead.without(elements)
+        if retractions := [at for at, each in enumerate(elements) if isinstance(each, Retraction)]:
+            thinking, elements = elements[: retractions[-1]], elements[retractions[-1] :]
+            self._apply(thinking, self.items, self.previous)
+            self.thinking = len(self.items)
         self.pause_s += self._apply(elements, self.items, self.previous)
-        for at, element in enumerate(elements):
-            if isinstance(element, Retraction):
-                reply = sum(isinstance(later, SpokenWord | Tones) for later in elements[at:])
-                self.thinking = len(self.items) - reply
 
     def _apply(
         self, elements: list[Element], items: list[QueuedWord], previous: QueuedWord | None
@@ -176,8 +171,7 @@ class WordQueue:
                 if last:
                     last.following = element.spoken.partition(" ")[0]
                     last.cut |= self._one_rate and last.word.prosody.rate != element.prosody.rate
-                dictated = element.kind is Kind.CODE and not self._one_rate
-                items.append(QueuedWord(element, pace=DICTATION_RATE if dictated else 1.0))
+                items += self._queued(element)
             elif isinstance(element, Tones):
                 if last:
                     last.cut = True
@@ -189,6 +183,22 @@ class WordQueue:
             elif last and isinstance(element, Boundary):
                 last.boundary, last.mark = element.kind, element.mark or last.mark
         return pause_s
+
+    def _queued(self, word: SpokenWord) -> list[QueuedWord]:
+        """One item, or one for each group of a long number, code or address."""
+        pace = DICTATION_RATE if word.kind is Kind.CODE and not self._one_rate else 1.0
+        written, name_of = self._quoter.written(*word.span), self._front.language.character
+        *groups, last = long_items.in_groups(word, written, name_of)
+        items, chars = [], 0
+        for group in groups:
+            item = QueuedWord(group._replace(spoken=group.spoken.rstrip(",")), pace=pace)
+            if group.spoken.endswith(","):
+                item.mark, item.boundary = ",", "clause"
+            chars += len(group.spoken)
+            if chars >= GROUPS_CHARS:
+                item.cut, chars = True, 0
+            items.append(item)
+        return [*items, QueuedWord(last, pace=pace)]
 
 
 def final_readings(items: Sequence[QueuedWord]) -> tuple[Reading, ...]:

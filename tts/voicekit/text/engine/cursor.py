@@ -3,7 +3,8 @@
 A pattern is tried only once no further text could change its answer, which the regex engine can
 tell: it reports whether matching looked at the end of what we have. So rules are plain patterns,
 with no waiting logic of their own, and every cutting of the input gives the same output.
-Patterns must not use \\b or $, which look at the end without reporting it.
+Patterns must not use \\b or $, which look at the end without reporting it. In a lookbehind,
+a repeat must be possessive, or it is reported to look there when it does not.
 """
 
 from __future__ import annotations
@@ -15,8 +16,8 @@ import regex
 
 Match = regex.Match[str]
 
-REACH = 256  # no pattern sees further ahead than this, which bounds every hold
-MEMORY = 16  # nor further back than this
+REACH = 256  # how far ahead a pattern sees, unless it has a reach of its own; it bounds every hold
+MEMORY = 16  # no pattern sees further back than this
 
 
 class Undecided(Exception):
@@ -34,8 +35,8 @@ class Pattern:
     Neither `cached_property` nor regex's cache is used: a forked child may find their locks taken.
     """
 
-    def __init__(self, source: str) -> None:
-        self._source = source
+    def __init__(self, source: str, reach: int = REACH) -> None:
+        self._source, self.reach = source, reach
         self._whole: regex.Pattern[str] | None = None
         self._probe: regex.Pattern[str] | None = None
 
@@ -79,11 +80,17 @@ class Cursor:
         """Append part of another cursor's text."""
         self.add(other.text[start:end], other.starts[start:end], other.ends[start:end])
 
-    def erase(self, offset: int) -> None:
-        """Take back what has not been read, and stands at this offset of the original or later."""
+    def erase(self, offset: int) -> list[tuple[int, int]]:
+        """Take back what has not been read, and stands at this offset of the original or later.
+
+        Gives the span of each letter and digit in it.
+        """
         keep = max(self.at, bisect_left(self.starts, offset))
+        lost = (at for at in range(keep, len(self.text)) if self.text[at].isalnum())
+        spans = [(self.starts[at], self.ends[at]) for at in lost]
         self.text = self.text[:keep]
         del self.starts[keep:], self.ends[keep:]
+        return spans
 
     def forget(self) -> None:
         """Drop what no pattern can look back at."""
@@ -93,7 +100,7 @@ class Cursor:
 
     def match(self, pattern: Pattern, at: int | None = None) -> Match | None:
         """The match here, or at a later place. Raises Undecided if it is too early to say."""
-        at, limit = self.at if at is None else at, self.at + REACH
+        at, limit = self.at if at is None else at, self.at + pattern.reach
         open_ended = not self.settling and len(self.text) < limit
         if open_ended and (
             at >= len(self.text) or pattern.probe.match(self.text, at, partial=True)
@@ -103,7 +110,7 @@ class Cursor:
 
     def is_cut(self, pattern: Pattern) -> bool:
         """Whether a match from here depends on text that has not arrived, even when settling."""
-        in_reach = len(self.text) < self.at + REACH
+        in_reach = len(self.text) < self.at + pattern.reach
         return in_reach and bool(pattern.probe.match(self.text, self.at, partial=True))
 
     def span(self, match: Match) -> tuple[int, int]:

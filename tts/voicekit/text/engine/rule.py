@@ -20,6 +20,7 @@ GAP = r"[ \xa0\u202f\u2009\n]"  # a space, or a wrapped line
 
 _HEAD = Pattern(r"(\p{L}{1,40})(?=([^\s,;!?)\"”])?)")
 
+AFTER_OPENING_QUOTE = r"""(?<=(?<![\w.,!?])["'“„‘«])"""
 NEXT_WORD = rf"(?=(?:{GAP}(?P<next>\p{{L}}++))?)"
 PAUSE = ","
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"  # scripts with no space between words

@@ -6,6 +6,7 @@ from voicekit.runtime import word_lists
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match
 from voicekit.text.engine.rule import (
+    AFTER_OPENING_QUOTE,
     ANY_SYMBOL,
     ANY_WORD,
     DIGIT,
@@ -15,6 +16,7 @@ from voicekit.text.engine.rule import (
     Table,
     as_written,
 )
+from voicekit.text.languages import tagged
 from voicekit.text.languages.en.stops import EnglishStops
 
 words, _, rows = word_lists.beside(__file__)
@@ -23,7 +25,8 @@ _SAME_LANGUAGE = {"cmn": "zh", "no": "nb"}
 _SAME_SIGN = {"<=": "≤", ">=": "≥", "!=": "≠", "-": "−"}
 _PART = rf"(?:{LETTER}|\p{{N}}){{1,100}}+"
 _WORD = rf"{_PART}(?:(?:['’-]|(?<=\d)[.,:](?=\d)|\.(?=\p{{Ll}}|\p{{Lu}}\.)){_PART})*"
-_SIGN = r"[<>!]=|(?<![^\s(])-(?=\p{Sc}?\d)|([\p{Sm}\p{Sc}\p{So}^\p{No}\p{Nl}%‰&@§#*/_])\1*"
+_MINUS = rf"(?:(?<![^\s(\[\p{{Sc}}])|{AFTER_OPENING_QUOTE})(?<!\d\p{{Sc}})-(?=\p{{Sc}}?\d)"
+_SIGN = rf"[<>!]=|{_MINUS}|" + r"([\p{Sm}\p{Sc}\p{So}^\p{No}\p{Nl}%‰&@§#*/_])\1*"
 
 
 class Plain(EnglishStops):
@@ -35,7 +38,14 @@ class Plain(EnglishStops):
         ordinal = Rule(Kind.ORDINAL, r"\d\d?\.(?= \p{L})", as_written)
         word = Rule(Kind.WORD, _WORD, as_written, at=[ANY_WORD, DIGIT])
         sign = sign_rule(rows.comparisons.get(_SAME_LANGUAGE.get(code, code), ()))
-        self.rules = Table([*[ordinal] * (code in words.dotted_ordinals), word, UNSPACED_RUN, sign])
+        ordinals = [ordinal] if code in words.dotted_ordinals else []
+        long = Rule(Kind.CODE, r"(\d{1,20}[.,]\d)?(\d{21,})", _in_groups)
+        self.rules = Table([*ordinals, long, word, UNSPACED_RUN, sign])
+
+
+def _in_groups(match: Match, context: Context) -> str:
+    """Too many digits for one number, set apart so that they can be cut between."""
+    return f"{match[1] or ''} {tagged.spelled(match[2], str)}".lstrip()
 
 
 def sign_rule(comparisons: Sequence[str] = ()) -> Rule:

@@ -1,24 +1,31 @@
-"""Markdown. Emphasis marks are dropped one by one, so an unclosed one holds nothing up."""
+"""Markdown. A `>`, `#`, `*` or `-` that is more likely a sign is left for the reader.
+
+Emphasis marks are dropped one by one, so an unclosed one holds nothing up.
+"""
 
 import regex
 
 from voicekit.text.engine.cursor import Match
+from voicekit.text.engine.rule import either
 from voicekit.text.languages.en.vocabulary import words
 from voicekit.text.markup.markup import (
     BREAK,
     LINE_END,
+    MAX_BLOCK_CHARS,
     Keep,
     Markup,
-    Skip,
     State,
     at_line_start,
     parting,
+    tagged_markup,
 )
 
 _LINK_TEXT = regex.compile(r"(?r)(?<![\w\]])\[[^\[\]]*\p{L}{2}[^\[\]]*\]\Z")
-_KEYS_BEFORE = regex.compile(r"(?r)(\p{L}+)(?: the| [\d#*]+ (?:or|and|then))? \Z")
-# "> 250: call us" is a threshold, where "> 250 people came" is a quotation.
-_THRESHOLD = rf" ?[$€£]?\d[\d,.]*+ ?(?:%|°?[\p{{L}}/]{{1,7}})? ?(?:[:=→]|[-–—][ >]|{LINE_END})"
+_QUANTITY = rf" ?(?:[-−+]?\p{{Sc}}?\.?(?!\d\d?[.)] )\d|{either(words.numbers)} )"
+_ADDRESS = r"[a-z]+:[^\s()]|\.{0,2}/|#|[\w%./-]+\.\p{Ll}{2}|\p{Ll}[\w-]+/\w\w|(?:url|link)?\)"
+_STRUCK = r"(?=[^\s~])(?:[^\n~]++|~(?!~)|\n(?!\s))++(?<!\s)~~"
+# A star that closes emphasis, before the sentence ends.
+_CLOSED = r"(?:[^\n*.!?]|[.!?](?! )){0,200}+(?<![\s(])\*(?!\d)"
 
 
 def _heading(match: Match, state: State) -> str:
@@ -26,25 +33,34 @@ def _heading(match: Match, state: State) -> str:
     return BREAK
 
 
-def _after_a_key_word(state: State) -> bool:
-    found = _KEYS_BEFORE.search(state.before)
-    return bool(found and found[1].lower() in words.keys)
+def _quote(match: Match, state: State) -> str | None:
+    """Before a quantity it is "more than", unless a quotation is going on."""
+    if match["quantity"] and not state.quoting:
+        return None
+    state.quoting = True
+    return ""
 
 
 def _emphasis(match: Match, state: State) -> str:
-    state.emphasized ^= match[0] in ("*", "***")
+    count = match[0].count("*")
+    closes = state.stars and not state.before.endswith((" ", "\n"))
+    state.stars = max(0, state.stars - count) if closes else state.stars + count
     state.line_start = False
     return ""
 
 
+def _no_single_star(state: State) -> bool:
+    return state.stars % 2 == 0
+
+
 OUTSIDE = (
     Markup("-*_=", rf"([-*_=])(?: ?\1){{2,}} *{LINE_END}", BREAK, at_line_start),
-    Markup("#", "#{1,6}(?= )", _heading, at_line_start),
-    Markup(">", rf">+(?![\d=]|{_THRESHOLD})", "", at_line_start),
+    Markup("#", r"(?!# (?:of|to|key|is|for|and|or|then) )#{1,6}(?= )", _heading, at_line_start),
+    Markup(">", rf">++(?!=)(?=(?P<quantity>{_QUANTITY})?)", _quote, at_line_start),
     Markup(
         "-*+", r"[-*+][ \t]+\[([ xX])\](?= )", lambda m, s: BREAK + "☑☐"[m[1] == " "], at_line_start
     ),
-    Markup("-*+–·", r"[-*+–·][ \t]+", BREAK, at_line_start),
+    Markup("-*+–·", r"(?!\+ \p{Sc})[-*+–·][ \t]+", BREAK, at_line_start),
     Markup("•", r"•{2,}(?:[ -]•{4})*(?= ?\d)", "…"),
     Markup("•⁃◦‣▪●", ".", BREAK),
     # A link's definition, its label and its target.
@@ -54,27 +70,28 @@ OUTSIDE = (
         "",
         at_line_start,
     ),
-    Markup("[", r"\[[\p{Ll}\d_-]{0,20}\]", "", lambda state: _LINK_TEXT.search(state.before)),
     Markup(
+        "[",
+        r"\[(?:(?:ref|link)[\w-]{0,20}|\d{0,2})\]",
+        "",
+        lambda state: _LINK_TEXT.search(state.before),
+    ),
+    tagged_markup(
         "(",
-        r"(?<=\])\((?=[^\s()]*[/.#:)])",
-        Skip(r"""(?:\([^\s()]*\)[^\s()]*)?(?: "[^"\n]*")?\)|(?=\s)"""),
-        lambda state: not regex.search(r"\w\[\w{1,2}\]\Z", state.before),  # as in f[i](x)
+        rf"""(?<=\])\((?={_ADDRESS})(?:[^\s()]|\([^\s()]*\))*+(?: "[^"\n]*")?\)""",
     ),
     Markup("!", r"(?<![\w!?])!(?=\[)"),
     Markup("\\", r"\\(?P<kept>[*_#$%&.!|{}+<>~-])", Keep()),
     Markup("\\", r"\\[()\[\],`]"),
-    # Struck-out text. If it is too long to see its end, it ends with its line at the latest.
-    Markup("~", r"~~(?=[^\s~])(?:[^\n~]|~(?!~)|\n(?!\s)){1,240}+~~", parting),
-    Markup("~", r"~~(?=[^\s~][^\n]{240})", Skip(r"~~|(?=\n)")),
+    Markup("~", f"~~{_STRUCK}", parting, reach=MAX_BLOCK_CHARS),
     Markup("~", "~~+"),
     Markup("*", r"(?<!\S\w)\*{4,}(?:[ -]\*{4})*(?=[ -]?\d{4}(?![\d*]))", "…"),  # a masked number
     # A star that is no emphasis is left for the reader.
     Markup("*", r"(?<=\d)\*\*(?=\d)|(?<=\w )\*\*(?= \w)", "^"),
     Markup("*", r"(?<=[\d)]|(?<!\w)\p{L})\*(?=[\d(]|\p{L}(?![\w*]))", "×"),
     Markup("*", r"""(?P<kept>(?<=[\s(])\*(?=[\s.,;:?!)]|(?!.))|(?<=["'“])\*(?=["'”]))""", Keep()),
-    Markup("*", r"(?P<kept>\*)(?=\d++(?![^\n*]{0,20}\*(?!\d))|#)", Keep(), _after_a_key_word),
-    Markup("*", r"(?<=\d)(?P<kept>\*)(?![\w*])", Keep(), lambda state: not state.emphasized),
+    Markup("*", rf"(?P<kept>\*)(?=[\d#])(?!{_CLOSED})", Keep(), _no_single_star),
+    Markup("*", r"(?<=\w)(?P<kept>\*)(?!\*|\p{L}+\*(?![\d*]))", Keep(), _no_single_star),
     Markup("*", r"\*+", _emphasis),
     Markup("_", r"(?<=[\p{L}\p{N}])_+(?=[\p{L}\p{N}])", "_"),
     Markup("_", r"(?<=\s)_{3,}+(?![\p{L}\p{N}])", lambda m, s: " blank " * s.language.names_signs),

@@ -9,19 +9,29 @@ Layout is kept as three kinds of white space:
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import regex
 
-from voicekit.text.engine.cursor import Match, Pattern
+from voicekit.text.engine.cursor import REACH, Match, Pattern
 from voicekit.text.engine.directives import Directive, Prosody
+from voicekit.text.languages.en.vocabulary import words
 from voicekit.text.languages.language import Language
 
 BREAK = "\u2028"
 HIDDEN = "\u2029"
 LINE_END = r"(?![^\r\n])"
+MAX_BLOCK_CHARS = 100_000  # an opener whose end does not come within this many hides nothing
+# After a tag, these fail if it is a word of its sentence: "<think> tags", and "use <think> to".
+_NOT_CALLED = r"(?! (?:tag|element|block)s?(?!\w))"
+NOT_MENTIONED = _NOT_CALLED + r"(?!(?<=\w <[^<>]*+>)(?:[.,;:?!]| \p{Ll}))"
+ELEMENT = r"(?i:<{}(?:\s[^<>]{0,200})?>)", r"(?i:</{}\s*>)"  # of HTML, for `enclosed`
 
 _LAST_WORD = regex.compile(r"(?r)([\p{L}\p{N}_'’]*) *\Z")
+_AFTER_A_SENTENCE = regex.compile(
+    rf"(?r)(?:\A|[!?…\n{HIDDEN}]|(?<!(?:\A|[\s.])\p{{L}}|(?:\A|\n) *\d\d?)\. ) *\Z"
+)
 _PLAIN_PROSODY = Prosody()
 
 
@@ -40,8 +50,9 @@ class State:
     thought: bool = False  # whether a model's thinking has been seen
     spelling: tuple[str, str] | None = None  # the kind and form of a <spell> that a pause has cut
     code: str = ""  # the backticks that will close the open code span
-    emphasized: bool = False  # whether a single star is open
-    stray_fence: bool = False  # whether a fence was opened in mid-line, and so hid nothing
+    stars: int = 0  # of the emphasis that is open
+    quoting: bool = False  # whether a line of this paragraph has been a block quote
+    stray_fence: bool = False  # whether a fence was opened that hid nothing
     math: str = ""  # what will close the open formula
     groups: tuple[str, ...] = ()  # what each open brace of the formula belongs to
     limits: bool = False  # whether a sub- or superscript here is a limit, as of a sum
@@ -64,21 +75,14 @@ class State:
         return self.before.rstrip(" ")[-1:].replace(BREAK, "\n").replace(HIDDEN, "\n") or "\n"
 
 
-class Skip(NamedTuple):
-    """A hidden block, which lasts until this pattern. `edge` stands for its start and end."""
+class Block(NamedTuple):
+    """The match is hidden, and is no part of the heard text. `edge` stands for its start and end.
 
-    until: str
-    edge: str = ""
-    is_block: bool = False  # whether a program is told of it
-    must_close: bool = False  # if so, an opener whose end never comes is no opener
+    With `until`, so is all that follows up to that pattern, even if it never comes.
+    """
 
-
-BRACKETS_CLOSE = "<brackets>"  # for `until`: the bracket that the match ends in, or else the next
-
-
-def block(until: str = "", must_close: bool = False) -> Skip:
-    """A hidden block. With no `until`, it is only the match."""
-    return Skip(until, HIDDEN, True, must_close)
+    until: str = ""
+    edge: str = HIDDEN
 
 
 class Keep(NamedTuple):
@@ -95,7 +99,7 @@ class Direct(NamedTuple):
     written: tuple[int, int] | None = None
 
 
-Result = str | Skip | Keep | Direct
+Result = str | Block | Keep | Direct
 
 
 class Markup:
@@ -104,7 +108,7 @@ class Markup:
     `becomes` may give None, to leave the match to a later kind. Otherwise it may change the state.
 
     `first` has the characters that it can start with. `when` is asked first, and saves waiting
-    for text that the state already rules out.
+    for text that the state already rules out. A flush leaves a `patient` kind undecided.
     """
 
     def __init__(
@@ -113,16 +117,42 @@ class Markup:
         pattern: str,
         becomes: Result | Callable[[Match, State], Result | None] = "",
         when: Callable[[State], object] | None = None,
+        *,
+        reach: int = REACH,
+        patient: bool = False,
     ) -> None:
-        self.first = first
-        self.pattern = Pattern(pattern)
+        self.first, self.when, self.patient = first, when, patient
+        self.pattern = Pattern(pattern, reach)
         self.becomes = becomes if callable(becomes) else lambda match, state: becomes
-        self.when = when
+
+
+# For markup that is or has a tag: a flush in the middle of it must not let half of it out.
+tagged_markup = partial(Markup, reach=MAX_BLOCK_CHARS, patient=True)
+
+
+def enclosed(opener: str, closer: str, names: str = "", otherwise: str = "(*FAIL)") -> str:
+    """A pattern for an opener and all up to its closer, if no second opener comes first.
+
+    In both, "{}" stands for one of the `names`. With no closer, `otherwise` follows the opener.
+    """
+    first = opener.replace("{}", f"(?P<name>{names})")
+    again, end = (part.replace("{}", "(?P=name)") for part in (opener, closer))
+    return rf"{first}{_NOT_CALLED}(?:(?:[^<\[-]++|(?!{again}|{end}).)*+(?:{end})|{otherwise})"
+
+
+def not_named(state: State) -> bool:
+    """A `when` condition that fails where a reply talks about markup: "the <eos> token"."""
+    return not (state.last_word in words.before_name and state.before.endswith(" "))
 
 
 def at_line_start(state: State) -> bool:
     """A `when` condition that holds at the start of a line."""
     return state.line_start
+
+
+def starts_sentence(state: State) -> bool:
+    """A `when` condition for a sentence's start, but not in a list or table, or after a colon."""
+    return not state.before.rstrip().endswith(":") and bool(_AFTER_A_SENTENCE.search(state.before))
 
 
 def names_signs(state: State) -> bool:

@@ -29,6 +29,7 @@ is_invisible = regex.compile(f"[{INVISIBLE}]").match
 
 OUTSIDE = (
     Markup("✖", r"(?<=\d ?).(?=\ufe0f? ?\d)", "×"),
+    Markup("─━", r"(?<=\w ?)[─━]{1,2}(?= ?\w)", "—"),
     Markup(_READ, "(?<!\u200d)(?P<kept>.)", Keep()),
     Markup("".join(_SAME_AS), ".", lambda match, state: _SAME_AS[match[0]]),
     # Joiners shape some scripts' letters.

@@ -133,7 +133,14 @@ def _in_brackets(match: Match, state: State) -> Result | None:
     if match["amount"]:
         timetable = regex.match(r"(?i)min|m\Z|h", match["unit"] or "")
         return None if timetable else _pause(_seconds(match), match, state)
-    if state.last_word in words.before_name or (match[0][0] == "(" and state.last_word):
+    is_listed = match["listed"] or regex.search(
+        rf"(?:\],? (?:and|or)|\],|{BREAK}) *\Z", state.before
+    )
+    if (
+        is_listed
+        or state.last_word in words.before_name
+        or (match[0][0] == "(" and state.last_word)
+    ):
         return None
     return Direct(Pause(LENGTHS_S.get((match["length"] or "").lower(), STRENGTHS_S["medium"])))
 
@@ -239,7 +246,7 @@ OUTSIDE = (
         rf"(?i)<(?:break|pause)[ =](?:{_QUOTE})?{_TIME}(?:{_QUOTE})? ?/?>",
         lambda m, s: _pause(_seconds(m), m, s),
     ),
-    Markup("[(", PAUSE_IN_BRACKETS, _in_brackets),
+    Markup("[(", rf"(?:{PAUSE_IN_BRACKETS})(?=(?P<listed>(?:,|,? and|,? or) \[)?)", _in_brackets),
     Markup(
         "<",
         _tag("spell|say-as|sub|phoneme")

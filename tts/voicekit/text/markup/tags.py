@@ -9,14 +9,17 @@ from voicekit.text.engine.cursor import Match
 from voicekit.text.languages.en.vocabulary import words
 from voicekit.text.markup.markup import (
     BREAK,
+    ELEMENT,
+    Block,
     Keep,
     Markup,
     Result,
-    Skip,
     State,
-    block,
+    enclosed,
     names_signs,
+    not_named,
     parting,
+    tagged_markup,
 )
 from voicekit.text.markup.pictures import EMOJI, INVISIBLE
 
@@ -45,28 +48,14 @@ def _tag(match: Match, state: State) -> Result | None:
     name, closes = match["name"].lower(), match["closes"]
     bare = not (closes or match["attributes"] or match["empty"])
     mentioned, apart = _is_mentioned(match, state), _stands_apart(match, state)
-    opens = not (closes or match["empty"] or mentioned)
-    if opens and name in TAGS.thinking | TAGS.tool_calls:
-        state.thought |= name in TAGS.thinking
-        return block(rf"(?i)</{name}\s*>")
-    if name in TAGS.hiding | TAGS.thinking and (bare or mentioned):
+    if closes and (mentioned or (apart and state.last_word in words.prepositions)):
         return f" {name} "
-    real = name in TAGS.breaking or name in TAGS.other or name in TAGS.striking
+    real = name in TAGS.breaking or name in TAGS.other
     if bare and (mentioned or not real or (apart and name not in TAGS.lone)):
         return None
     if name in TAGS.breaking:
         return BREAK
     return ", " if closes and name in ("td", "th") else parting(match, state)
-
-
-def _closed_tag(match: Match, state: State) -> Result | None:
-    """These hide their text only if their end comes, lest a stray one hide the rest of a reply."""
-    name = match["name"].lower()
-    if match["closes"] or match["empty"] or _is_mentioned(match, state):
-        return None
-    if name in TAGS.striking:
-        return Skip(rf"(?i)</{name}\s*>", must_close=True)
-    return block(rf"(?i)</{name}\s*>", must_close=True) if name in TAGS.hiding else None
 
 
 def _entity(match: Match, state: State) -> str:
@@ -77,8 +66,9 @@ def _entity(match: Match, state: State) -> str:
 BRACKETS = (
     Markup(
         "<",
-        r"(?<!\w)<(?P<kept>[\w+(][^\s<>]*(?:(?<![,;.]|<\w) [\w(][^\s<>]*){0,3})(?<![-=])>(?!\d)",
-        Keep(" "),
+        r"(?<!\w)<(?P<kept>[\w+(][^\s<>]*(?:(?<![,;.]|<\w) [\w(][^\s<>]*){0,3})(?<![-=])>(?!\d)"
+        r"(?=(?P<glued>\p{L})?)",
+        lambda match, state: Keep(" ", " " if match["glued"] else ""),
     ),
     Markup("<", r"(?<=\w)<(?P<kept>\p{L}\w*(?:, ?\p{L}\w*)*)>(?!\w)", Keep(" ")),
 )
@@ -87,19 +77,17 @@ INSIDE_CODE = (
     *BRACKETS,
 )
 OUTSIDE = (
-    Markup(
-        "<",
-        "<!--",
-        Skip("-->", is_block=True, must_close=True),
-        when=lambda state: state.last_word.lower() not in words.determiners,
-    ),
+    tagged_markup("<", enclosed("<!--", "-->"), Block(edge=""), not_named),
+    tagged_markup("<", enclosed(*ELEMENT, "script|style"), Block(), not_named),
+    tagged_markup("<", enclosed(*ELEMENT, "del|strike"), parting, not_named),
     Markup("<", "<!--", " `<!--` ", when=names_signs),
-    Markup("<", r"<(?i:!doctype|\?xml )[^<>]*>", " "),
+    tagged_markup("<", r"<(?i:!doctype|\?xml )[^<>]{0,200}>", " "),
     Markup("<", r"<sup>(?P<kept>st|nd|rd|th)</sup>", Keep()),
     Markup("<", r"<sup>(?P<kept>-?\d+|\p{Ll})</sup>", Keep("^")),
-    Markup("<", _TAG + _AFTER, _closed_tag),
     Markup("<", _TAG + _AFTER, _tag),
-    Markup("<", r"""<[a-z]\w*(?: [a-z]+)?\s+[\w:-]+=["']""", Skip(r">|(?=\n)")),  # too long to see
+    tagged_markup(
+        "<", r"""<[a-z]\w{0,20}(?: [a-z]{1,20})? [\w:-]{1,40}=["'][^<>\n]*+>""", parting
+    ),  # a long one
     *BRACKETS,
     Markup("&", r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});", _entity),
 )

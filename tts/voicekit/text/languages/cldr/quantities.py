@@ -8,7 +8,17 @@ import regex
 from voicekit.runtime import word_lists
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match
-from voicekit.text.engine.rule import DIGIT, END, GAP, NEXT_WORD, SPACE, Rule, RuleResult, any_of
+from voicekit.text.engine.rule import (
+    AFTER_OPENING_QUOTE,
+    DIGIT,
+    END,
+    GAP,
+    NEXT_WORD,
+    SPACE,
+    Rule,
+    RuleResult,
+    any_of,
+)
 from voicekit.text.languages.cldr import figures
 from voicekit.text.languages.cldr.figures import FRACTION, NUMBER
 from voicekit.text.languages.cldr.pack import Pack
@@ -130,7 +140,8 @@ def rules(pack: Pack) -> list[Rule]:
     scales = any_of(pack.rows.scales.keys() - {"k", "m"})  # those two count only as in 5 k€
     no_cents = r"(?:[.,][-–—]{1,2})?"  # as in "25,- €"
     pattern = (
-        rf"(?:(?<![^\s(\[:=<>≤≥~]){sign})?(?:(?P<before>{money})\.?{SPACE}?{sign}?)?"
+        rf"(?:(?:(?<![^\s(\[:=<>≤≥~])|{AFTER_OPENING_QUOTE}){sign})?"
+        rf"(?:(?P<before>{money})\.?{SPACE}?{sign}?)?"
         rf"(?P<first>{amount})(?:(?:[-–]|{SPACE}[-–]{SPACE})(?(before){money}?)(?P<last>{amount}))?"
         rf"(?:{GAP}?(?P<scale>(?i:{scales}){END}|[kM](?=\p{{Sc}}))"
         rf"(?:\.(?= ?(?:{money}|{units}){after}))?)?"

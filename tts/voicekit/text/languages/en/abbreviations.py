@@ -44,6 +44,13 @@ def _numbered(match: Match, context: Context) -> str | None:
 
 
 RULES = (
+    Rule(  # with its dot, since a noun or an amount follows; "Est. 1990" is established
+        Kind.OTHER,
+        r"[Ee]st\.(?= (?:\p{L}|[~$€£]|(?!(?:1\d|20)\d\d(?!\d))\d))",
+        "estimated",
+        at=["est"],
+        when=lambda c: c.kind is not Kind.TIME,
+    ),
     Rule(
         Kind.WORD,
         r"[Nn]o\.(?=:| is | was )",

@@ -4,7 +4,7 @@ import regex
 
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match, behind
-from voicekit.text.engine.rule import END, PAUSE, SPACE, Rule, RuleResult
+from voicekit.text.engine.rule import AFTER_OPENING_QUOTE, END, PAUSE, SPACE, Rule, RuleResult
 from voicekit.text.languages.en import dates, evidence, say, units
 from voicekit.text.languages.en.vocabulary import WEEKDAYS, words
 
@@ -92,7 +92,7 @@ def _between_numbers(match: Match, context: Context) -> RuleResult:
 
 def _negative(match: Match, context: Context) -> str:
     """No dose is below zero, so after a drug's name the dash only parts the two."""
-    named = context.last.isalpha() and not context.after(words.function | words.changes)
+    named = evidence.looks_like_drug(context.last)
     return PAUSE if named and (match["unit"] or "").lower() in words.dose_units else "minus"
 
 
@@ -142,7 +142,7 @@ def _slash(match: Match, context: Context) -> str:
     return "or" if context.after(words.alternatives) and not match["operand"] else "slash"
 
 
-_SUM = r"(?P<sum>[-+×x*/ \d,.]*=)?"
+_SUM = r"(?P<sum>[-+×x*/ \d,.%$€£]*=)?"
 RULES = (
     Rule(
         Kind.RANGE,
@@ -168,7 +168,8 @@ RULES = (
     ),
     Rule(
         Kind.SYMBOL,
-        rf"(?<![^\s(\[{{=,:/×<>≤≥≈~+*^])[-–](?={OPERAND}[\d,.]* ?(?P<unit>\p{{L}}+)?)",
+        rf"(?:(?<![^\s(\[{{=,:/×<>≤≥≈~+*^])|{AFTER_OPENING_QUOTE})"
+        rf"[-–](?={OPERAND}[\d,.]* ?(?P<unit>\p{{L}}+)?)",
         _negative,
         at="-–",
     ),

@@ -56,11 +56,8 @@ def _announced(match: Match, context: Context) -> RuleResult | None:
     dated = (match["next"] or "").lower() in dates.MONTH_NAMES or _ISO_DATE.fullmatch(code)
     if dated and evidence.carried(context) is Kind.CODE:  # as in "ZOTRAM, 12 March"
         return None
-    if (
-        ("." in code and (kind is not Kind.CODE or digits < 5))
-        or _is_quantity(match)
-        or (digits < 3 and not continues)
-    ):
+    is_long = digits >= 5 if kind is Kind.CODE else code.find(".") >= 5
+    if ("." in code and not is_long) or _is_quantity(match) or (digits < 3 and not continues):
         return None
     if kind is Kind.PHONE:
         is_round = code.endswith("00") and not context.after(words.phone)

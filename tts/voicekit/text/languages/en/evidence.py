@@ -93,7 +93,12 @@ def after_name(context: Context) -> bool:
 
 def after_drug(context: Context) -> bool:
     """Whether the word just before may be a medicine: a name, or a word with a drug's ending."""
-    return after_name(context) or context.last.isupper() or bool(_DRUG.search(context.last))
+    return after_name(context) or context.last.isupper() or looks_like_drug(context.last)
+
+
+def looks_like_drug(word: str) -> bool:
+    """Whether it has the ending of a medicine's name."""
+    return bool(_DRUG.search(word))
 
 
 def in_formula(context: Context) -> bool:

@@ -3,13 +3,13 @@
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match
 from voicekit.text.engine.rule import END, GAP, NEXT_WORD, SPACE, Rule, either
-from voicekit.text.languages.en import say
+from voicekit.text.languages.en import evidence, say
 from voicekit.text.languages.en.evidence import modifies
-from voicekit.text.languages.en.vocabulary import rows, tables
+from voicekit.text.languages.en.vocabulary import rows, tables, words
 
 _SIGNS = "$€£¥₹₩₽₿₺₪₦₱"
 _LETTERED = [code for code in rows.currencies if code.isalpha()]
-_DOLLARS = ("US", "CA", "AU", "NZ", "HK", "C", "A", "S", "R")  # as in US$
+_DOLLARS = [code[:-1] for code in rows.currencies if code.endswith("$") and code != "$"]  # US$
 _CODES = either(_LETTERED)
 _SIGN = rf"(?P<currency>{either(_DOLLARS)}\$|[{_SIGNS}]|{_CODES})(?:(?<=Rs)\.)?{SPACE}?"
 _SCALE = rf"(?:{GAP}?(?P<scale>(?i:{either(tables.scales)})){END}(?![-'’]\p{{L}}))?"
@@ -18,10 +18,27 @@ _AMOUNT = (
     rf"(?P<amount>{say.AMOUNT})"
     rf"(?:(?:[-–](?!\d+-\d)| to (?=[\d.]+ [mbt]r?illion))(?P<until>{say.NUMBER})(?!%))?{_SCALE}"
 )
-_BEFORE = rf"{_SIGN}{_AMOUNT}(?:{SPACE}(?P<code>{_CODES}){END})?"
+_BEFORE = rf"{_SIGN}(?P<minus>(?<! )[-−–])?{_AMOUNT}(?:{SPACE}(?P<code>{_CODES}){END})?"
 
 
 def _money(match: Match, context: Context, as_adjective: bool = False) -> str:
+    minus = "minus" if match.groupdict().get("minus") else ""
+    return say.phrase(minus, _unsigned(match, as_adjective))
+
+
+def _in_parentheses(match: Match, context: Context) -> str:
+    """Accounts write a loss like this. Elsewhere the listener must judge."""
+    if evidence.mentions(context, words.changes, words.accounting):
+        return f"minus {_money(match, context)}"
+    return f"{_money(match, context)} in parentheses"
+
+
+def _stands_for_a_value(context: Context) -> bool:
+    """Whether brackets here can be no aside."""
+    return context.mark == ":" or context.after(words.auxiliaries | {"of", "=", "to"})
+
+
+def _unsigned(match: Match, as_adjective: bool) -> str:
     fields = match.groupdict()
     one, several, *small = rows.currencies[fields.get("code") or match["currency"]]
     several = one if as_adjective else several
@@ -43,6 +60,13 @@ def _money(match: Match, context: Context, as_adjective: bool = False) -> str:
 
 _STARTS = (*_SIGNS, *map(str.lower, (*_LETTERED, *_DOLLARS)))
 RULES = (
+    Rule(Kind.MONEY, rf"\({_BEFORE}\)", _in_parentheses, at="(", when=_stands_for_a_value),
+    Rule(  # a rating
+        Kind.OTHER,
+        r"\${2,5}+(?![\w\\])",
+        lambda m, c: f"{say.cardinal(len(m[0]))} dollar signs",
+        at="$",
+    ),
     Rule(
         Kind.MONEY,
         rf"(?>{_BEFORE}){NEXT_WORD}",

@@ -7,6 +7,9 @@ from voicekit.text.engine.cursor import Match, behind
 from voicekit.text.engine.rule import ANY_WORD, END, NEXT_WORD, ODD_WORD, Rule, as_written
 from voicekit.text.languages.en import capitals, say
 from voicekit.text.languages.en.vocabulary import words
+from voicekit.text.pronunciation import dictionary
+
+_DRAWN_OUT = regex.compile(r"(?<=\p{L})(\p{Ll})\1{2,}")
 
 
 def _part(match: Match) -> str:
@@ -19,10 +22,24 @@ def _part(match: Match) -> str:
     return read + ending
 
 
+def _not_drawn_out(word: str) -> str:
+    """ "Nooooo" is "no", and "goooood" is "good"."""
+    if not (run := _DRAWN_OUT.search(word)) or regex.fullmatch("(?i)[ivxlc]+", word):
+        return word
+    once, twice = (_DRAWN_OUT.sub(r"\1" * count, word) for count in (1, 2))
+    forms = (once, twice) if run.end() == len(word) and run[1] in "aiouy" else (twice, once)
+    return next((form for form in forms if len(form) > 1 and dictionary.is_word(form)), word)
+
+
+def _hyphenated(match: Match, context: Context) -> str | None:
+    """A word that was broken at the end of a line."""
+    return match[1] + match[2] if dictionary.is_word(match[1] + match[2]) else None
+
+
 def _word(match: Match, context: Context) -> str:
     word = match[0].replace("’", "'")
     if word.islower() or word.istitle():
-        return word
+        return _not_drawn_out(word)
     word = regex.sub(r"(?<=\p{Ll}{2})(?=[A-Z]{2})", " ", word)  # "ChatGPT"
     return regex.sub(r"(?<!\p{L})([A-Z]{2,})('?s)?(?!\p{L})", _part, word)
 
@@ -85,6 +102,8 @@ RULES = (
         lambda m, c: None if m[1] in words.code_functions else m[1] + m[2],
         at=[ODD_WORD],
     ),
+    Rule(Kind.WORD, rf"(\p{{L}}{{2,}}+)-\n *(\p{{Ll}}{{2,}}+){END}", _hyphenated, at=[ODD_WORD]),
+    Rule(Kind.WORD, r"([Tt])h['’](?= )", lambda m, c: f"{m[1]}he", at=["th"]),
     Rule(Kind.MIXED, rf"(?!x\d)[A-Za-z]+\d[A-Za-z\d]*+{END}(?![.,]\d)", _mixed, at=[ODD_WORD]),
     Rule(Kind.WORD, rf"{_LATIN}{{1,100}}+(?:['’-]{_LATIN}{{1,100}}+)*", _word, at=[ANY_WORD]),
     Rule(Kind.WORD, r"\p{L}", as_written, at=[ANY_WORD]),

@@ -53,13 +53,22 @@ def _is_key(match: Match, context: Context) -> bool:
 
 
 def _star(match: Match, context: Context) -> str:
-    if behind(match)[-1:].isdigit() and not match["operand"]:
-        return "star" * (context.kind is Kind.CODE or _is_key(match, context))  # else a footnote
+    glued = not behind(match)[-1:].isspace() and bool(context.last)
+    if (
+        context.kind is Kind.CODE
+        or evidence.mentions(context, words.code)
+        or _is_key(match, context)
+    ):
+        return "star"
+    if glued and not match["operand"] and not match["inside"]:
+        is_rating = context.last in set("1234567") and evidence.is_noun(match["next"])
+        return "star" if is_rating else ""  # else a footnote's mark
+    if (glued and context.last.isalpha()) or (not glued and match["inside"]):
+        return "times" if glued and evidence.in_formula(context) else "star"  # "a*b", "use *67"
     left = context.last and not context.after(words.function) and not context.last.isupper()
     right = match["operand"] or evidence.is_noun(match["next"]) or len(match["next"] or "") == 1
-    operands = left and right
     closes = behind(match).rstrip().endswith(")") and match["operand"]
-    return "times" if closes or (operands and not _is_key(match, context)) else "star"
+    return "times" if closes or (left and right) else "star"
 
 
 def _hash(match: Match, context: Context) -> str:
@@ -107,7 +116,12 @@ RULES = (
         at="`",
     ),
     Rule(Kind.POWER, r"\^\{?([-−]?\d{1,9}(?:\.\d{1,9})?)\}?", lambda m, c: _power(m[1]), at="^"),
-    Rule(Kind.SYMBOL, r"(?<=[\w)] ?)\^(?= ?[-\w({])", "to the power of", at="^"),
+    Rule(
+        Kind.SYMBOL,
+        r"(?<=[\w)] ?)\^(?= ?[-\w({])(?!(?<=\p{L}{3} .) \p{L}{2})",
+        "to the power of",
+        at="^",
+    ),
     Rule(
         Kind.POWER, f"⁻?[{_SUPERSCRIPTS}]{{1,9}}", lambda m, c: _power(m[0]), at=f"{_SUPERSCRIPTS}⁻"
     ),
@@ -129,7 +143,12 @@ RULES = (
         lambda m, c: "to" if after_number(c) else "about",
         at="~",
     ),
-    Rule(Kind.SYMBOL, rf"\*(?=(?P<operand> ?[(\d]| {OPERAND})?){NEXT_WORD}", _star, at="*"),
+    Rule(
+        Kind.SYMBOL,
+        rf"\*(?=(?P<inside>\w)?)(?=(?P<operand> ?[(\d]| {OPERAND})?){NEXT_WORD}",
+        _star,
+        at="*",
+    ),
     Rule(
         Kind.SYMBOL, rf"#(?=(?P<digit> ?\d|[A-Z]+-?\d)|(?P<tag>\p{{L}})|){NEXT_WORD}", _hash, at="#"
     ),

@@ -69,6 +69,8 @@ RULES = (
         rf"{_CLOCK}:(?P<second>[0-5]\d)(?!\d|\.\d)(?:{_HALF})?{_AFTER}",
         _time_with_seconds,
     ),
+    # "At 7:30." is said at once, so a digit after its dot must only add to it.
+    Rule(Kind.TIME, rf"{_CLOCK}(?=\.\d)(?:{_HALF})?{_AFTER}", _time, when=lambda c: c.after(_AT)),
     Rule(Kind.OTHER, r"(\d\d?):([0-5]\d\.\d+)", _race_time),
     Rule(Kind.OTHER, r"(\d{1,3}):([0-5]\d):([0-5]\d)(?!\d)", _duration),
     Rule(Kind.TIME, rf"{_CLOCK}(?!\d|[.,]\d)(?:{_HALF})?{_AFTER}", _time),

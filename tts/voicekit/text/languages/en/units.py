@@ -164,6 +164,11 @@ RULES = (
     Rule(
         Kind.SYMBOL, r"(\d+) %(?= \d+(?![\d%.,]| %))", lambda m, c: f"{say.cardinal(m[1])} modulo"
     ),
+    Rule(  # a waist and a leg
+        Kind.OTHER,
+        rf"(\d\d) ?W(?:,? | ?[x×/] ?)?(\d\d) ?L{END}",
+        lambda m, c: f"{say.cardinal(m[1])} W, {say.cardinal(m[2])} L",
+    ),
     Rule(Kind.UNIT, rf"(?<=[°′] ?)({say.NUMBER})([′″])", _arc),
     Rule(Kind.OTHER, r"(\d)['’′] ?(1[01]|\d)(?:[\"”″]|''|(?![\d'’]))", _height),
     Rule(
