@@ -21,6 +21,7 @@ from toy import COMMAND, Toy
 from voicekit import llm
 from voicekit.models import tts
 from voicekit.runtime import cache
+from voicekit.runtime.once import LoadedOnce
 from voicekit.speech.synthesizer import Synthesizer
 
 # Layers that a speaker's embedding is added to in VITS: each gate of the flow, and the decoder.
@@ -291,6 +292,6 @@ def fake_llm(monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         Fake.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("VOICE_LLM_URL", Fake.url)
-        llm._habits.clear()  # a port may be used again
+        monkeypatch.setattr(llm, "_habits", LoadedOnce())  # a port may be used again
         yield Fake
         server.shutdown()

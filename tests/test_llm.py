@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing, suppress
 
@@ -9,9 +10,9 @@ import psutil
 import pytest
 
 from serving import in_process
-from support import BIN, SMALL_CHAT_MODEL, run, token
+from support import BIN, SMALL_CHAT_MODEL, run, token, until
 from toy import COMMAND
-from voicekit import VoicekitError
+from voicekit import VoicekitError, llm, speak
 from voicekit.chat import process
 from voicekit.llm import chat_stream
 from voicekit.server.service import Service
@@ -34,7 +35,7 @@ def test_any_compatible_server(fake_llm, monkeypatch, suffix):
         "data: [DONE]\n\n",
     ]
     assert list(chat_stream(ASK, max_tokens=7)) == ["Café", " ok"]
-    body = {"messages": ASK, "max_tokens": 7, "temperature": 0, "stream": True, "model": "mine"}
+    body = {"messages": ASK, "temperature": 0, "stream": True, "model": "mine"}
     assert fake_llm.seen == ("/v1/chat/completions", "Bearer secret", body)
 
 
@@ -126,6 +127,11 @@ def event(finish=None, **delta):
     [
         (["<th", "ink>", "Hm.", "</th", "ink>", "\n\n", "Yes", "."], "Yes."),
         (["</think>", "\n", "Yes."], "Yes."),
+        (["<thought>", "Hm.", "</thought>", "Yes."], "Yes."),
+        (["[THINK]Hm.[/THINK]", "Yes."], "Yes."),
+        (["Thinking...\n", "Hm.\n", "...done thinking.\n\n", "Yes."], "Yes."),
+        (["Thinking...\n", "Yes."], "Thinking...\nYes."),
+        (["<think>", "Hm."], ""),
         (["<", "b>Yes</b>"], "<b>Yes</b>"),
         (["<"], "<"),
         ([" Yes", " <think>"], " Yes <think>"),
@@ -136,14 +142,9 @@ def test_thinking_is_no_part_of_the_reply(fake_llm, tokens, reply):
     assert "".join(chat_stream(ASK)) == reply
 
 
-@pytest.mark.parametrize("length", [2, 100], ids=["brief", "longer than the probe allows"])
+@pytest.mark.parametrize("length", [2, 500])
 def test_thinking_with_no_opening_tag_is_never_given(fake_llm, length):
-    def respond(self, body):
-        tokens = [*["Hm, "] * length, "</", "think>", "Yes", "."]
-        self.script = [*map(token, tokens[: body["max_tokens"]])]
-        self.script.append(event("length" if len(tokens) > body["max_tokens"] else "stop"))
-
-    fake_llm.answer = respond
+    fake_llm.script = [*map(token, [*["Hm, "] * length, "</", "think>", "Yes", "."]), event("stop")]
     assert [list(chat_stream(ASK)) for _ in range(2)] == [["Yes", "."]] * 2
 
 
@@ -158,25 +159,24 @@ def test_a_model_that_does_not_think_is_probed_once_and_never_held_back(fake_llm
     def respond(self, body):
         requests.append(body["messages"])
         self.script = [token("No"), *[30] * (body["messages"] == ASK), event("stop")]
+        if body["messages"] == about_tags:
+            self.script = [token("Write"), token(" </think>"), token(" Then stop."), event("stop")]
 
-    requests, fake_llm.answer = [], respond
+    requests, fake_llm.answer, about_tags = [], respond, [{"role": "user", "content": "Tags?"}]
+    assert "".join(chat_stream(about_tags)) == "Write </think> Then stop."
     for _ in range(2):
         with closing(chat_stream(ASK)) as reply:
             assert next(reply) == "No" and reply.finish_reason is None
-    assert [each == ASK for each in requests] == [False, True, True]
+    assert requests == [llm.PROBE, about_tags, ASK, ASK]
 
 
-def test_a_model_that_only_rambles_loses_nothing(fake_llm):
-    def respond(self, body):
-        count = min(50, body["max_tokens"])
-        self.script = [*[token("la ")] * count, event("stop" if count == 50 else "length")]
-
-    fake_llm.answer = respond
-    replies = [chat_stream(ASK, max_tokens=limit) for limit in (10, 10, 80)]
+def test_there_is_no_limit_but_the_callers(fake_llm):
+    fake_llm.script = [*[token("la ")] * 3000, event("stop")]
+    replies = [chat_stream(ASK, max_tokens=10), chat_stream(ASK, 3000), chat_stream(ASK)]
     assert [(len(list(reply)), reply.finish_reason) for reply in replies] == [
         (10, "length"),
-        (10, "length"),
-        (50, "stop"),
+        (3000, "stop"),
+        (3000, "stop"),
     ]
 
 
@@ -187,41 +187,50 @@ def test_the_caller_can_tell_a_reply_that_was_cut(fake_llm, reason):
     assert (list(reply), list(reply), reply.finish_reason) == (["Once upon"], [], reason)
 
 
-@pytest.mark.parametrize("thought", [{"reasoning_content": "Hm"}, {"content": "<think>"}, {}])
-def test_a_reasoning_model_gets_tokens_to_think_with(fake_llm, thought):
-    def respond(self, body):
-        self.script = [event(**thought)] * min(100, body["max_tokens"])
-        reply = (
-            [token("</think>")] * ("content" in thought) + [token("Yes.")] * 20 + [event("stop")]
-        )
-        self.script += reply if body["max_tokens"] > 100 else [event("length")]
-
-    fake_llm.answer = respond
+@pytest.mark.parametrize("thought", [{"reasoning_content": "Hm"}, {"content": "<thought>"}, {}])
+def test_a_limit_counts_only_spoken_text_and_is_never_sent(fake_llm, thought):
+    """Gemini would count hidden thinking against it, and vLLM refuses one beyond its context."""
+    closer = [token("</thought>")] * ("content" in thought)
+    fake_llm.script = [*[event(**thought)] * 100, *closer, *[token("Yes.")] * 20, event("stop")]
+    bodies = []
+    fake_llm.answer = lambda self, body: bodies.append(body)
     assert list(chat_stream(ASK, max_tokens=3)) == ["Yes."] * 3
+    assert [set(body) for body in bodies] == [{"messages", "model", "stream", "temperature"}] * 2
 
 
-def test_thinking_gets_no_more_than_the_servers_context_has_room_for(fake_llm):
-    def respond(self, body):
-        self.script = [event(reasoning="Hm"), token("Yes."), event("stop")]
-        if body["max_tokens"] > 4096:
-            self.status, self.script = 400, ['{"message": "The maximum context length is 4096"}']
-
-    fake_llm.answer = respond
-    assert list(chat_stream(ASK)) == ["Yes."]
-
-
-def test_a_model_that_wants_other_parameters(fake_llm):
+def test_a_model_that_takes_no_temperature(fake_llm):
     def respond(self, body):
         requests.append(body)
         self.script = [token("Yes."), event("stop")]
-        if "max_tokens" in body or "temperature" in body:
-            use = "'max_tokens' is not supported. Use 'max_completion_tokens' instead."
-            reason = use if "max_tokens" in body else "'temperature' does not support 0"
-            self.status, self.script = 400, [json.dumps({"error": {"message": reason}})]
+        if "temperature" in body:
+            self.status, self.script = 400, ['{"error": "\'temperature\' does not support 0"}']
 
     requests, fake_llm.answer = [], respond
     assert [list(chat_stream(ASK)) for _ in range(2)] == [["Yes."]] * 2
-    assert len(requests) == 4 and requests[-1]["max_completion_tokens"] > 1000
+    assert len(requests) == 4
+
+
+@pytest.mark.parametrize("answers", [True, False], ids=["while thinking", "before the head"])
+def test_an_interruption_hangs_up_at_once(fake_llm, toy, answers):
+    def respond(self, body):
+        self.script = [token("OK"), event("stop")]
+        if body["messages"] == ASK:
+            if answers:
+                self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")
+                self.wfile.write(token("<think>Hm").encode())
+            asked.set()
+            assert self.rfile.read() == b""  # which returns once the client has hung up
+            gone.set()
+
+    asked, gone, fake_llm.answer = threading.Event(), threading.Event(), respond
+    speech = speak(reply := chat_stream(ASK), voice=toy)
+    listener = threading.Thread(target=speech.audio)
+    listener.start()
+    until(asked.is_set)
+    speech.interrupt()
+    until(gone.is_set, timeout_s=llm.DEFAULT_TIMEOUT_S / 2)
+    listener.join()
+    assert reply.finish_reason is None
 
 
 @pytest.mark.parametrize("body", [{"detail": "too long"}, [{"error": {"message": "too long"}}]])
@@ -237,7 +246,7 @@ def test_an_error_gives_the_servers_reason_and_does_not_blame_the_key(fake_llm, 
     [
         ([event("stop")], 1, "gave an empty reply"),
         ([event(reasoning="Hm"), event("length")], 1, "spent all of its tokens on thinking"),
-        ([token("Once upon"), event("length")], 0, "the reply was cut at 400 tokens"),
+        ([token("Once upon"), event("length")], 0, "the reply was cut at its limit"),
     ],
     ids=["empty", "thinking", "cut"],
 )
@@ -256,7 +265,6 @@ def test_content_that_is_a_list_gives_its_text_and_not_its_thinking(fake_llm):
     parts = [thinking], [thinking, {"type": "text", "text": "It is"}], " Paris."
     fake_llm.script = [*map(token, parts), "data: [DONE]\n\n"]
     assert list(chat_stream([{"role": "user", "content": "Hi"}])) == ["It is", " Paris."]
-    assert fake_llm.seen[2]["max_tokens"] > 80  # it was given room to think
 
 
 @pytest.mark.parametrize("end", ["", "/", "/chat/completions"])

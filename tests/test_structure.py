@@ -25,7 +25,8 @@ FAMILIES = ("kokoro", "piper", "remote")
 DOOR = {"models", "voices.families", *INTERFACE}
 # Each part, and the parts that it may import besides itself and SHARED. The longest name counts.
 ALLOWED = {
-    **dict.fromkeys(SHARED | {"audio", "chat", "nn", "text"}, frozenset()),
+    **dict.fromkeys(SHARED | {"audio", "nn", "text"}, frozenset()),
+    "chat": {"text"},
     "recognizer": {"audio"},
     "llm": {"chat"},
     "voices": {"audio", "text"},

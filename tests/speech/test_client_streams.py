@@ -143,3 +143,51 @@ def test_no_client_is_imported():
     clients = {"openai", "anthropic", "ollama", "langchain_core"}
     done = python(f"import sys, voicekit; voicekit.speak; print({clients} & set(sys.modules))")
     assert done.stdout == "set()\n", done.stderr
+
+
+CALL = {"index": 0, "id": "1", "type": "function", "function": {"name": "f", "arguments": ""}}
+AROUND_A_CALL = {
+    "openai": [
+        *(
+            chat_chunk({"index": 0, "delta": delta})
+            for delta in ({"content": "Let me see"}, {"tool_calls": [CALL]}, {"content": "It is"})
+        ),
+        "data: [DONE]\n\n",
+    ],
+    "responses": events(
+        {"type": "response.output_text.delta", "delta": "Let me see"},
+        {"type": "response.output_item.added", "item": {"type": "web_search_call", "id": "1"}},
+        {"type": "response.output_text.delta", "delta": "It is"},
+    ),
+    "anthropic": events(
+        {"type": "message_start", "message": MESSAGE | {"type": "message", "model": "m"}},
+        *block(0, {"type": "text", "text": ""}, {"type": "text_delta", "text": "Let me s"}),
+        *block(1, {"type": "text", "text": ""}, {"type": "text_delta", "text": "ee"}),  # a citation
+        *block(2, {"type": "server_tool_use", "id": "1", "name": "web_search", "input": {}}),
+        *block(3, {"type": "text", "text": ""}, {"type": "text_delta", "text": "It is"}),
+    ),
+    "ollama": [
+        json.dumps({"message": {"role": "assistant", **said}, "done": False}) + "\n"
+        for said in (
+            {"content": "Let me see"},
+            {"content": "", "tool_calls": [{"function": {"name": "f", "arguments": {}}}]},
+            {"content": "It is"},
+        )
+    ],
+}
+
+
+@pytest.mark.parametrize("name", AROUND_A_CALL)
+def test_the_texts_around_a_tool_call_are_separate_words(fake_llm, toy, name):
+    fake_llm.script = AROUND_A_CALL[name]
+    speech = speak(STREAMS[name](client_of(CLIENTS[name][1], fake_llm.url)), voice=toy)
+    assert heard(speech.audio().array) == pitches("Let me see It is")
+    assert speech.interrupt(played_s=60) == "Let me see It is"
+
+
+def test_so_are_those_of_langchain(toy):
+    call = {"type": "tool_use", "id": "1", "name": "f", "input": {}}
+    in_blocks = [AIMessageChunk(["Let me see", call, "It is"])]
+    result = ToolMessage("21 degrees", tool_call_id="1")
+    for messages in (in_blocks, [AIMessageChunk("Let me see"), result, AIMessageChunk("It is")]):
+        assert heard(speak(messages, voice=toy).audio().array) == pitches("Let me see It is")

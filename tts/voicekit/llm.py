@@ -1,124 +1,110 @@
-"""A reply from any OpenAI-compatible chat server, token by token."""
+"""A reply from any OpenAI-compatible chat server, token by token.
 
-import json
+No limit is ever sent, since servers differ in whether thinking counts against it, and in how large
+it may be. A caller's limit is counted here.
+"""
+
 import math
 import os
-import re
-import time
-from collections import defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 import httpx2
 
 from voicekit.chat import process
-from voicekit.chat.thinking import ThinkingFilter
+from voicekit.chat.connection import ChatConnection, Json, Refused
+from voicekit.chat.thinking import ReplyStart
 from voicekit.errors import InputError, VoicekitError, brief
 from voicekit.runtime.llm_chunks import content_text
-from voicekit.runtime.machine import is_loopback
+from voicekit.runtime.once import LoadedOnce
 
 __all__ = ["chat_stream"]
 
 DEFAULT_TIMEOUT_S = 60.0
 ASSISTANT = "You are a voice assistant. Answer briefly, in plain spoken sentences."
-ANSWER_TOKENS = 400
-THINKING_TOKENS = 8000  # on top of the reply's own, for a model that is seen to think
-MIN_THINKING_TOKENS = 500
-# A model that does not think answers this in far fewer tokens.
-PROBE, PROBE_TOKENS = [{"role": "user", "content": "Reply with the one word OK."}], 24
-_CURES = {
-    **dict.fromkeys((401, 403), "check VOICE_LLM_API_KEY"),
-    **dict.fromkeys((404, 405), "check VOICE_LLM_URL and VOICE_LLM_MODEL"),
-}
+ANSWER_TOKENS = 2000  # a small model may repeat itself without end
+# A model that thinks has finished thinking about this within so many tokens.
+PROBE, PROBE_TOKENS = [{"role": "user", "content": "Reply with the one word OK."}], 2000
 
 
 class CutShort(VoicekitError):
-    """A reply reached its limit. All of it up to there has been given."""
+    """A reply reached a limit. All of it up to there has been given."""
 
 
-@dataclass
-class _Habits:
-    """What has been learned of a model, so that only its first request need be made twice."""
+class _Habits(NamedTuple):
+    """What the probe has shown of a model."""
 
-    thinks: bool = False
-    unopened_thinking: bool | None = None  # None until it has been asked
-    closes_thinking: bool = False  # whether its last reply had a closing tag
-    limit_field: str = "max_tokens"
-    takes_temperature: bool = True
-
-    def request(self, max_tokens: int, thinking_tokens: int) -> dict[str, Any]:
-        limit = {self.limit_field: max_tokens + thinking_tokens * self.thinks}
-        return limit | ({"temperature": 0} if self.takes_temperature else {}) | {"stream": True}
-
-    def learn_from(self, refusal: "_Refusal") -> bool:
-        """Whether another request is worth making."""
-        before = replace(self)
-        if refusal.status == 400 and "max_completion_tokens" in str(refusal):
-            self.limit_field, self.thinks = "max_completion_tokens", True
-            self.unopened_thinking = False  # such a server keeps the thinking to itself
-        elif refusal.status == 400 and "temperature" in str(refusal):
-            self.takes_temperature = False
-        return self != before
+    settings: Json  # for greedy decoding, if it allows that
+    unopened_thinking: bool  # whether its thinking has no opening tag, and so looks like a reply
 
 
-_habits: defaultdict[tuple[str, str], _Habits] = defaultdict(_Habits)
-
-
-class _Ending(NamedTuple):
-    said: bool  # whether the reply had any text
-    cut: bool  # whether it reached its limit
+_habits: LoadedOnce[_Habits] = LoadedOnce()
 
 
 class Reply(Generator[str, None, None]):
     """A reply's tokens. After the last, `finish_reason` is "length" if it was cut, else "stop"."""
 
-    def __init__(self, tokens: Generator[str, None, _Ending]) -> None:
+    def __init__(self, messages: list[Json], max_tokens: int | None, whole: bool = False) -> None:
+        """One that must be `whole` raises if it is empty or cut short."""
         self.finish_reason: str | None = None
-        self._tokens = tokens
+        key = os.environ.get("VOICE_LLM_API_KEY", "").strip()
+        self._connection = ChatConnection(_base_url(), key, _timeout_s())
+        self._tokens = _read(self._connection, messages, max_tokens)
+        self._whole, self._said = whole, False
 
     def send(self, value: None) -> str:
         try:
-            return next(self._tokens)
+            token = next(self._tokens)
+        except VoicekitError:
+            if not self._connection.hung_up:
+                raise
         except StopIteration as stop:
-            if stop.value:
-                self.finish_reason = "length" if stop.value.cut else "stop"
-            raise StopIteration from None
+            if stop.value and not self._connection.hung_up:
+                self._finish(stop.value)
+        else:
+            self._said = True
+            return token
+        raise StopIteration
 
     def throw(self, *error: Any) -> str:
         return self._tokens.throw(*error)
 
+    def close(self) -> None:
+        """Hang up at once. Another thread that waits for a token finds the reply at its end."""
+        self._connection.hang_up()
+        with suppress(ValueError):  # it is running, and ends by itself
+            self._tokens.close()
 
-def chat_stream(messages: Sequence[Mapping[str, Any]], max_tokens: int = 80) -> Reply:
+    def _finish(self, reason: str) -> None:
+        self.finish_reason, cut = reason, reason == "length"
+        if self._whole and not self._said:
+            cause = "spent all of its tokens on thinking" if cut else "gave an empty reply"
+            raise VoicekitError(
+                f"the LLM {cause}: ask again, or set VOICE_LLM_MODEL to another model"
+            )
+        if self._whole and cut:
+            raise CutShort("the reply was cut at its limit: ask for a shorter one")
+
+
+def chat_stream(messages: Sequence[Mapping[str, Any]], max_tokens: int | None = None) -> Reply:
     """The reply's text as it arrives, decoded greedily. Closing the iterator hangs up.
 
     The server is the one at VOICE_LLM_URL, else the one that `voice-llm up` started.
     """
-    if (
-        isinstance(messages, str)
-        or not messages
-        or not all(isinstance(m, Mapping) for m in messages)
-    ):
+    is_list = bool(messages) and not isinstance(messages, str)
+    if not is_list or not all(isinstance(message, Mapping) for message in messages):
         raise InputError('messages must be a list such as [{"role": "user", "content": "Hi"}]')
-    if not isinstance(max_tokens, int) or max_tokens < 1:
-        raise InputError(f"max_tokens must be a whole number from 1, not {max_tokens!r}")
-    return Reply(_reply(_base_url(), _timeout_s(), [dict(m) for m in messages], max_tokens))
+    if max_tokens is not None and (not isinstance(max_tokens, int) or max_tokens < 1):
+        raise InputError(f"max_tokens must be a whole number from 1, or None, not {max_tokens!r}")
+    return Reply([dict(message) for message in messages], max_tokens)
 
 
-def answer(question: str) -> Generator[str, None, None]:
+def answer(question: str) -> Reply:
     """The reply to one question, meant to be spoken. One that is empty or cut short raises."""
     messages = [{"role": "system", "content": ASSISTANT}, {"role": "user", "content": question}]
-    return _whole(_reply(_base_url(), _timeout_s(), messages, ANSWER_TOKENS))
-
-
-def _whole(reply: Generator[str, None, _Ending]) -> Generator[str, None, None]:
-    said, cut = yield from reply
-    if not said:
-        cause = "spent all of its tokens on thinking" if cut else "gave an empty reply"
-        raise VoicekitError(f"the LLM {cause}: ask again, or set VOICE_LLM_MODEL to another model")
-    if cut:
-        raise CutShort(f"the reply was cut at {ANSWER_TOKENS} tokens: ask for a shorter one")
+    return Reply(messages, ANSWER_TOKENS, whole=True)
 
 
 def _base_url() -> httpx2.URL:
@@ -142,176 +128,56 @@ def _timeout_s() -> float:
     raise InputError(f"VOICE_LLM_TIMEOUT_S must be a positive number of seconds, not {given!r}")
 
 
-def _reply(
-    url: httpx2.URL,
-    timeout_s: float,
-    messages: Sequence[Mapping[str, Any]],
-    max_tokens: int,
-) -> Generator[str, None, _Ending]:
-    key = os.environ.get("VOICE_LLM_API_KEY", "").strip()
-    with (
-        _explained(url, timeout_s),
-        httpx2.Client(
-            base_url=url.copy_with(query=None),
-            params=url.params,
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=timeout_s,
-            trust_env=not is_loopback(url.host),  # a proxy cannot reach our loopback
-        ) as client,
-    ):
-        model = os.environ.get("VOICE_LLM_MODEL") or _first_model(client)
-        habits, spare = _habits[str(url), model], THINKING_TOKENS
-        while True:
-            probing = habits.unopened_thinking is None
-            limits = habits.request(PROBE_TOKENS if probing else max_tokens, spare)
-            request = {"messages": PROBE if probing else messages, "model": model, **limits}
-            with client.stream("POST", "chat/completions", json=request) as response:
-                try:
-                    _check(response)
-                except _Refusal as refusal:
-                    if refusal.too_long and habits.thinks and spare > MIN_THINKING_TOKENS:
-                        spare //= 2  # some servers want all of it to fit in their context
-                    elif not habits.learn_from(refusal):
-                        raise
-                    continue
-                choices = _choices(response, timeout_s)
-                if probing:
-                    _learn_how_it_thinks(choices, habits)
-                elif ending := (yield from _content(choices, habits, max_tokens)):
-                    return ending
+def _read(
+    connection: ChatConnection, messages: list[Json], max_tokens: int | None
+) -> Generator[str, None, str]:
+    """Returns the finish reason."""
+    with connection.opened():
+        model = os.environ.get("VOICE_LLM_MODEL") or connection.first_model()
+        habits = _habits.get((str(connection.url), model), lambda: _probe(connection, model))
+        request = {"messages": messages, "model": model, **habits.settings}
+        with connection.choices(request) as choices:
+            texts = _Texts(choices)
+            for count, token in enumerate(texts.spoken(habits.unopened_thinking)):
+                if count == max_tokens:
+                    return "length"
+                yield token
+    return "length" if texts.cut else "stop"
 
 
-def _learn_how_it_thinks(choices: Iterator[dict[str, Any]], habits: _Habits) -> None:
-    """From its answer to PROBE. Thinking with no opening tag looks like a reply until it ends."""
-    thinking, text, cut = ThinkingFilter(unopened=False), "", False
-    for choice in choices:
-        delta, cut = choice.get("delta") or {}, cut or choice.get("finish_reason") == "length"
-        text += thinking.take(content_text(delta.get("content")))
-        if thinking.thought or thinking.unopened or _has_reasoning(delta):
-            habits.thinks, habits.unopened_thinking = True, thinking.unopened
-            habits.closes_thinking = thinking.unopened
-            return
-    habits.thinks = habits.unopened_thinking = cut and len(text) >= PROBE_TOKENS
-
-
-def _content(
-    choices: Iterator[dict[str, Any]], habits: _Habits, max_tokens: int
-) -> Generator[str, None, _Ending | None]:
-    """Returns None if the model is to be asked again, with tokens to think with."""
-    thinking, count, cut = ThinkingFilter(bool(habits.unopened_thinking)), 0, False
-    for choice in choices:
-        delta, cut = choice.get("delta") or {}, cut or choice.get("finish_reason") == "length"
-        text = thinking.take(content_text(delta.get("content") or delta.get("refusal")))
-        thinks = thinking.thought or _has_reasoning(delta)
-        if (thinks or (cut and not text)) and not count and not habits.thinks:
-            habits.thinks = True
-            return None
-        if thinking.unopened:
-            habits.thinks = habits.unopened_thinking = True
-        if text:
-            if habits.thinks and count == max_tokens:
-                return _Ending(said=True, cut=True)
-            count += 1
-            yield text
-    if rest := [] if cut else thinking.rest():
-        # It was held back for nothing. A model that thought the last time is asked again.
-        habits.unopened_thinking = None if habits.closes_thinking else False
-    habits.closes_thinking = thinking.closed
-    yield from rest[:max_tokens]
-    return _Ending(bool(count or rest), cut or len(rest) > max_tokens)
-
-
-def _has_reasoning(delta: dict[str, Any]) -> bool:
-    blocks = content if isinstance(content := delta.get("content"), list) else []  # as Mistral's
-    in_content = any(isinstance(each, dict) and each.get("type") == "thinking" for each in blocks)
-    return in_content or bool(delta.get("reasoning") or delta.get("reasoning_content"))
-
-
-def _first_model(client: httpx2.Client) -> str:
-    response = client.get("models")
-    _check(response)
-    return str(response.json()["data"][0]["id"])
-
-
-def _check(response: httpx2.Response) -> None:
-    if not response.is_success:
-        response.read()
-        try:
-            raise _Refusal(_message(response.json()), response.status_code)
-        except ValueError:
-            raise _Refusal(response.text, response.status_code) from None
-
-
-def _choices(response: httpx2.Response, timeout_s: float) -> Iterator[dict[str, Any]]:
-    finished, progress_at = False, time.monotonic()
-    if "text/event-stream" not in (kind := response.headers.get("Content-Type", "")):
-        raise ValueError(f"it sent {kind or 'data'}, not a stream of events")
-    for line in _lines(response):
-        data = line[5:].strip() if line.startswith(b"data:") else b""
-        if data == b"[DONE]":
-            return
-        body = json.loads(data or b"{}")
-        if body.get("error"):
-            raise _Refusal(_message(body))
-        for choice in (body.get("choices") or [])[:1]:
-            finished = finished or bool(choice.get("finish_reason"))
-            yield choice
-            if any((choice.get("delta") or {}).values()):  # thinking is progress too
-                progress_at = time.monotonic()
-        if time.monotonic() - progress_at > timeout_s:
-            raise httpx2.ReadTimeout("only keep-alives")
-    if not finished:
-        raise httpx2.RemoteProtocolError("the reply stopped before its end")
-
-
-def _lines(response: httpx2.Response) -> Iterator[bytes]:
-    """The client's own event reader hides keep-alives, behind which a stall would go unnoticed."""
-    rest = b""
-    for block in response.iter_bytes():
-        *lines, rest = (rest + block).split(b"\n")
-        yield from lines
-    yield rest
-
-
-def _message(body: Any) -> str:
-    """Servers put their reason in different places."""
-    if isinstance(body, dict):
-        inner = next(filter(None, map(body.get, ("error", "message", "detail"))), None)
-        return _message(inner) if inner else str(body)
-    return _message(body[0]) if isinstance(body, list) and body else str(body)
-
-
-class _Refusal(Exception):
-    """The server answered, with an error. It has no status if the reply had begun."""
-
-    def __init__(self, reason: str, status: int = 0) -> None:
-        super().__init__(f"HTTP {status}: {reason}" if status else reason)
-        self.status = status
-        self.too_long = bool(re.search("too long|too large|context (length|size|window)", reason))
-
-
-@contextmanager
-def _explained(url: httpx2.URL, timeout_s: float) -> Iterator[None]:
-    server = f"the LLM at {url.copy_with(userinfo=b'', query=None)}"
+def _probe(connection: ChatConnection, model: str, greedy: bool = True) -> _Habits:
+    settings = {"temperature": 0} if greedy else {}
+    start = ReplyStart(unopened=True)
     try:
-        yield
-    except httpx2.ReadTimeout as error:
-        raise VoicekitError(
-            f"{server} sent nothing for {timeout_s:g} s: restart it, or raise VOICE_LLM_TIMEOUT_S"
-        ) from error
-    except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.UnsupportedProtocol) as error:
-        raise VoicekitError(
-            f"cannot reach {server} ({brief(error)}): start it, or correct VOICE_LLM_URL"
-        ) from error
-    except _Refusal as error:
-        cure = _CURES.get(error.status, "shorten the question" if error.too_long else "try again")
-        raise VoicekitError(f"{server} refused ({brief(error)}): {cure}") from error
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise VoicekitError(
-            f"{server} does not answer as an OpenAI-compatible server does ({brief(error)}): "
-            "check VOICE_LLM_URL and VOICE_LLM_MODEL"
-        ) from error
-    except httpx2.HTTPError as error:
-        raise VoicekitError(
-            f"{server} hung up ({brief(error)}): restart it and try again"
-        ) from error
+        with connection.choices({"messages": PROBE, "model": model, **settings}) as choices:
+            for text in islice(_Texts(choices), PROBE_TOKENS):
+                start.take(text)
+                if start.is_thinking or start.thought:
+                    break
+    except Refused as refusal:
+        if greedy and refusal.status == 400 and "temperature" in str(refusal):
+            return _probe(connection, model, greedy=False)
+        raise
+    return _Habits(settings, start.had_no_opener)
+
+
+class _Texts:
+    """The content of each chunk that has any."""
+
+    def __init__(self, choices: Iterator[Json]) -> None:
+        self.cut = False  # whether the server has reached a limit of its own
+        self._choices = choices
+
+    def __iter__(self) -> Iterator[str]:
+        for choice in self._choices:
+            delta = choice.get("delta") or {}
+            self.cut |= choice.get("finish_reason") == "length"
+            if text := content_text(delta.get("content") or delta.get("refusal")):
+                yield text
+
+    def spoken(self, unopened_thinking: bool) -> Iterator[str]:
+        start = ReplyStart(unopened_thinking)
+        for text in self:
+            yield from start.take(text)
+        if not (self.cut and unopened_thinking):  # else it was cut off while it thought
+            yield from start.rest()

@@ -14,8 +14,6 @@ from aiohttp.typedefs import Handler
 from voicekit.chat.model import ChatModel
 from voicekit.errors import InputError
 
-DEFAULT_MAX_TOKENS = 512
-
 
 def application(model: ChatModel) -> web.Application:
     """The server for one model, which answers to any model name."""
@@ -49,8 +47,10 @@ def _error(status: int, message: str) -> web.Response:
 
 
 async def _complete(model: ChatModel, request: web.Request) -> web.StreamResponse:
-    messages, max_tokens, temperature, streamed = _parse(await request.read())
+    messages, limit, temperature, streamed = _parse(await request.read())
     prompt = model.prompt(messages)
+    room = model.context_tokens - len(prompt)
+    max_tokens = min(limit or room, room)
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": model.name}
     tokens: list[str] = []
 
@@ -97,7 +97,7 @@ async def _written(
         await asyncio.to_thread(reply.close)
 
 
-def _parse(data: bytes) -> tuple[list[dict[str, str]], int, float, bool]:
+def _parse(data: bytes) -> tuple[list[dict[str, str]], int | None, float, bool]:
     try:
         body = json.loads(data)
         messages = [{"role": m["role"], "content": _text(m["content"])} for m in body["messages"]]
@@ -105,12 +105,12 @@ def _parse(data: bytes) -> tuple[list[dict[str, str]], int, float, bool]:
         raise InputError(
             "the body must be JSON with messages, each with a role and text"
         ) from error
-    limits = (body.get("max_completion_tokens"), body.get("max_tokens"), DEFAULT_MAX_TOKENS)
-    max_tokens = next(limit for limit in limits if limit is not None)
+    limits = body.get("max_completion_tokens"), body.get("max_tokens")
+    max_tokens = next((limit for limit in limits if limit is not None), None)
     temperature = body.get("temperature") or 0
     if not messages:
         raise InputError("messages is empty")
-    if not isinstance(max_tokens, int) or max_tokens < 1:
+    if max_tokens is not None and (not isinstance(max_tokens, int) or max_tokens < 1):
         raise InputError("max_tokens must be a whole number from 1")
     if not isinstance(temperature, int | float) or not 0 <= temperature <= 2:
         raise InputError("temperature must be from 0 to 2")

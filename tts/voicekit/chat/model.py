@@ -40,7 +40,7 @@ class ChatModel:
         with hub.reading(vocabulary):
             self._tokenizer = Tokenizer.from_file(str(vocabulary))
         self._template = SandboxedEnvironment().from_string(settings["chat_template"])
-        self._context_tokens = int(config["max_position_embeddings"])
+        self.context_tokens = int(config["max_position_embeddings"])
         tokens = [self._tokenizer.id_to_token(i) or f"<{i}>" for i in range(config["vocab_size"])]
         folder = cache.prepared(
             cache.entry("chat", weights, vocabulary),
@@ -55,9 +55,9 @@ class ChatModel:
             tokens: list[str] = self._tokenizer.encode(text, add_special_tokens=False).tokens
         except (TemplateError, TypeError) as error:
             raise InputError(f"the messages cannot be used: {brief(error)}") from error
-        if len(tokens) >= self._context_tokens:
+        if len(tokens) >= self.context_tokens:
             raise InputError(
-                f"{len(tokens)} tokens is too long: the limit is {self._context_tokens}"
+                f"{len(tokens)} tokens is too long: the limit is {self.context_tokens}"
             )
         return tokens
 
@@ -67,7 +67,7 @@ class ChatModel:
         """The text of each token, which is empty while a character is incomplete."""
         steps = self._generator.generate_tokens(
             prompt,
-            max_length=min(max_tokens, self._context_tokens - len(prompt)),
+            max_length=max_tokens,
             sampling_topk=40 if temperature else 1,
             sampling_temperature=temperature or 1,
         )

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from voicekit.cli import ctrl_c, streams
@@ -141,17 +142,17 @@ def _ask(args: argparse.Namespace) -> None:
     if isinstance(screen, io.TextIOWrapper):
         screen.reconfigure(errors="replace")
 
-    def shown() -> Iterator[str]:
+    def shown(reply: Iterator[str]) -> Iterator[str]:
         try:
-            for token in answer(" ".join(args.question)):
+            for token in reply:
                 print(printable(token), end="", file=screen, flush=True)
                 yield token
             print(file=screen)
         except CutShort as error:
             print(f"\nvoicekit: {error}", file=sys.stderr)
 
-    with available():
-        output.speak(shown())
+    with available(), closing(answer(" ".join(args.question))) as reply:
+        output.speak(shown(reply))
 
 
 def _explain(args: argparse.Namespace) -> None:

@@ -1,5 +1,6 @@
 """The text in what LLM clients stream. They are told apart by their fields, and never imported."""
 
+import re
 from typing import Any
 
 from voicekit.errors import InputError, VoicekitError
@@ -25,9 +26,35 @@ _EVENTS = (
         "ping",
     ),
 )
+_PARTS = "content_block", "item", "message"  # of the chunks of Anthropic, OpenAI and Ollama
+_TOOL = re.compile("tool|_call")  # in the type of a block or an event
+_CALLS = "tool_calls", "tool_call_chunks", "function_call"
 
 
-def text_of(chunk: Any) -> str | None:
+class ChunkReader:
+    """Reads one stream. The texts before and after a tool call are kept apart by a space."""
+
+    def __init__(self) -> None:
+        self._in_word = False
+
+    def text_of(self, chunk: Any) -> str:
+        """The chunk's text, if it has any."""
+        text = _text_of(chunk) or ""
+        self._in_word = not text[-1].isspace() if text else self._in_word
+        if self._in_word and not isinstance(chunk, str) and _is_tool_use(chunk):
+            text, self._in_word = text + " ", False
+        return text
+
+
+def _is_tool_use(chunk: Any) -> bool:
+    """Whether it is a part of a call, or of its result."""
+    deltas = [getattr(choice, "delta", None) for choice in getattr(chunk, "choices", None) or ()]
+    parts = [chunk, *deltas, *(getattr(chunk, name, None) for name in _PARTS)]
+    has_calls = any(getattr(part, name, None) for part in parts for name in _CALLS)
+    return has_calls or any(_TOOL.search(str(getattr(part, "type", ""))) for part in parts)
+
+
+def _text_of(chunk: Any) -> str | None:
     """The text in a token, or in a chunk of OpenAI, Anthropic, Ollama or LangChain.
 
     Thinking, tool calls and the results of tools have none.
@@ -62,12 +89,16 @@ def text_of(chunk: Any) -> str | None:
 def content_text(content: Any) -> str:
     """The text in a message's content, which is a string or a list of blocks."""
     if isinstance(content, list):
-        return "".join(map(content_text, content))
+        return "".join(" " if _is_call(block) else content_text(block) for block in content)
     if isinstance(content, dict):
         return content_text(content.get("text")) if content.get("type") == "text" else ""
     if not isinstance(content, str | None):
         raise TypeError(f"content must be text, not {type(content).__name__}")
     return content or ""
+
+
+def _is_call(block: Any) -> bool:
+    return isinstance(block, dict) and bool(_TOOL.search(str(block.get("type"))))
 
 
 def _of_choice(choice: Any) -> str:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from voicekit.errors import VoicekitError
-from voicekit.runtime.llm_chunks import text_of
+from voicekit.runtime.llm_chunks import ChunkReader
 from voicekit.speech.state import SpeechState, Stage
 from voicekit.speech.text_queue import Control, TextQueue
 
@@ -22,6 +22,7 @@ class SourceReader:
 
     def __init__(self, source: Tokens, text_queue: TextQueue, state: SpeechState) -> None:
         self._source, self._text_queue, self._state = source, text_queue, state
+        self._chunks = ChunkReader()
         self._home = _running_loop()  # an async source may be tied to the loop that made it
         self._cancel: Callable[[], object] | None = None
         state.on_interrupt = self._interrupt
@@ -60,7 +61,7 @@ class SourceReader:
         try:
             tokens = iter(self._source)
             while not state.interrupted:
-                text_queue.write(text_of(next(tokens)))
+                text_queue.write(self._chunks.text_of(next(tokens)))
                 state.source.wait_for(lambda: not text_queue.full)
         except StopIteration:
             pass
@@ -80,7 +81,7 @@ class SourceReader:
         try:
             tokens = aiter(self._source)
             while not state.interrupted:
-                text_queue.write(text_of(await anext(tokens)))
+                text_queue.write(self._chunks.text_of(await anext(tokens)))
                 await state.source.async_wait_for(lambda: not text_queue.full)
         except StopAsyncIteration:
             pass

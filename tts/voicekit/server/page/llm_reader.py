@@ -2,23 +2,22 @@
 
 import threading
 from collections import deque
-from collections.abc import AsyncGenerator, Generator
+from collections.abc import AsyncGenerator
 from contextlib import closing
 
+from voicekit.llm import Reply
 from voicekit.runtime.doorbell import Doorbell
 from voicekit.server.limits import Refusal
 
 
-async def tokens(
-    reply: Generator[str, None, None], threads: threading.Semaphore
-) -> AsyncGenerator[str, None]:
-    """Closing this hangs up at the LLM's next token. A reply's length bounds the queue."""
-    arrived, doorbell, left = deque[str | Exception | None](), Doorbell(), threading.Event()
+async def tokens(reply: Reply, threads: threading.Semaphore) -> AsyncGenerator[str, None]:
+    """Closing this hangs up. A reply's length bounds the queue."""
+    arrived, doorbell = deque[str | Exception | None](), Doorbell()
 
     def read() -> None:
         try:
             with closing(reply):
-                while not left.is_set() and (token := next(reply, None)) is not None:
+                for token in reply:
                     arrived.append(token)
                     doorbell.ring()
             arrived.append(None)
@@ -41,4 +40,4 @@ async def tokens(
                 raise item
             yield item
     finally:
-        left.set()
+        reply.close()

@@ -7,7 +7,7 @@ import base64
 import re
 import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Generator
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import aclosing
 from functools import partial
 from importlib.resources import files
@@ -166,9 +166,7 @@ class _Page(Socket):
             if writing:
                 writing.cancel()
 
-    async def _write(
-        self, context: str, job: Job, resumed: Resumed, reply: Generator[str, None, None]
-    ) -> None:
+    async def _write(self, context: str, job: Job, resumed: Resumed, reply: llm.Reply) -> None:
         try:
             async with aclosing(llm_reader.tokens(reply, self._threads)) as tokens:
                 async for token in tokens:
