@@ -32,17 +32,20 @@ def twilio_api(monkeypatch):
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
-            known = self.headers["Authorization"] == f"Basic {b64encode(b'AC1:secret').decode()}"
+            known = self.headers["Authorization"] == f"Basic {b64encode(Api.login).decode()}"
             Api.requests += [(self.path, body)] * known
-            self.send_response(200 if known else 401)
-            self.send_header("Content-Length", "2")
+            status, reply = Api.failures.pop(0) if Api.failures else (200, b"{}")
+            self.send_response(status if known else 401)
+            self.send_header("Content-Length", str(len(reply)))
             self.end_headers()
-            self.wfile.write(b"{}")
+            self.wfile.write(reply)
 
         def log_message(self, *_):
             pass
 
-    Api.requests = []
+    Api.requests, Api.failures, Api.login = [], [], b"AC1:secret"
+    for name in ("ACCOUNT_SID", "API_KEY", "API_SECRET", "REGION", "EDGE"):
+        monkeypatch.delenv(f"TWILIO_{name}", raising=False)
     with HTTPServer(("127.0.0.1", 0), Api) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         monkeypatch.setenv("TWILIO_BASE_URL", f"http://127.0.0.1:{server.server_port}")

@@ -1,7 +1,9 @@
 """`line.record`."""
 
 import signal
+import threading
 import wave
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -85,3 +87,32 @@ def test_no_recording_is_lost_to_another(tmp_path):
     with pytest.raises(VoicekitError, match="is closed"):
         first.line.record(tmp_path / "other.wav")
     assert soundfile.info(path).channels == 2 and len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_disk_that_is_full_from_the_start_is_one_error(tmp_path):
+    done = python(f"""
+import resource
+from voicekit import VoicekitError
+from voicekit.phone import Line
+line = Line()
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+try:
+    line.record({str(tmp_path / "call.wav")!r})
+except VoicekitError as error:
+    print(error)
+""")
+    assert done.stdout.startswith("cannot record to") and done.stderr == ""
+
+
+def test_of_several_calls_at_once_only_one_records(tmp_path):
+    line, ready = Direct().line, threading.Barrier(8)
+
+    def record(index):
+        ready.wait()
+        line.record(tmp_path / f"{index}.wav")
+
+    with ThreadPoolExecutor(8) as threads:
+        calls = [threads.submit(record, index) for index in range(8)]
+    line.close()
+    assert sum(isinstance(call.exception(), VoicekitError) for call in calls) == 7
+    assert len(list(tmp_path.iterdir())) == 1

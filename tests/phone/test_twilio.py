@@ -23,6 +23,7 @@ from support import hear, noting_threads, until
 from voicekit import Audio, speak
 from voicekit.listening.activity import VoiceActivity
 from voicekit.phone import line_thread
+from voicekit.phone.twilio_api import base_url
 
 pytestmark = pytest.mark.system
 
@@ -178,15 +179,57 @@ def test_hang_up_asks_for_nothing_if_the_caller_was_first(twilio_api):
     assert hanging_up(lambda phone: phone.run(0.5)) is None and twilio_api.requests == []
 
 
-def test_a_refused_hang_up_is_an_error_and_still_closes_the_stream(twilio_api, monkeypatch):
+def stays_on(done):
+    """A caller whose stream must stay open, or Twilio would go on to a <Dial>."""
+
+    def caller(phone):
+        phone.run(until=done)
+        phone.run(2)
+        assert done()
+
+    return caller
+
+
+def test_after_a_refused_hang_up_the_stream_stays_open(twilio_api, monkeypatch, caplog):
     monkeypatch.setenv("TWILIO_AUTH_TOKEN", "wrong")
-    assert "HTTP 401): check TWILIO_AUTH_TOKEN" in str(hanging_up())
+    error = hanging_up(stays_on(lambda: "HTTP 401" in caplog.text))
+    assert "HTTP 401): check TWILIO_AUTH_TOKEN" in str(error)
 
 
-def test_with_no_token_hang_up_closes_the_stream_and_warns(twilio_api, monkeypatch, caplog):
+def test_so_it_does_with_no_token(twilio_api, monkeypatch, caplog):
     monkeypatch.delenv("TWILIO_AUTH_TOKEN")
-    assert hanging_up() is None and twilio_api.requests == []
-    assert "set TWILIO_AUTH_TOKEN" in caplog.text
+    assert hanging_up(stays_on(lambda: "set TWILIO_AUTH_TOKEN" in caplog.text)) is None
+    assert twilio_api.requests == []
+
+
+def test_a_call_that_twilio_no_longer_knows_is_no_error(twilio_api, caplog):
+    twilio_api.failures = [(404, b'{"code": 20404, "status": 404}')]
+    assert hanging_up(stays_on(lambda: twilio_api.requests)) is None and not caplog.text
+
+
+def test_a_busy_twilio_is_asked_again(twilio_api):
+    twilio_api.failures = [(503, b"{}"), (429, b"{}")]
+    assert hanging_up() is None and twilio_api.requests == [twilio_api.HANG_UP] * 3
+
+
+@pytest.mark.parametrize(
+    ("settings", "login"),
+    [({"API_KEY": "SK1", "API_SECRET": "s"}, b"SK1:s"), ({"ACCOUNT_SID": "AC0"}, b"AC0:secret")],
+)
+def test_an_api_key_or_a_parent_account_may_hang_up(twilio_api, monkeypatch, settings, login):
+    twilio_api.login = login
+    for name, value in settings.items():
+        monkeypatch.setenv(f"TWILIO_{name}", value)
+    assert hanging_up() is None and twilio_api.requests == [twilio_api.HANG_UP]
+
+
+@pytest.mark.parametrize("region", ["", "ie1"])
+@pytest.mark.parametrize("edge", ["", "dublin"])
+def test_the_host_is_the_one_that_twilios_own_client_would_use(monkeypatch, region, edge):
+    monkeypatch.delenv("TWILIO_BASE_URL", raising=False)
+    monkeypatch.setenv("TWILIO_REGION", region)
+    monkeypatch.setenv("TWILIO_EDGE", edge)
+    assert base_url() == Client("AC1", "secret").get_hostname("https://api.twilio.com")
 
 
 def test_a_key_ends_a_silence():

@@ -51,6 +51,7 @@ class Line:
         self._music: HoldMusic | None = None
         self._before_music: list[Queued] = []
         self._recording: Recording | None = None
+        self._starting_to_record = threading.Lock()
         self._recorded_fade_outs = 0
         self._spoke_at_s = 0.0
         self._lock = threading.RLock()
@@ -143,11 +144,12 @@ class Line:
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"record takes a path, not {type(path).__name__}")
         self._check_open()
-        if self._recording:
-            raise VoicekitError("this line is being recorded already: call record once")
-        recording = Recording(Path(path), self._rate)  # no frame must wait for the disk
-        with self._lock:
-            self._recording = recording
+        with self._starting_to_record:
+            if self._recording:
+                raise VoicekitError("this line is being recorded already: call record once")
+            recording = Recording(Path(path), self._rate)  # no frame must wait for the disk
+            with self._lock:
+                self._recording = recording
         if self._closed:
             self.close()
 

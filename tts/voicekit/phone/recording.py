@@ -6,6 +6,7 @@ import struct
 import threading
 import wave
 from collections import deque
+from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
@@ -34,10 +35,12 @@ class Recording:
         if path.is_file() and path.stat().st_size:
             raise InputError(f"cannot record to {path}: it exists, and would be lost")
         try:
-            file = path.open("wb", buffering=0)
-            wav = wave.Wave_write(file)
-            wav.setparams((2, 2, sample_rate, 0, "NONE", ""))
-            wav.writeframes(b"")  # the header
+            with ExitStack() as on_failure:
+                file = on_failure.enter_context(path.open("wb", buffering=0))
+                wav = on_failure.enter_context(wave.Wave_write(file))
+                wav.setparams((2, 2, sample_rate, 0, "NONE", ""))
+                wav.writeframes(b"")  # the header
+                on_failure.pop_all()
         except OSError as error:
             raise VoicekitError(f"cannot record to {path}: {error.strerror}") from error
         self._on_its_way: deque[Samples] = deque()  # our frames that the caller has yet to hear

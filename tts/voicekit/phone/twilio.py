@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -26,6 +27,8 @@ KEPT = 30 * FRAMES_PER_S  # frames or digits that nobody has read; older ones ar
 _METHODS = (("receive_str", "send_str"), ("receive_text", "send_text"), ("recv", "send"))
 
 Run = Callable[..., Awaitable[Any]]  # calls a function that may block, off the event loop
+
+_log = logging.getLogger("voicekit")
 
 
 class _Socket:
@@ -70,16 +73,27 @@ class Call:
         self._relaying = asyncio.create_task(self._relay())
 
     async def hang_up(self) -> None:
-        """End the call, once what is queued has been heard. Twilio runs no more of its TwiML."""
+        """End the call, once what is queued has been heard. Twilio runs no more of its TwiML.
+
+        Closing the socket would make it go on. So if Twilio does not end the call, the socket stays
+        open until the caller hangs up, and only then is a refusal raised.
+        """
         last = self.line.play(speak(Audio(joined([]), 8000)), interruptible=False)
         await last
         if last.interrupted:  # the caller was first
             return
+        ended, refusal = False, None
         try:
-            await asyncio.to_thread(twilio_api.end_call, self._account_sid, self.sid)
-        finally:
-            await self._stop()
-            await self._socket.close()
+            ended = await asyncio.to_thread(twilio_api.end_call, self._account_sid, self.sid)
+        except VoicekitError as error:
+            _log.warning("%s; the call stays open until the caller hangs up", error)
+            refusal = None if isinstance(error, twilio_api.NoCredentials) else error
+        if not ended:
+            await asyncio.wait([self._relaying])
+        await self._stop()
+        await self._socket.close()
+        if refusal:
+            raise refusal
 
     async def _stop(self) -> None:
         self._relaying.cancel()
