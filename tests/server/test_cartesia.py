@@ -136,3 +136,23 @@ def test_a_wav_states_its_length(server):
     data = server.request("/tts/bytes", CARTESIA | {"output_format": form, "transcript": SHORT})[1]
     with wave.open(io.BytesIO(data)) as file:
         assert 44 + 2 * file.getnframes() == len(data) and says(SHORT, file.readframes(10**6))
+
+
+@pytest.mark.parametrize(
+    ("fields", "speed"),
+    [
+        ({"speed": "slow"}, 0.8),
+        ({"speed": "normal"}, 1),
+        ({"speed": 0.5}, 1.25),
+        ({"speed": "slow", "generation_config": {"speed": 1.25}}, 1.25),
+    ],
+)
+def test_the_top_level_speed(server, fields, speed):
+    _, pcm = server.request("/tts/bytes", {**CARTESIA, "transcript": SHORT, **fields})
+    assert says(SHORT, pcm, speed=speed)
+
+
+@pytest.mark.parametrize("speed", ["brisk", 1.5, True])
+def test_a_wrong_top_level_speed_is_named(server, speed):
+    status, body = server.request("/tts/bytes", {**CARTESIA, "transcript": SHORT, "speed": speed})
+    assert status == 400 and b"speed must be" in body

@@ -182,3 +182,11 @@ def test_the_speed_may_come_after_a_blank(server):
 
     slow = {"text": " ", "voice_settings": {"speed": 0.7}}
     assert length({"text": " "}, slow) == length(slow) > 1.2 * length()
+
+
+def test_one_message_may_close_a_context_and_the_socket(server):
+    with server.socket(MULTI) as client:
+        client.send(context_id="a", text=SHORT, flush=True, close_context=True, close_socket=True)
+        assert says(SHORT, audio_of(client.until(isFinal=True)))
+        with pytest.raises(ConnectionClosedOK):
+            client.next()

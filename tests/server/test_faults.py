@@ -155,7 +155,7 @@ def test_idle_sockets_are_told_and_closed(small, monkeypatch):
 @pytest.mark.parametrize(
     ("message", "cause"),
     [
-        ({"context_id": None}, "context_id is missing"),
+        ({"context_id": None, "transcript": ""}, "context_id is missing"),
         ({"context_id": "x" * 300}, "may have 256 characters"),
         ({"transcript": 5}, "transcript must be a string"),
         ({"context_id": "good", "transcript": "", "flush": 1}, "flush must be true or false"),
@@ -266,7 +266,8 @@ def test_a_fault_of_ours_is_logged_without_the_text(small, monkeypatch, caplog):
     assert "RuntimeError" in caplog.text and "Private" not in caplog.text
 
 
-def test_sigterm_lets_open_turns_finish(tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_lets_open_turns_finish(tmp_path, number):
     (tmp_path / "words.json").write_text('{"Qx": "blue"}')
     with ExitStack() as stack:
         flags = ["--lexicon", tmp_path / "words.json"]
@@ -275,7 +276,7 @@ def test_sigterm_lets_open_turns_finish(tmp_path):
         busy, idle = (stack.enter_context(server.socket()) for _ in range(2))
         busy.say("a", "The key is under", goes_on=True)
         first = busy.next()
-        server.process.send_signal(signal.SIGTERM)
+        server.process.send_signal(number)
         with pytest.raises(ConnectionClosed, match="1012"):
             idle.next()
         assert server.request("/healthz")[0] == refusal(server, "/tts/websocket")[0] == 503

@@ -5,7 +5,7 @@ from websockets.exceptions import ConnectionClosed
 from wyoming.tts import SynthesizeChunk, SynthesizeStart
 
 from serving import KEY, MULTI, audio_of, in_process, wyoming_events
-from toy import says
+from toy import heard, pitches, says
 from voicekit.server import limits
 from voicekit.server.page.resuming import Resumed
 from voicekit.server.service import Service
@@ -138,3 +138,14 @@ def test_a_reply_goes_on_only_if_it_is_the_same(known, heard, reply, differs, sa
         resumed = Resumed(known, heard)
         shown, spoken = map("".join, zip(*map(resumed.take, [*tokens, None]), strict=True))
         assert (shown, spoken, resumed.differs) == (reply, said, differs)
+
+
+@pytest.mark.parametrize(("protocol", "stray"), [(Cartesia, None), (Cartesia, ""), (ElevenLabs, 5)])
+def test_text_for_no_context_stops_all_that_it_may_have_been_for(server, protocol, stray):
+    with server.socket(protocol.path) as client:
+        protocol.write(client, "a", "Do ")
+        protocol.write(client, stray, "not ")
+        protocol.end(client, "a", "take it.")
+        messages = finish(client, protocol, "b", "Goodbye.")
+    assert any(is_error(message) and message[protocol.name] == "a" for message in messages)
+    assert heard(audio_of(messages, "a")) in ([], pitches("Do"))

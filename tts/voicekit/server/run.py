@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Coroutine, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 from voicekit.runtime.machine import CPU, cores
@@ -23,15 +23,23 @@ Workers = Sequence[Worker | supervisor.WorkerProcess]
 
 
 def main(args: argparse.Namespace) -> None:
-    """Serve until SIGTERM or Ctrl-C."""
+    """Serve until SIGTERM, SIGHUP or Ctrl-C."""
     given = settings.checked(args)
     asyncio.run(_serve(given, Ports.open(args.host, args.port, args.wyoming_port)))
 
 
 async def _serve(given: Settings, ports: Ports) -> None:
     loop, signals = asyncio.get_running_loop(), asyncio.Queue[None]()
+
+    def hung_up() -> None:
+        """A terminal that closes may send it twice, which is no request to stop at once."""
+        loop.add_signal_handler(signal.SIGHUP, lambda: None)
+        signals.put_nowait(None)
+
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, signals.put_nowait, None)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+        loop.add_signal_handler(signal.SIGHUP, hung_up)
     async with AsyncExitStack() as stack:
         workers: Workers
         if given.workers == 1:
@@ -42,7 +50,8 @@ async def _serve(given: Settings, ports: Ports) -> None:
             await stack.enter_async_context(advertised(ports.wyoming))
         if started := await _unless_signalled(_start(workers, given, ports), signals):
             await signals.get()
-            print(DRAINING, file=sys.stderr)
+            with suppress(OSError):  # the terminal may be gone
+                print(DRAINING, file=sys.stderr)
             await _unless_signalled(_drain(workers, ports), signals)
     if not started:
         os._exit(0)  # without waiting for a thread that loads or downloads a voice

@@ -47,6 +47,10 @@ class Socket:
         """The context that a message is for."""
         return message.identifier("context_id")
 
+    def names_context(self, message: Fields) -> bool:
+        """Whether it is known which context a message is for."""
+        return True
+
     def text_in(self, message: Fields | None) -> object:
         """What a message adds to its context, unchecked. None stands for one that is not JSON."""
         return None
@@ -124,7 +128,7 @@ class Socket:
                 return await self.handle(message)
         except VoicekitError as error:
             refusal = limits.refusal(error)
-            if not message and self.client.jobs:
+            if self.client.jobs and (not message or self._has_stray_text(message)):
                 return await self._lose_all(refusal)
             context = self.context_of(message) if message else ""
             self._lose(context, message, refusal)
@@ -133,6 +137,9 @@ class Socket:
         await self.refused(context, message, refusal)
         if (job := self.client.jobs.get(context)) and job.interrupted:
             await self.client.finish(context)
+
+    def _has_stray_text(self, message: Fields) -> bool:
+        return not self.names_context(message) and self.text_in(message) not in (None, "")
 
     def _lose(self, context: str, message: Fields | None, refusal: Refusal) -> None:
         """A message was refused. If it had text, or would change some, its context must stop."""
@@ -147,7 +154,7 @@ class Socket:
                 job.interrupt()  # with no wait, so that the error goes out before its end
 
     async def _lose_all(self, refusal: Refusal) -> None:
-        """A message that cannot be read may have had text for any of the contexts."""
+        """A message that cannot be read, or names no context, may have had text for any of them."""
         contexts = self.client.names()
         for context in contexts:
             if (job := self.client.jobs.get(context)) and not job.ended:

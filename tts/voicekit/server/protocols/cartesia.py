@@ -22,6 +22,8 @@ from voicekit.server.websocket import Socket
 KEY_HEADERS = ("X-API-Key", "Authorization")
 CODECS = {f"pcm_{codec}": codec for codec in ("s16le", "f32le", "mulaw", "alaw")}
 VOLUMES = 0.5, 2.0
+SPEED_STEP = 1.25  # from one of these words to the next
+SPEED_STEPS = {"slowest": -2, "slow": -1, "normal": 0, "fast": 1, "fastest": 2}
 # After a cancel, this SDK hands whatever it has not yet read to the next context. So it gets its
 # audio in real time. Other clients drop such chunks, and are better off with audio in hand.
 PACED_CLIENT, PACED_AHEAD_S = "cartesia-python/", 0.1
@@ -44,9 +46,19 @@ def _job(service: Service, message: Fields, containers: tuple[str, ...]) -> Job:
     if not VOLUMES[0] <= (volume := config.get("volume", 1.0)) <= VOLUMES[1]:
         raise InputError(f"volume must be from {VOLUMES[0]:g} to {VOLUMES[1]:g}, not {volume}")
     _check_fields(message)
+    speed = config.get("speed", _older_speed(message))
     language = message.identifier("locale") or message.identifier("language")
     voice = service.voices.choose(message.identifier("voice"), language)
-    return Job(service, voice.options(config.get("speed", 1.0)), form, volume)
+    return Job(service, voice.options(speed), form, volume)
+
+
+def _older_speed(message: Fields) -> float:
+    """The top-level `speed` is a word, or a number from -1 to 1 in which 0 is normal."""
+    if isinstance(message.values.get("speed"), str):
+        return SPEED_STEP ** message.choice("speed", SPEED_STEPS, "normal")
+    if not -1 <= (amount := message.get("speed", 0.0)) <= 1:
+        raise InputError(f"speed must be from -1 to 1, not {amount}: see generation_config.speed")
+    return float(SPEED_STEP ** (2 * amount))
 
 
 def _check_fields(message: Fields) -> None:
@@ -113,6 +125,9 @@ class _Socket(Socket):
         # LiveKit takes `done: true` for success.
         head = {"type": "error", "context_id": context, "done": False}
         return {**head, "status_code": refusal.status, **_error(refusal)}
+
+    def names_context(self, message: Fields) -> bool:
+        return bool(self.context_of(message))
 
     def text_in(self, message: Fields | None) -> object:
         return message and message.values.get("transcript")

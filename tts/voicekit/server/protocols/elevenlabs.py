@@ -221,6 +221,9 @@ class _Multi(_Socket):
         super().__init__(request)
         self._flushed: dict[str, int] = {}  # by context, in characters
 
+    def names_context(self, message: Fields) -> bool:
+        return isinstance(message.values.get("context_id"), str | None)  # None is the default one
+
     def ends_context(self, message: Fields) -> bool:
         return message.values.get("close_context") is True
 
@@ -246,11 +249,11 @@ class _Multi(_Socket):
             if flush:
                 self._flushed[context] = job.chars
         if closes and context in jobs:
-            if not jobs[context].ended:
-                jobs[context].end(at=self._flushed.get(context, 0))
-                if not jobs[context].interrupted:
-                    return
-            await self.client.interrupt(context)
+            job = jobs[context]
+            if not (closed_before := job.ended):
+                job.end(at=self._flushed.get(context, 0))
+            if closed_before or job.interrupted:
+                await self.client.interrupt(context)
         if quits:
             await self._quit()
 
