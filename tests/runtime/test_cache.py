@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, python, run
+from support import BIN, ROOT, VOICES, python, run
 from voicekit import VoicekitError
 from voicekit.runtime import cache, hub
+from voicekit.voices.piper import catalog
 
 
 @pytest.fixture
@@ -25,6 +26,29 @@ def build(folder):
 def test_a_damaged_entry_is_rebuilt(root, victim):
     (cache.prepared("entry", build) / victim).write_text("evil")
     assert (cache.prepared("entry", build) / "model").read_text() == "good"
+
+
+@pytest.mark.parametrize("sums", ["", "{}", "[]", '{"checksums.json": 0}'])
+def test_checksums_that_leave_a_file_out_vouch_for_nothing(root, sums):
+    folder = cache.prepared("entry", build)
+    (folder / "model").write_text("evil")
+    (folder / cache.CHECKSUMS).write_text(sums)
+    assert (cache.prepared("entry", build) / "model").read_text() == "good"
+
+
+@pytest.mark.system
+def test_a_download_that_is_damaged_but_parses_is_refused_until_it_is_restored(root):
+    model, config = catalog.locate(VOICES[0])
+    blob, good = root / "models--some--repo/blobs" / model.resolve().name, model.read_bytes()
+    blob.parent.mkdir(parents=True)
+    blob.write_bytes(good[:30_000_000] + bytes(100) + good[30_000_100:])
+    (root / "mine.onnx").symlink_to(blob)
+    (root / "mine.onnx.json").symlink_to(config)
+    say = BIN / "voicekit", "say", "Hello.", "-o", root / "out.wav", "--voice", root / "mine.onnx"
+    done = run(*say)
+    assert done.returncode == 1 and f"delete {blob} to download it again" in done.stderr
+    blob.write_bytes(good)
+    assert run(*say).returncode == 0
 
 
 def test_files_that_are_not_used_are_not_checked(root):

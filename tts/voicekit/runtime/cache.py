@@ -18,7 +18,7 @@ from voicekit.errors import VoicekitError, brief
 
 CHECKSUMS = "checksums.json"
 # Each kind of entry, and its format. Count a format up when something else would be written.
-FORMATS = {"chat": 1, "kernel": 1, "kokoro": 1, "kokoro_voice": 1, "piper": 1, "recognizer": 1}
+FORMATS = {"chat": 2, "kernel": 1, "kokoro": 2, "kokoro_voice": 2, "piper": 2, "recognizer": 2}
 # An entry of these kinds that has no format in its name is older than format 1.
 UNNUMBERED = ("backend", "chat", "int8", "kokoro", "recognizer", "voice")
 _ENTRY = re.compile(r"(?P<kind>\w+)(?:-v(?P<format>\d+))?-[0-9a-f]{24}")
@@ -36,8 +36,11 @@ def root() -> Path:
 
 
 def key(*parts: Path | str) -> str:
-    """A name that changes with the strings and with the files' content."""
-    digests = [_digest(part) if isinstance(part, Path) else part for part in parts]
+    """A name that changes with the strings and with the files' content.
+
+    A download is taken at its name. `hub.reading` verifies that, when an entry is built from it.
+    """
+    digests = [(hub_digest(p) or sha256(p)) if isinstance(p, Path) else p for p in parts]
     return hashlib.sha256("\n".join(digests).encode()).hexdigest()[:24]
 
 
@@ -90,10 +93,15 @@ def _remove_outdated() -> None:
                     (root() / f"{folder.name}.lock").unlink()
 
 
-def _digest(path: Path) -> str:
-    stored_as = path.resolve().name
-    if re.fullmatch("[0-9a-f]{64}", stored_as):  # the hub names large files by their SHA-256
-        return stored_as
+def hub_digest(path: Path) -> str:
+    """What the SHA-256 of a large download should be, since the hub names it by that. Else ""."""
+    stored = path.resolve()
+    is_blob = stored.parent.name == "blobs" and re.fullmatch("[0-9a-f]{64}", stored.name)
+    return stored.name if is_blob else ""
+
+
+def sha256(path: Path) -> str:
+    """The digest of a file's content."""
     status = path.stat()
     return _sha256(path.resolve(), status.st_size, status.st_ctime_ns, status.st_mtime_ns)
 
@@ -116,9 +124,15 @@ def _checksum(path: Path) -> int:
 def _intact(folder: Path, unused: Sequence[str]) -> bool:
     try:
         sums = json.loads((folder / CHECKSUMS).read_bytes())
-        return all(
-            any(fnmatch(name, pattern) for pattern in unused) or _checksum(folder / name) == value
-            for name, value in sums.items()
+        present = {file.name for file in folder.glob("[!.]*")} - {CHECKSUMS}
+        return (
+            bool(sums)
+            and present <= sums.keys()
+            and all(
+                any(fnmatch(name, pattern) for pattern in unused)
+                or _checksum(folder / name) == value
+                for name, value in sums.items()
+            )
         )
     except (OSError, ValueError, AttributeError):
         return False

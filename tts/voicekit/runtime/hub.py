@@ -7,6 +7,7 @@ from pathlib import Path
 from huggingface_hub import constants
 
 from voicekit.errors import VoicekitError, brief
+from voicekit.runtime import cache
 
 REFRESH_S = 3  # after which the copy that is here will do
 
@@ -51,12 +52,17 @@ def fetch(repo: str, name: str, revision: str | None = None, refresh: bool = Fal
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """If this block fails to parse a model file, raise an error with its name and the cure."""
+    """If this block fails to parse a model file, raise an error with its name and the cure.
+
+    A download is first checked against its name, since most damage still parses.
+    """
     try:
+        if (wanted := cache.hub_digest(path)) and wanted != cache.sha256(path):
+            raise ValueError("its SHA-256 is not the published one")
         yield
     except (VoicekitError, ModuleNotFoundError):
         raise
     except Exception as error:  # each parser has errors of its own
-        ours = any(folder.name.startswith("models--") for folder in path.parents)
+        ours = any(folder.name.startswith("models--") for folder in path.resolve().parents)
         cure = f"delete {path.resolve()} to download it again" if ours else "get a new copy"
         raise VoicekitError(f"{path.name} is damaged ({brief(error)}): {cure}") from error
