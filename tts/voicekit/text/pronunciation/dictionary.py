@@ -1,11 +1,12 @@
 """CMUdict, a dictionary of American English with many names.
 
-Its file is sorted, so a word is found by bisection, and nothing is read beforehand.
+Nothing is read beforehand. The file is sorted, but not quite, so bisection only finds the words
+that start with the same letters, and those are searched.
 """
 
 import functools
 import mmap
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from voicekit.runtime import word_lists
 
 words, tables, _ = word_lists.beside(__file__)
 
+SORTED_LETTERS = 2
 _STRESS_MARKS = {"1": "ˈ", "2": "ˌ"}
 
 
@@ -21,11 +23,18 @@ def variants(word: str) -> tuple[str, ...]:
     """A word's pronunciations in IPA, the usual one first. Case makes no difference."""
     if not word.isascii():
         return ()
-    data, key, found = _data(), word.lower().encode(), []
-    at = bisect_left(range(len(data)), key, key=lambda offset: _entry(data, offset)[0])
-    while at < len(data) and (entry := _entry(data, at))[0] == key:
+    data, key = _data(), word.lower().encode()
+
+    def prefix_at(offset: int) -> bytes:
+        return _entry(data, offset)[0][:SORTED_LETTERS]
+
+    offsets, prefix = range(len(data)), key[:SORTED_LETTERS]
+    start = bisect_left(offsets, prefix, key=prefix_at)
+    lines = b"\n" + data[start : bisect_right(offsets, prefix, start, key=prefix_at)]
+    at, found = lines.find(b"\n" + key + b" ") + 1, []
+    while at and at < len(lines) and (entry := _entry(data, start + at - 1))[0] == key:
         found.append("".join(map(_ipa, entry[1].decode().split())))
-        at = data.find(b"\n", at) + 1 or len(data)
+        at = lines.find(b"\n", at) + 1
     return tuple(found)
 
 

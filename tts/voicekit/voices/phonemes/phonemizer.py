@@ -55,6 +55,9 @@ class Phonemizer:
         self.name = config.phoneme_type.value
         self._corrections = Corrections(config, self.accent)
         self._known = config.phoneme_id_map
+        # Some voices have one symbol for a diphthong.
+        clusters = sorted(map("".join, config.vowel_clusters or ()), key=len, reverse=True)
+        self._symbol = re.compile("|".join([*map(re.escape, clusters), "."]))
         self._english = config.espeak_voice.startswith("en")
         self._takes_ipa = config.phoneme_type == "espeak"
 
@@ -91,7 +94,8 @@ class Phonemizer:
             if piece.ipa and (own := found.sounds(at)):
                 following = "".join(symbols[own.stop : own.stop + 3])
                 links = following.startswith(" ") and starts_with_vowel(following)
-                given = [s for s in self.accent.written(piece.ipa, links) if s in self._known]
+                written = self._symbol.findall(self.accent.written(piece.ipa, links))
+                given = [symbol for symbol in written if symbol in self._known]
                 symbols[own.start : own.stop], owners[own.start : own.stop] = (
                     given,
                     [at] * len(given),
