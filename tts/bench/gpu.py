@@ -1,10 +1,11 @@
 """Kokoro on a GPU, beside the published design on the same card and beside our CPU path.
 
 The published design is the `kokoro` package on PyTorch, which takes one sentence at a time. Install
-it beside the peers: `pip install kokoro`.
+it beside the peers: `pip install kokoro`. Without it or its weights, only its row is left out.
 """
 
 import json
+import math
 import multiprocessing
 import re
 import time
@@ -23,6 +24,7 @@ from bench.replies import REPLIES, tokens
 from voicekit.audio.clip import Samples
 from voicekit.errors import VoicekitError
 from voicekit.models import tts
+from voicekit.runtime import hub
 from voicekit.runtime.machine import cores
 from voicekit.text import spoken
 from voicekit.voices.kokoro import catalog
@@ -33,6 +35,7 @@ from voicekit.voices.phonemes import ids
 
 T = TypeVar("T")
 
+PUBLISHED, PUBLISHED_FILES = "hexgrad/Kokoro-82M", ("config.json", "kokoro-v1_0.pth")
 TOKENS_PER_S = 30
 JOINING_S, TOGETHER_S = 8, 12
 MAX_P95_MS = 200
@@ -47,7 +50,8 @@ def _published(voice: str, device: str) -> systems.Say:
         from kokoro import KModel
     except ModuleNotFoundError as error:
         raise VoicekitError(f"{error.name} is not installed: run pip install kokoro") from error
-    model, lock = KModel(repo_id="hexgrad/Kokoro-82M").to(device).eval(), Lock()
+    config, weights = (str(hub.fetch(PUBLISHED, name)) for name in PUBLISHED_FILES)
+    model, lock = KModel(PUBLISHED, config, weights).to(device).eval(), Lock()
     ours, styles = tts(f"kokoro:{voice}"), catalog.styles(catalog.locate(voice)[0])
     assert isinstance(ours, KokoroVoice)
 
@@ -118,15 +122,21 @@ def _clients(client: Callable[[str, int, int], list[T]], url: str, count: int) -
 def _ours(voice: str, device: str) -> list[str]:
     def holds(count: int) -> bool:
         first_ms, gaps = zip(*_clients(_live_call, url, count), strict=True)
-        return not any(gaps) and bool(np.percentile(first_ms, 95) < MAX_P95_MS)
+        median_ms, p95_ms = np.percentile(first_ms, [50, 95])
+        print(
+            f"{device}, {count} streams: first sound {median_ms:.0f} ms, p95 {p95_ms:.0f} ms; "
+            f"{np.count_nonzero(gaps)} of {len(gaps)} turns with a gap",
+            flush=True,
+        )
+        return not any(gaps) and bool(p95_ms < MAX_P95_MS)
 
     system = systems.warmed({"": systems.ours(voice=f"kokoro:{voice}", device=device)})[""]
     first_ms = _after_second_word_ms(system)
     flags = f"--voice=kokoro:{voice}", f"--device={device}", "--max-calls=100000"
     with server.serving("auto", *flags) as url:
-        held = capacity.most(holds, cores())
-        audio_s = sum(_clients(_whole_sentences, url, REQUESTS_PER_CORE * cores()))
-    return [f"{first_ms:.0f}", str(held), f"{audio_s / TOGETHER_S:.0f}"]
+        rate = sum(_clients(_whole_sentences, url, REQUESTS_PER_CORE * cores())) / TOGETHER_S
+        held = capacity.most(holds, guess=math.ceil(rate / 2))  # live speech costs about twice
+    return [f"{first_ms:.0f}", str(held), f"{rate:.0f}"]
 
 
 def _theirs(say: systems.Say) -> list[str]:
@@ -141,11 +151,11 @@ def _theirs(say: systems.Say) -> list[str]:
 
 def main(voice: str, device: str) -> None:
     """Print a table. `voice` is a name or a path."""
-    name, published = tts(f"kokoro:{voice}", device=device).device, _published(voice, device)
-    rows = {
-        f"voicekit, {name}": _ours(voice, device),
-        f"PyTorch, a sentence at a time, {name}": _theirs(published),
-        "voicekit, cpu": _ours(voice, "cpu"),
-    }
+    name = tts(f"kokoro:{voice}", device=device).device
+    rows = {f"voicekit, {name}": _ours(voice, device), "voicekit, cpu": _ours(voice, "cpu")}
+    try:
+        rows[f"PyTorch, a sentence at a time, {name}"] = _theirs(_published(voice, device))
+    except VoicekitError as error:
+        print(f"PyTorch is left out: {error}")
     heads = "First sound after the second word, ms", "Streams held", "Seconds of audio a second"
     chart.table(["", *heads], rows)
