@@ -125,14 +125,11 @@ def _intact(folder: Path, unused: Sequence[str]) -> bool:
     try:
         sums = json.loads((folder / CHECKSUMS).read_bytes())
         present = {file.name for file in folder.glob("[!.]*")} - {CHECKSUMS}
-        return (
-            bool(sums)
-            and present <= sums.keys()
-            and all(
-                any(fnmatch(name, pattern) for pattern in unused)
-                or _checksum(folder / name) == value
-                for name, value in sums.items()
-            )
+        if not sums or not present <= sums.keys():
+            return False
+        return all(
+            any(fnmatch(name, pattern) for pattern in unused) or _checksum(folder / name) == value
+            for name, value in sums.items()
         )
     except (OSError, ValueError, AttributeError):
         return False

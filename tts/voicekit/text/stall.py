@@ -21,6 +21,7 @@ TAIL_CHARS = 40  # enough for a mark, and the number before it
 CONTINUATIONS = ("5", "com", "m.", "//x.com")
 _ENDS_IN_MARK = regex.compile(rf"(?r)[{MARKS},;:][\s\"'”’»)\]*_`\p{{So}}\ufe0f]*\Z")
 _OPEN_AMOUNT = regex.compile(r"(?r)\d(?<!\.\d+)[.,]\Z")  # "$18." may be $18.5 million
+_OPEN_TIME = regex.compile(r"\d:\Z")
 _NOT_AMOUNTS = (Kind.CODE, Kind.PHONE, Kind.DATE, Kind.TIME, Kind.LABEL)
 
 
@@ -74,13 +75,12 @@ def _is_certain(elements: list[Element], front: FrontEnd, text: str) -> bool:
     if not (words := _words(elements)):
         return True
     kind = [each.kind for each in elements if isinstance(each, SpokenWord)][-1]
-    may_grow = regex.search(r"\d:\Z", text) or (
-        _OPEN_AMOUNT.search(text) and kind not in _NOT_AMOUNTS
-    )
-    if may_grow or not _ENDS_IN_MARK.search(text):
+    is_open_amount = _OPEN_AMOUNT.search(text) and kind not in _NOT_AMOUNTS
+    if is_open_amount or _OPEN_TIME.search(text) or not _ENDS_IN_MARK.search(text):
         return False
     # What is given out after white space is final, which settles all continuations that have some.
-    readings = [front.copy().feed(space) for space in ([""] if text[-1].isspace() else " \n")]
+    spaces = [""] if text[-1].isspace() else [" ", "\n"]
+    readings = [front.copy().feed(space) for space in spaces]
     readings += [front.peek(more) for more in CONTINUATIONS]
     return all(_words(reading)[: len(words)] == words for reading in readings)
 

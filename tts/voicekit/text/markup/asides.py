@@ -26,8 +26,7 @@ def _citation(match: Match, state: State) -> str | None:
         complete = _COMPLETE.search(state.before) or (word and match["several"])
         is_citation = bool(complete) and match["ends"] is not None
     elif word:
-        is_variable = len(word) == 1 or "_" in word or not (word.islower() or word.istitle())
-        is_citation = not is_variable
+        is_citation = len(word) > 1 and word.isalpha() and word.islower()  # and so no name
     else:
         is_citation = state.last_sign in '.,;!?"”’)%' and not match["glued"]
         is_citation = is_citation and not _ABBREVIATED.search(state.before)

@@ -81,7 +81,8 @@ _JSON_CALL = (
 )
 # "PayPal(2% fee)" is prose. A call has a name, or else arguments, that only code would have.
 _FUNCTION = (
-    r"(?:(?=\p{Ll}[\p{Ll}\d.]{0,80}+_\w|\p{Ll}[\w.]{2,80}+\(\)|\p{Ll}{1,40}+\p{Lu}\w{0,40}+\(\w+=)"
+    r"""(?:(?=\p{Ll}[\w.]{2,80}+\(\)|\p{Ll}[\p{Ll}\d.]{0,40}+[_\p{Lu}][\w.]{0,40}+\((?:\w+=|["']))"""
+    r"|(?=\p{Ll}{1,40}+_[\w.]{1,40}+\(\d)"
     r"""|(?=[\w.]{3,80}+(?:\(?\{|\(\w+=["'\[{])))\p{L}\w{0,80}+(?:\.\w++)*+"""
 )
 _ALONE = r"[.;]?(?=[ \t]*(?:[\r\n<]|(?![\s\S])|[\w.]+\()|[ \t]*\p{Lu}(?!\p{Lu}))"

@@ -21,7 +21,8 @@ from voicekit.text.markup.markup import (
 )
 
 _LINK_TEXT = regex.compile(r"(?r)(?<![\w\]])\[[^\[\]]*\p{L}{2}[^\[\]]*\]\Z")
-_QUANTITY = rf" ?(?:[-−+]?\p{{Sc}}?\.?(?!\d\d?[.)] )\d|{either(words.numbers)} )"
+_QUANTITY = rf"(?:[-−+]?\p{{Sc}}?\.?(?!\d\d?[.)] )\d|{either(words.numbers)} )"
+_NUMBER_SIGN = r"# (?:\d+ (?:is|was|has)|of|to|key|is|for|and|or|then) "
 _ADDRESS = r"[a-z]+:[^\s()]|\.{0,2}/|#|[\w%./-]+\.\p{Ll}{2}|\p{Ll}[\w-]+/\w\w|(?:url|link)?\)"
 _STRUCK = r"(?=[^\s~])(?:[^\n~]++|~(?!~)|\n(?!\s))++(?<!\s)~~"
 # A star that closes emphasis, before the sentence ends.
@@ -35,9 +36,10 @@ def _heading(match: Match, state: State) -> str:
 
 def _quote(match: Match, state: State) -> str | None:
     """Before a quantity it is "more than", unless a quotation is going on."""
-    if match["quantity"] and not state.quoting:
+    in_item = state.before.rstrip(" ").endswith(BREAK)
+    if match["quantity"] and not state.after_quote and (in_item or not match["marked"]):
         return None
-    state.quoting = True
+    state.in_quote = True
     return ""
 
 
@@ -55,8 +57,10 @@ def _no_single_star(state: State) -> bool:
 
 OUTSIDE = (
     Markup("-*_=", rf"([-*_=])(?: ?\1){{2,}} *{LINE_END}", BREAK, at_line_start),
-    Markup("#", r"(?!# (?:of|to|key|is|for|and|or|then) )#{1,6}(?= )", _heading, at_line_start),
-    Markup(">", rf">++(?!=)(?=(?P<quantity>{_QUANTITY})?)", _quote, at_line_start),
+    Markup("#", rf"(?!{_NUMBER_SIGN})#{{1,6}}(?= )", _heading, at_line_start),
+    Markup(
+        ">", rf">++(?!=)(?=(?P<quantity> ?(?P<marked>[*_]+)?{_QUANTITY})?)", _quote, at_line_start
+    ),
     Markup(
         "-*+", r"[-*+][ \t]+\[([ xX])\](?= )", lambda m, s: BREAK + "☑☐"[m[1] == " "], at_line_start
     ),

@@ -51,7 +51,8 @@ class State:
     spelling: tuple[str, str] | None = None  # the kind and form of a <spell> that a pause has cut
     code: str = ""  # the backticks that will close the open code span
     stars: int = 0  # of the emphasis that is open
-    quoting: bool = False  # whether a line of this paragraph has been a block quote
+    in_quote: bool = False  # whether this line is a block quote
+    after_quote: bool = False  # whether the line above was
     stray_fence: bool = False  # whether a fence was opened that hid nothing
     math: str = ""  # what will close the open formula
     groups: tuple[str, ...] = ()  # what each open brace of the formula belongs to

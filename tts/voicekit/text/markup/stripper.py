@@ -162,7 +162,7 @@ class Stripper:
     def _end_line(self, source: Cursor, out: Cursor) -> None:
         state = self._state
         tables.end_line(state)
-        state.quoting, state.stars = state.quoting and not state.line_start, 0
+        state.after_quote, state.in_quote, state.stars = state.in_quote, False, 0
         self._put(source, out, state.line_end, source.at + 1)
         state.line_start, state.line_end, state.code, state.cell = True, "\n", "", ""
 

@@ -19,6 +19,7 @@ _AMOUNT = (
     rf"(?:(?:[-–](?!\d+-\d)| to (?=[\d.]+ [mbt]r?illion))(?P<until>{say.NUMBER})(?!%))?{_SCALE}"
 )
 _BEFORE = rf"{_SIGN}(?P<minus>(?<! )[-−–])?{_AMOUNT}(?:{SPACE}(?P<code>{_CODES}){END})?"
+_BARE = r"(?P<bare>\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d+\.\d\d)"  # an amount by its shape
 
 
 def _money(match: Match, context: Context, as_adjective: bool = False) -> str:
@@ -28,14 +29,14 @@ def _money(match: Match, context: Context, as_adjective: bool = False) -> str:
 
 def _in_parentheses(match: Match, context: Context) -> str:
     """Accounts write a loss like this. Elsewhere the listener must judge."""
-    if evidence.mentions(context, words.changes, words.accounting):
-        return f"minus {_money(match, context)}"
-    return f"{_money(match, context)} in parentheses"
+    amount = _money(match, context) if match["currency"] else say.decimal(match["bare"])
+    is_loss = evidence.mentions(context, words.changes, words.accounting)
+    return f"minus {amount}" if is_loss else f"{amount} in parentheses"
 
 
 def _stands_for_a_value(context: Context) -> bool:
     """Whether brackets here can be no aside."""
-    return context.mark == ":" or context.after(words.auxiliaries | {"of", "=", "to"})
+    return context.mark in (":", ",") or context.after(words.auxiliaries | {"of", "=", "to"})
 
 
 def _unsigned(match: Match, as_adjective: bool) -> str:
@@ -60,7 +61,9 @@ def _unsigned(match: Match, as_adjective: bool) -> str:
 
 _STARTS = (*_SIGNS, *map(str.lower, (*_LETTERED, *_DOLLARS)))
 RULES = (
-    Rule(Kind.MONEY, rf"\({_BEFORE}\)", _in_parentheses, at="(", when=_stands_for_a_value),
+    Rule(
+        Kind.MONEY, rf"\((?:{_BEFORE}|{_BARE})\)", _in_parentheses, at="(", when=_stands_for_a_value
+    ),
     Rule(  # a rating
         Kind.OTHER,
         r"\${2,5}+(?![\w\\])",
