@@ -158,3 +158,10 @@ def test_bad_input(arguments):
 @pytest.mark.parametrize("written", ['"-5"', "„-5“", "«-5»", "[-5]", "$-5"])
 def test_no_mark_around_a_number_takes_its_minus(written, language, minus):
     assert minus in spoken(f"So {written}.", language=language)
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", "  \n"])
+def test_the_way_that_lines_end_changes_nothing(line_end):
+    text = "Run:\n```sh\nls -l\n```\nThe com-\nmittee met.\n> Note\n> 5 left.\n\n*sighs*\n\nDone."
+    said = "Run: The committee met. Note. five left. Done."
+    assert spoken(text) == spoken(text.replace("\n", line_end)) == said

@@ -45,7 +45,7 @@ _VERB = rf"(?:{_MANNER} )?{either(words.actions)}(?: {_MANNER})?"
 _ACTION = rf"(?i:{_VERB}(?:(?:,| and) {_VERB})?|(?:an? )?(?:{_MANNER} )?{either(words.noises)})\.?"
 _CUE = rf"(?:{_ACTION}|(?i:{either(words.cues)}))"
 # A new sentence follows, or nothing does. A line or a mark after it may be another item of a list.
-_THEN = r"(?=\s*+(?![\s\S])|(?: +|[ \r]*\n\s*\n)(?:\*\*|[\"“])?\p{Lu})"
+_THEN = r"(?=\s*+(?![\s\S])|(?: +|(?: *(?>\r\n?|\n)){2,} *)(?:\*\*|[\"“])?\p{Lu})"
 OUTSIDE = (
     Markup(
         "[【",

@@ -102,7 +102,7 @@ RULES = (
         lambda m, c: None if m[1] in words.code_functions else m[1] + m[2],
         at=[ODD_WORD],
     ),
-    Rule(Kind.WORD, rf"(\p{{L}}{{2,}}+)-\n *(\p{{Ll}}{{2,}}+){END}", _hyphenated, at=[ODD_WORD]),
+    Rule(Kind.WORD, rf"(\p{{L}}{{2,}}+)- *\n *(\p{{Ll}}{{2,}}+){END}", _hyphenated, at=[ODD_WORD]),
     Rule(Kind.WORD, r"([Tt])h['’](?= )", lambda m, c: f"{m[1]}he", at=["th"]),
     Rule(Kind.MIXED, rf"(?!x\d)[A-Za-z]+\d[A-Za-z\d]*+{END}(?![.,]\d)", _mixed, at=[ODD_WORD]),
     Rule(Kind.WORD, rf"{_LATIN}{{1,100}}+(?:['’-]{_LATIN}{{1,100}}+)*", _word, at=[ANY_WORD]),
