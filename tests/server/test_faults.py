@@ -270,6 +270,8 @@ def test_a_fault_of_ours_is_logged_without_the_text(small, monkeypatch, caplog):
 def test_a_signal_lets_open_turns_finish(tmp_path, number):
     (tmp_path / "words.json").write_text('{"Qx": "blue"}')
     with ExitStack() as stack:
+        # Under nohup the server would inherit an ignored SIGHUP, and rightly keep it so.
+        stack.callback(signal.signal, number, signal.signal(number, signal.SIG_DFL))
         flags = ["--lexicon", tmp_path / "words.json"]
         server = stack.enter_context(served(*flags, stderr=subprocess.PIPE, voicekit=COMMAND))
         assert server.metric("max_calls") >= 1
