@@ -43,7 +43,7 @@ class ReplyStart:
         return self._reply() if self._begun else []
 
     def rest(self) -> list[str]:
-        """What was held back for nothing. Call it at the end of a reply that was not cut off."""
+        """What was held back for nothing. Call it at the reply's end."""
         if self._begun:
             return []
         self._source.settling = self._stripper.ended = True

@@ -54,11 +54,8 @@ def _is_key(match: Match, context: Context) -> bool:
 
 def _star(match: Match, context: Context) -> str:
     glued = not behind(match)[-1:].isspace() and bool(context.last)
-    if (
-        context.kind is Kind.CODE
-        or evidence.mentions(context, words.code)
-        or _is_key(match, context)
-    ):
+    in_code = glued and (context.kind is Kind.CODE or evidence.mentions(context, words.code))
+    if in_code or _is_key(match, context):
         return "star"
     if glued and not match["operand"] and not match["inside"]:
         is_rating = context.last in set("1234567") and evidence.is_noun(match["next"])
