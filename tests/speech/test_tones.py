@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from support import until
 from toy import RATE, heard, pitches
 from voicekit import speak
+from voicekit.speech.state import Stage
 from voicekit.text import spoken
 
 # From ITU-T Q.23.
@@ -86,6 +88,7 @@ def test_a_pause_waits_for_their_end_and_does_not_go_back_over_them(toy):
     speech = speak("Go <dtmf>4471#</dtmf> on and on", voice=toy)
     frames = speech.frames(RATE, "f32le")
     taken = [next(frames) for _ in range(25)]
+    until(lambda: Stage.MADE in frames.state)  # so that only the pause can stop `poll`
     speech.pause()
     taken += iter(frames.poll, None)
     assert keys_of(np.frombuffer(b"".join(taken), "<f4")) == "4471#"
