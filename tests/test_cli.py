@@ -96,7 +96,9 @@ def test_say_a_file_with_a_lexicon(tmp_path):
     (tmp_path / "words.json").write_text('{"Müller": "the doctor"}', encoding="utf-16")
     options = ["-f", "in.txt", "--lexicon", "words.json", "-o", "out.flac", "--stats"]
     done = run(VOICEKIT, "say", *options, "--policy", "sentence", "--speed", "0.9", cwd=tmp_path)
-    assert "policy sentence; backend " in done.stderr and "; device cpu" in done.stderr
+    assert (
+        "policy sentence; backend " in done.stderr and "; precision fast; device cpu" in done.stderr
+    )
     heard = hear(*soundfile.read(tmp_path / "out.flac"))
     assert wer("ask the doctor for eighty dollars", heard) <= 0.34
 

@@ -147,6 +147,7 @@ def test_each_family_sounds_as_exact_does(env, family, request):
     exact, on_card = (tts(name, variation=0, device=device) for device in ("cpu", "cuda"))
     right, found = exact.generate("Hello."), on_card.generate("Hello.")
     assert snr_db(right.array, found.array) > SAME_DB and right.words == found.words
+    assert tts(name, precision="light", device="cuda").engine is tts(name, device="cuda").engine
     assert on_card.backend == "float16" and on_card.device.startswith("cuda:0 (")
 
 

@@ -14,11 +14,10 @@ from voicekit.models import tts
 from voicekit.nn.cpu import forms
 from voicekit.runtime import hub
 from voicekit.speech.scheduler import POLICIES
-from voicekit.types import Reading
-from voicekit.voices.kokoro import alphabet, catalog, prepare
+from voicekit.voices.kokoro import alphabet, catalog
 from voicekit.voices.kokoro.engine import Frozen, Renderer
 from voicekit.voices.kokoro.harmonics import FEATURES
-from voicekit.voices.kokoro.prepare import Published
+from voicekit.voices.kokoro.published import FEATURES_NAME, Published
 from voicekit.voices.splicing.engine import Join
 
 pytestmark = [pytest.mark.system, pytest.mark.usefixtures("unhurried")]
@@ -43,7 +42,7 @@ def each(load, request):
 
 
 def ids_of(voice, text):
-    return voice.phonemizer.ids(voice.phonemizer.utterance([*map(Reading, text.split())]).symbols)
+    return voice.phonemizer.ids_of_text(text)
 
 
 def test_what_we_know_of_the_model_is_what_its_makers_publish(kokoro_files):
@@ -74,7 +73,7 @@ def test_with_its_own_statistics_it_sounds_as_published_and_int8_nearly_so(
 ):
     exact, ids = load("af_heart", precision="exact"), ids_of(heart, TEXT)
     style = heart.engine._styles[len(ids) - 3]
-    samples, speaker, features = Published(catalog.model()).whole(ids, style, prepare._FEATURES)
+    samples, speaker, features = Published(catalog.model()).whole(ids, style, FEATURES_NAME)
     values = exact.engine.model.front(ids, style, np.ones(len(ids), "f")).values
     assert snr_db(features[0].T.ravel(), values[:, :FEATURES].ravel()) > 60
     sound = rendered(exact, values, Frozen(speaker, 1))
@@ -215,9 +214,10 @@ def test_a_server_with_both_families_knows_what_each_costs(heart, kokoro_files):
 
 
 @pytest.mark.parametrize("reply", ["Eight.", "Wait.", "Back."])
-def test_a_last_consonant_is_released(load, reply):
+@pytest.mark.parametrize("precision", ["fast", "light"])
+def test_a_last_consonant_is_released(load, reply, precision):
     """With the statistics of long sentences it is 20 dB fainter, and "eight" is heard as "a"."""
-    samples = voicekit.speak(reply, voice=load("am_michael")).audio().array
+    samples = voicekit.speak(reply, voice=load("am_michael", precision=precision)).audio().array
     peaks = np.abs(samples[: len(samples) // 600 * 600]).reshape(-1, 600).max(axis=1)
     vowel_end = np.flatnonzero(peaks > peaks.max() / 2)[-1]
     closure = vowel_end + np.flatnonzero(np.diff(peaks[vowel_end:]) > 0.005 * peaks.max())[0]

@@ -24,6 +24,7 @@ MAX_DISTANCE_DB = 0.7  # where PESQ is about 4.3
 def test_the_default_is_fast_unless_the_noise_is_off(voice):
     assert tts().engine is tts(precision="fast").engine
     assert tts(precision="exact").engine is voice.engine
+    assert tts(precision="light").engine is tts().engine  # only Kokoro has a light decoder
     assert (tts().backend, voice.backend) == (forms.available()[0].name, "float32")
     with pytest.raises(InputError, match="precision"):
         tts(precision="int4")

@@ -31,7 +31,8 @@ def tts(
     Kokoro's voices can be blended, as in kokoro:af_bella(2)+af_sky(1).
 
     `variation` scales a Piper model's noises: at 0 there are none.
-    `precision` is "exact" or "fast". None is "fast", but "exact" when `variation` is 0.
+    `precision` is "exact", "fast" or "light". None is "fast", but "exact" when `variation` is 0.
+    "light" gives Kokoro a small decoder; for Piper, and on a GPU, it means "fast".
     `language` is the one that a remote voice is to speak, or a local voice's with another region.
     `device` is "cpu", or "cuda" or "cuda:N" for an NVIDIA GPU, which needs the cuda extra.
     """

@@ -17,7 +17,10 @@ from voicekit.voices.families import published
 from voicekit.voices.names import DEFAULT_VOICE, PRECISIONS, is_remote
 
 LEXICON_HELP = 'JSON such as {"Nguyen": "win"}'
-PRECISION_HELP = "fast (the default) uses int8 where it is not heard; exact is the model's own"
+PRECISION_HELP = (
+    "fast (the default) uses int8 where it is not heard; exact is the model's own; "
+    "light gives Kokoro a small decoder, for a fraction of the work"
+)
 DEVICE_HELP = "cpu (the default), or cuda or cuda:N for an NVIDIA GPU"
 COLUMN_CHARS = 40
 
@@ -174,7 +177,8 @@ def _prepare(args: argparse.Namespace) -> None:
         if is_remote(name):
             raise InputError(f"{name} is a remote voice: it has nothing to prepare")
     for name in args.voice:
-        ready = (f"{each} on {tts(name, threads=1, precision=each).backend}" for each in PRECISIONS)
+        voices = [tts(name, threads=1, precision=each) for each in PRECISIONS]
+        ready = dict.fromkeys(f"{voice.precision} on {voice.backend}" for voice in voices)
         print(f"{printable(name)}: {', '.join(ready)}", flush=True)
 
 

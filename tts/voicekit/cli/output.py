@@ -110,13 +110,13 @@ def _statistics(speech: RawSpeech, policy: str, voice: Voice) -> str:
     first = {event.name: event.t_ms for event in reversed(events)}
     if not audio_s:
         return "no audio"
-    device = "" if is_remote(voice.name) else f"; device {voice.device}"
+    local = "" if is_remote(voice.name) else f"; precision {voice.precision}; device {voice.device}"
     rtf = f"RTF {work_s / audio_s:.3f}; " if work_s else ""  # a remote voice's work is not known
     return (
         f"first audio {first['audio'] - first['first_token']:.0f} ms after the first token; "
         f"{audio_s:.2f} s of audio; {rtf}"
         f"underruns {sum(event.name == 'underrun' for event in events)}; "
-        f"policy {policy}; backend {voice.backend}{device}"
+        f"policy {policy}; backend {voice.backend}{local}"
     )
 
 

@@ -18,7 +18,15 @@ from voicekit.errors import VoicekitError, brief
 
 CHECKSUMS = "checksums.json"
 # Each kind of entry, and its format. Count a format up when something else would be written.
-FORMATS = {"chat": 2, "kernel": 1, "kokoro": 2, "kokoro_voice": 2, "piper": 2, "recognizer": 2}
+FORMATS = {
+    "chat": 2,
+    "kernel": 1,
+    "kokoro": 3,
+    "kokoro_light": 1,
+    "kokoro_voice": 2,
+    "piper": 2,
+    "recognizer": 2,
+}
 # An entry of these kinds that has no format in its name is older than format 1.
 UNNUMBERED = ("backend", "chat", "int8", "kokoro", "recognizer", "voice")
 _ENTRY = re.compile(r"(?P<kind>\w+)(?:-v(?P<format>\d+))?-[0-9a-f]{24}")

@@ -150,10 +150,16 @@ class SynthesisThread:
         name, audio_s = self.voice.name, self._audio.emitted_s
         if state.work_s > audio_s >= TOO_SLOW_AFTER_S and name not in _warned:
             _warned.add(name)
+            cheaper = self.voice.cheaper_precision
+            choice = (
+                f'the precision "{cheaper}"'
+                if cheaper
+                else f"a faster voice, such as {DEFAULT_VOICE}"
+            )
             _log.warning(
                 "%s takes %.1f s here to make a second of speech, so each sentence starts late: "
-                "give it more threads, or choose a faster voice, such as %s",
-                *(name, state.work_s / audio_s, DEFAULT_VOICE),
+                "give it more threads, or choose %s",
+                *(name, state.work_s / audio_s, choice),
             )
 
     def _wait(self, seconds: float) -> None:

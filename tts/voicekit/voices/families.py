@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from voicekit.errors import InputError
 from voicekit.runtime import host, locales, machine
-from voicekit.voices.names import KOKORO, PRECISIONS, in_full, is_remote
+from voicekit.voices.names import EXACT, FAST, KOKORO, LIGHT, PRECISIONS, in_full, is_remote
 
 if TYPE_CHECKING:
     from voicekit.nn.backend import Backend
@@ -28,11 +28,12 @@ def load(
 ) -> Voice:
     """The voice with this name or path."""
     if precision not in (None, *PRECISIONS):
-        raise InputError(f'precision must be "exact", "fast" or None, not {precision!r}')
+        raise InputError(f'precision must be "exact", "fast", "light" or None, not {precision!r}')
     if language is not None and not (isinstance(language, str) and _CODE.fullmatch(language)):
         raise InputError(f'language must be a code such as "es" or "es-MX", not {language!r}')
     name = in_full(name)
-    fast = precision == "fast" or (precision is None and variation != 0)
+    precision = precision or (EXACT if variation == 0 else FAST)
+    fast = precision != EXACT
     on_card = machine.card_index(device) is not None
     if is_remote(name) and on_card:
         raise InputError(f"{name} is a remote voice, so it cannot run on {device}")
@@ -44,9 +45,8 @@ def load(
         elif name.startswith(KOKORO):
             from voicekit.voices.kokoro.voice import load as load_kokoro
 
-            make = partial(
-                load_kokoro, name.removeprefix(KOKORO), _backend(fast, threads, device), variation
-            )
+            backend, light = _backend(fast, threads, device), precision == LIGHT and not on_card
+            make = partial(load_kokoro, name.removeprefix(KOKORO), backend, variation, light)
         else:
             from voicekit.voices.piper.voice import PiperVoice
 

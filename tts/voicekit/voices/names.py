@@ -5,7 +5,7 @@ import re
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 KOKORO = "kokoro:"
 REMOTE = ("elevenlabs:", "cartesia:")
-PRECISIONS = ("exact", "fast")
+PRECISIONS = EXACT, FAST, LIGHT = "exact", "fast", "light"
 
 
 def in_full(name: str) -> str:

@@ -60,6 +60,8 @@ class Voice(ABC):
     language: str  # such as en or pt-br; it chooses the text rules
     text_language = ""  # in its place for the text rules, if the region is known
     backend: str
+    precision = ""  # the one in use, if the voice runs here
+    cheaper_precision = ""  # one that would save much of its work
     device = machine.CPU  # or a GPU's number and name
     speakers = 1
     speaker_names: tuple[str, ...] = ()  # in the order of `sid`, if the voice names them

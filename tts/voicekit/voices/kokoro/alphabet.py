@@ -4,6 +4,7 @@ import re
 
 from piper import PhonemeType, PiperConfig
 
+from voicekit.types import Reading
 from voicekit.voices.phonemes.phonemizer import Phonemizer
 
 # Each run of symbols, by the id of its first.
@@ -61,3 +62,7 @@ class KokoroPhonemizer(Phonemizer):
     def ids(self, symbols: list[str]) -> list[int]:
         found = written("".join(symbols), self._language)
         return [PAD, *(IDS[symbol] for symbol in found if symbol in IDS), PAD]
+
+    def ids_of_text(self, text: str) -> list[int]:
+        """Of plain words, as one utterance."""
+        return self.ids(self.utterance([*map(Reading, text.split())]).symbols)

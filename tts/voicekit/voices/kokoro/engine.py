@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from voicekit.audio.clip import Samples
 from voicekit.nn.backend import Backend
-from voicekit.nn.stream import Program, Stream
+from voicekit.nn.stream import Program, Source, Stream
 from voicekit.runtime.onnx_runtime import Session
 from voicekit.types import Tensor
 from voicekit.voices.kokoro.alphabet import MARKS, PAD, SPACE
@@ -23,6 +23,7 @@ from voicekit.voices.splicing.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.voice import Style
 
 SOURCE, BODY, GENERATOR = "source.json", "body", "generator"
+BODY_GRAPH, PROBED = "published_body.onnx", "probed.npz"  # these are for the light decoder
 FRONT_PARTS = ("embedding", "albert", "predictor")
 ALBERT_LAYERS = 12
 MAX_IDS = 510  # between the two pads
@@ -71,15 +72,34 @@ class Front:
         return Frames(values, counts.astype(np.int64))
 
 
+class Vocoder(Protocol):
+    """What makes sound of the body's output: Kokoro's own generator, or the light decoder."""
+
+    program: Program  # its inputs are the body's output, and something made from the pitch
+
+    def read(self, stream: Stream, start: int, end: int, body: Source, pitch_hz: Tensor) -> Tensor:
+        """The samples of these frames, from a stream of the program."""
+
+
+class Generator:
+    """Kokoro's own `Vocoder`."""
+
+    def __init__(self, folder: Path, backend: Backend) -> None:
+        self.program = backend.load(folder / GENERATOR)
+        self._harmonics = Harmonics(*json.loads((folder / SOURCE).read_bytes()))
+
+    def read(self, stream: Stream, start: int, end: int, body: Source, pitch_hz: Tensor) -> Tensor:
+        return stream.read(start, end, [body, partial(self._harmonics.spectra, pitch_hz)]).ravel()
+
+
 class Model:
     """What all voices share."""
 
-    def __init__(self, folder: Path, backend: Backend) -> None:
+    def __init__(self, folder: Path, backend: Backend, vocoder: Vocoder) -> None:
         self.backend = backend.name
         self.front = Front(folder, bool(backend.form.dot), backend.threads)
-        self.harmonics = Harmonics(*json.loads((folder / SOURCE).read_bytes()))
         self.body = backend.load(folder / BODY)
-        self.generator = backend.load(folder / GENERATOR)
+        self.vocoder = vocoder
 
 
 class Renderer:
@@ -89,10 +109,10 @@ class Renderer:
     """
 
     def __init__(self, model: Model, frozen: Frozen, values: Tensor, skipped: int = 0) -> None:
-        self._harmonics, self._gain, self._skipped = model.harmonics, frozen.gain, skipped
-        of_body, of_generator = np.hsplit(frozen.speaker, [model.body.layout.speaker_size])
+        self._vocoder, self._gain, self._skipped = model.vocoder, frozen.gain, skipped
+        of_body, of_vocoder = np.hsplit(frozen.speaker, [model.body.layout.speaker_size])
         self._body = Stream(model.body, of_body)
-        self._generator = Stream(model.generator, of_generator)
+        self._sound = Stream(model.vocoder.program, of_vocoder)
         self._values = values
         self.replace(-skipped, values)
 
@@ -101,16 +121,14 @@ class Renderer:
         frame += self._skipped
         self._values = np.concatenate([self._values[:frame], values])
         frames = len(self._values)
-        self._generator.cut([self._body.cut([frame, frame], frames), max(0, frame - 1)], frames)
+        self._sound.cut([self._body.cut([frame, frame], frames), max(0, frame - 1)], frames)
 
     def __call__(self, start: int, end: int) -> Samples:
         text, curves, pitch_hz = np.hsplit(self._values, [TEXT_CHANNELS, FEATURES])
-        sources = [
-            partial(self._body.read, sources=[lambda a, b: text[a:b], lambda a, b: curves[a:b]]),
-            partial(self._harmonics.spectra, pitch_hz.reshape(-1)),
-        ]
-        hops = self._generator.read(self._skipped + start, self._skipped + end, sources)
-        return (hops.reshape(-1) * self._gain).astype(np.float32, copy=False)
+        body = partial(self._body.read, sources=[lambda a, b: text[a:b], lambda a, b: curves[a:b]])
+        start, end = self._skipped + start, self._skipped + end
+        samples = self._vocoder.read(self._sound, start, end, body, pitch_hz.reshape(-1))
+        return (samples * self._gain).astype(np.float32, copy=False)
 
 
 class KokoroEngine:
@@ -121,7 +139,7 @@ class KokoroEngine:
 
     def __init__(self, model: Model, styles: Tensor, usual: Frozen, short: Frozen) -> None:
         self.model, self.backend = model, model.backend
-        self.programs: Sequence[Program] = model.body, model.generator
+        self.programs: Sequence[Program] = model.body, model.vocoder.program
         self._styles, self._usual, self._short = styles, usual, short
 
     @classmethod
@@ -154,7 +172,7 @@ class KokoroEngine:
         for start, end, factor in stretches:
             speeds[start:end] /= factor
         values, counts = self._front(ids, speeds, goes_on)
-        edges = _heard_edges(ids, counts, speeds)
+        edges = heard_edges(ids, counts, speeds)
         if join:
             renderer, start = join.earlier.render, edges[join.index]
             assert isinstance(renderer, Renderer)
@@ -193,7 +211,7 @@ def _cuts(ids: Sequence[int]) -> Iterator[int]:
     yield len(ids) - 1
 
 
-def _heard_edges(ids: Sequence[int], counts: Tensor, speeds: Tensor) -> Tensor:
+def heard_edges(ids: Sequence[int], counts: Tensor, speeds: Tensor) -> Tensor:
     """The frame at which each id is heard to start, and then the last one to end."""
     edges: Tensor = np.maximum(0, np.concatenate([[0], counts.cumsum()]) - SOUND_AHEAD)
     last_end = edges[-1]

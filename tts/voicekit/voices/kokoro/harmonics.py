@@ -20,6 +20,19 @@ AMPLITUDE = 0.1
 _WINDOW = np.hanning(FFT_SAMPLES + 1)[:-1].astype(np.float32)
 
 
+def source_at(pitch_hz: Tensor, at: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """At these samples: the phase in turns from 0 to 1, the pitch, and whether there is voice.
+
+    There is a pitch for each half frame. The phase is a running sum, so the same start of
+    `pitch_hz` gives the same values.
+    """
+    turns = np.cumsum(pitch_hz.astype(np.float64)) * (PITCH_SAMPLES / SAMPLE_RATE)
+    centres = (np.arange(len(turns)) + 0.5) * PITCH_SAMPLES - 0.5
+    turns = np.interp(at, centres, turns)
+    voiced = (pitch_hz > VOICED_HZ).take(at // PITCH_SAMPLES, mode="clip")
+    return turns - np.floor(turns), np.interp(at, centres, pitch_hz), voiced
+
+
 class Harmonics(NamedTuple):
     """The learned mix of harmonics."""
 
@@ -27,18 +40,11 @@ class Harmonics(NamedTuple):
     bias: float
 
     def samples(self, pitch_hz: Tensor, start: int, end: int) -> Tensor:
-        """Part of the buzz, which is mirrored at its ends. There is a pitch for each half frame.
-
-        The phase is a running sum, so the same start of `pitch_hz` gives the same samples.
-        """
+        """Part of the buzz, which is mirrored at its ends."""
         last = len(pitch_hz) * PITCH_SAMPLES - 1
-        at = last - np.abs(last - np.abs(np.arange(start, end)))
-        turns = np.cumsum(pitch_hz.astype(np.float64)) * (PITCH_SAMPLES / SAMPLE_RATE)
-        centres = (np.arange(len(turns)) + 0.5) * PITCH_SAMPLES - 0.5
-        turns = np.interp(at, centres, turns)
-        phase = (2 * np.pi * (turns - np.floor(turns))).astype(np.float32)
+        turns, _, voiced = source_at(pitch_hz, last - np.abs(last - np.abs(np.arange(start, end))))
+        phase = (2 * np.pi * turns).astype(np.float32)
         buzz = sum(weight * np.sin(n * phase) for n, weight in enumerate(self.weights, 1))
-        voiced = (pitch_hz > VOICED_HZ)[at // PITCH_SAMPLES]
         samples: Tensor = np.tanh(AMPLITUDE * buzz * voiced + self.bias)
         return samples
 

@@ -1,30 +1,24 @@
-"""A Kokoro voice. The model is prepared once on disk and loaded once, and so is each voice."""
+"""A Kokoro voice, or a blend of several."""
 
 import copy
 import os
 import time
 from collections.abc import Sequence
-from pathlib import Path
-from types import ModuleType
-
-import numpy as np
 
 from voicekit.nn.backend import Backend
-from voicekit.nn.cpu import forms
-from voicekit.runtime import cache, host
 from voicekit.runtime.once import LoadedOnce
 from voicekit.types import Reading
 from voicekit.voices import blends
-from voicekit.voices.kokoro import catalog
+from voicekit.voices.kokoro import catalog, loading
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
-from voicekit.voices.kokoro.engine import Frozen, KokoroEngine, Model, front_file
+from voicekit.voices.kokoro.engine import KokoroEngine
 from voicekit.voices.kokoro.harmonics import SAMPLE_RATE
+from voicekit.voices.names import LIGHT
 from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.splicing.splicer import Encode, Splicer
 from voicekit.voices.splicing.voice import LocalVoice
 from voicekit.voices.voice import Style, Voice
 
-FROZEN = "frozen.npz"
 TRIAL_S = 0.25
 
 
@@ -40,21 +34,19 @@ def first_costs() -> CostModel:
     )
 
 
-_models: LoadedOnce[Model] = LoadedOnce()
 _costs: LoadedOnce[CostModel] = LoadedOnce()
 _phonemizers: LoadedOnce[KokoroPhonemizer] = LoadedOnce()
-_engines: LoadedOnce[KokoroEngine] = LoadedOnce()
 
 
-def load(name: str, backend: Backend, variation: float) -> Voice:
+def load(name: str, backend: Backend, variation: float, light: bool) -> Voice:
     """A voice by its name or path, or a blend of such."""
     parts = [] if os.path.isfile(name) else blends.parse(name)  # noqa: PTH113 - it never raises
-    voices = [(KokoroVoice(part, backend, variation), share) for part, share in parts]
-    return voices[0][0].blend(voices) if voices else KokoroVoice(name, backend, variation)
+    voices = [(KokoroVoice(part, backend, variation, light), share) for part, share in parts]
+    return voices[0][0].blend(voices) if voices else KokoroVoice(name, backend, variation, light)
 
 
 class KokoroVoice(LocalVoice):
-    """One of Kokoro's voices. It has no noise, so `variation` changes nothing."""
+    """One of Kokoro's voices. Nothing in it is random, so `variation` changes nothing."""
 
     publisher = "Kokoro-82M", f"https://huggingface.co/{catalog.REPO}"
     engine: KokoroEngine
@@ -62,37 +54,19 @@ class KokoroVoice(LocalVoice):
     model_speeds = 0.7, 1.3  # by bench/speeds.py; at 1.5 it drops sounds
     incremental = varies_rate = True
 
-    def __init__(self, name: str, backend: Backend, variation: float) -> None:
+    def __init__(self, name: str, backend: Backend, variation: float, light: bool) -> None:
         super().__init__(backend, variation)
         file, (self.language, self._locale) = catalog.locate(name)
         self.name = f"kokoro:{file.stem}"
         self.text_language = self._locale if self.language.startswith("en") else ""
-        styles = catalog.styles(file)
-        published = catalog.model()
-        model_entry = cache.entry("kokoro", published)
-        voice_entry = cache.entry("kokoro_voice", model_entry, file, self.language)
-
-        def prepared(reader: Backend) -> Path:
-            unused = [*reader.unused_files, front_file("*", int8=not reader.form.dot)]
-            return cache.prepared(
-                model_entry, lambda into: _preparing().prepare_model(published, into), unused
-            )
-
-        def freeze(into: Path) -> None:
-            folder = prepared(Backend(forms.float32(), 1))
-            _preparing().prepare_voice(published, folder, styles, self.language, into / FROZEN)
-
-        def load_engine() -> KokoroEngine:
-            with np.load(cache.prepared(voice_entry, freeze) / FROZEN) as frozen:
-                both = map(Frozen, frozen["speakers"], frozen["gains"].tolist())
-                return KokoroEngine(model, styles, *both)
-
-        key = model_entry, backend
-        model = _models.get(key, lambda: Model(prepared(backend), backend))
-        self.engine = _engines.get((voice_entry, key), load_engine)
+        self.engine = loading.engine(file, self.language, backend, light)
         self.phonemizer = _phonemizers.get(self.language, lambda: KokoroPhonemizer(self.language))
-        self.backend = model.backend
-        self.cost = _costs.get(key, self._measured)
+        self.backend = self.engine.backend
+        self.cost = _costs.get(self.engine.model, self._measured)
+        if light:
+            self.precision = LIGHT
+        elif not backend.card:
+            self.cheaper_precision = LIGHT
 
     @property
     def locale(self) -> str:
@@ -123,10 +97,3 @@ class KokoroVoice(LocalVoice):
         cost.encode_s_per_char *= min(encodings_s) / cost.encode_s(order.chars)
         cost.rtf *= min(windows_s) / cost.render_s(TRIAL_S, first=True)
         return cost
-
-
-def _preparing() -> ModuleType:
-    with host.native_call():  # onnx is slow to import, and needed only here
-        from voicekit.voices.kokoro import prepare
-
-    return prepare

@@ -10,6 +10,7 @@ from voicekit.audio.stretch import TimeStretch
 from voicekit.errors import InputError
 from voicekit.nn.backend import Backend
 from voicekit.types import BatchObserver, Reading
+from voicekit.voices.names import EXACT, FAST
 from voicekit.voices.phonemes import ids
 from voicekit.voices.phonemes.phonemizer import Phonemizer
 from voicekit.voices.splicing.cost import CostModel
@@ -37,6 +38,7 @@ class LocalVoice(Voice):
         if not (isinstance(variation, NUMBER) and 0 <= variation <= 4):
             raise InputError(f"variation must be a number from 0 to 4, not {variation!r}")
         self.device, self._variation = backend.device, variation
+        self.precision = FAST if backend.form.dot else EXACT
 
     @property
     def model(self) -> Hashable:

@@ -1,0 +1,1 @@
+"""The light decoder: a small network of our own that stands in for Kokoro's generator."""
