@@ -23,11 +23,13 @@ def _live(system: systems.System, reply: str) -> Iterator[Samples]:
     return system(Replay.at(TOKENS_PER_S, reply))
 
 
-def _costs_s(voice: str, peer: systems.Say, rate: int) -> dict[str, float]:
+def _costs_s(voice: str, precision: str, peer: systems.Say, rate: int) -> dict[str, float]:
     racing: dict[str, Callable[[str], Iterator[Samples]]] = {"": lambda text: peer(spoken(text))}
     for form in forms.available()[:-1] or forms.available():
         with mock.patch.dict(os.environ, VOICEKIT_BACKEND=form.name):
-            racing[form.name] = partial(_live, systems.ours(threads=1, voice=voice))
+            racing[form.name] = partial(
+                _live, systems.ours(threads=1, precision=precision, voice=voice)
+            )
     work_s, samples = dict.fromkeys(racing, 0.0), dict.fromkeys(racing, 0)
     for say in racing.values():
         list(say(REPLIES[6]))
@@ -41,9 +43,11 @@ def _costs_s(voice: str, peer: systems.Say, rate: int) -> dict[str, float]:
 
 def main(voice: str) -> None:
     """Print a row for each family and int8 back end. `voice` is Kokoro's name or path."""
+    by_kokoro = kokoro.engine(kokoro.PEER, voice, 1)
     families = {
-        "Piper": (DEFAULT_VOICE, systems.piper(1), systems.SAMPLE_RATE),
-        "Kokoro": (f"kokoro:{voice}", kokoro.engine(kokoro.PEER, voice, 1), KOKORO_RATE),
+        "Piper": (DEFAULT_VOICE, "fast", systems.piper(1), systems.SAMPLE_RATE),
+        "Kokoro": (f"kokoro:{voice}", "fast", by_kokoro, KOKORO_RATE),
+        "Kokoro, light": (f"kokoro:{voice}", "light", by_kokoro, KOKORO_RATE),
     }
     rows = {}
     for family, arguments in families.items():

@@ -75,6 +75,11 @@ def main(kokoro: str) -> None:
     ours, rate = partial(systems.ours, threads=1), systems.SAMPLE_RATE
     racing = {
         "voicekit, Kokoro, fast": (ours(voice=f"kokoro:{kokoro}"), 0.5, KOKORO_RATE),
+        "voicekit, Kokoro, light": (
+            ours(voice=f"kokoro:{kokoro}", precision="light"),
+            0.5,
+            KOKORO_RATE,
+        ),
         "voicekit, Piper, fast": (ours(), 0.5, rate),
         "voicekit, Piper, exact": (ours(precision="exact"), 0.5, rate),
         "Piper + sentence-stream": (systems.by_sentence(in_turn), 0.5 + MAX_QUEUED_S, rate),

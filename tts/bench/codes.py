@@ -19,7 +19,10 @@ from transformers import WhisperProcessor
 
 import voicekit
 from voicekit.audio.clip import Samples
+from voicekit.models import tts
 from voicekit.runtime import cache
+from voicekit.voices.names import FAST, PRECISIONS
+from voicekit.voices.voice import Voice
 
 WHISPER = "openai/whisper-small"
 PHONE_RATE, WHISPER_RATE = 8000, 16000
@@ -50,7 +53,7 @@ def listener() -> Callable[[Samples], str]:
     return hear
 
 
-def over_the_phone(text: str, voice: str) -> Samples:
+def over_the_phone(text: str, voice: Voice) -> Samples:
     """The text's sound after 8 kHz mu-law, at Whisper's rate."""
     data = b"".join(voicekit.speak(text, voice=voice).frames(PHONE_RATE, "mulaw"))
     samples, _ = soundfile.read(
@@ -71,17 +74,19 @@ def main() -> None:
     """Print each miss, and the count for each form."""
     parser = argparse.ArgumentParser(prog="python -m bench.codes", description=__doc__)
     parser.add_argument("--voice", default="kokoro:af_heart")
+    parser.add_argument("--precision", choices=PRECISIONS, default=FAST)
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     rng, hear = random.Random(args.seed), listener()
+    voice = tts(args.voice, precision=args.precision)
     signs = string.ascii_uppercase + string.digits
     codes = ["".join(rng.choices(signs, k=6)) for _ in range(args.count)]
     for name, form in FORMS.items():
         right = 0
         for code in codes:
             text = f"Your confirmation code is {form.format(code)}."
-            heard = hear(over_the_phone(text, args.voice))
+            heard = hear(over_the_phone(text, voice))
             if written_down(heard) == code:
                 right += 1
             else:

@@ -50,6 +50,7 @@ def _first_sound(voice: str, peer: systems.Say) -> None:
             "voicekit, fast": _ours(voice, cores(), "fast"),
             "voicekit, exact": _ours(voice, cores(), "exact"),
             "voicekit, fast, one thread": _ours(voice, 1, "fast"),
+            "voicekit, light, one thread": _ours(voice, 1, "light"),
             f"{PEER} + sentence-stream": systems.by_sentence(peer),
             f"{PEER} + stream2sentence": systems.by_fragment(peer),
         }
@@ -83,7 +84,7 @@ def _alone(name: str, voice: str, **env: str) -> list[str]:
 
 def main(voice: str) -> None:
     """Print two tables. `voice` is a name or a path."""
-    engines = {name: engine(name, voice, cores()) for name in ("fast", "exact", PEER)}
+    engines = {name: engine(name, voice, cores()) for name in ("light", "fast", "exact", PEER)}
     _first_sound(voice, engines[PEER])
     rtfs = _rtfs(engines)
     rows = {
