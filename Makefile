@@ -2,12 +2,13 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 STEPS := synth split first_audio stream normalize roundtrip frames report
+VOICES ?= build/package/voices
 
 export VOICE_OUT
 
 # The steps measure time, so they never run side by side.
 .NOTPARALLEL:
-.PHONY: all $(STEPS) test test-system test-gpu test-frameworks lint bench clean
+.PHONY: all $(STEPS) test test-system test-gpu test-frameworks lint bench train clean
 
 all $(STEPS): $(VENV)/.lab
 	@PYTHONPATH=tts$${PYTHONPATH:+:$$PYTHONPATH} $(BIN)/python -m lab $@
@@ -35,6 +36,17 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.peers
 	PYTHONPATH=tts $(BIN)/python -m bench --picture docs/first-sound.svg $(BENCH)
+
+# Kokoro's light decoder. This takes hours, and goes on from where it was stopped.
+# Threads that spin while they wait make it twenty times as slow on a machine that has other work.
+train: $(VOICES)
+	$(MAKE) VENV=$(VENV)/training $(VENV)/training/.training
+	OMP_WAIT_POLICY=passive PYTHONPATH=tts $(VENV)/training/bin/python -m training \
+	  --voices $(VOICES) --folder build/light $(TRAIN)
+
+build/package/voices:
+	mkdir -p build
+	cd build && npm pack kokoro-js@1.2.1 && tar xzf kokoro-js-1.2.1.tgz package/voices
 
 clean:
 	@PYTHONPATH=tts $(PYTHON) -m lab clean

@@ -71,7 +71,8 @@ def test_every_extra_is_listed():
         "optional-dependencies"
     ]
     table = (ROOT / "docs/api.md").read_text().partition("| Extra |")[2].partition("##")[0]
-    assert set(re.findall(r"`(\w+)`", table)) == extras.keys() - {"dev", "frameworks", "peers"}
+    for_developers = {"dev", "frameworks", "peers", "training"}
+    assert set(re.findall(r"`(\w+)`", table)) == extras.keys() - for_developers
 
 
 def test_the_table_of_other_languages():

@@ -1,0 +1,1 @@
+"""The recipe for Kokoro's light decoder. The library never imports it."""
