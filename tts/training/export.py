@@ -32,10 +32,8 @@ def export(folder: Path, file: Path) -> None:
     """`file` is replaced only by weights that have passed."""
     student = trained(folder).requires_grad_(False)
     weights = _weights(student)
-    exam, say = (
-        lessons.read(folder, "exams")[0],
-        library_decoder(weights, Backend(forms.float32(), 1)),
-    )
+    exam = lessons.read(folder, "exams")[0]
+    say = library_decoder(weights, Backend(forms.float32(), 1))
     inside = slice(FRAME_SAMPLES, -FRAME_SAMPLES)  # the two pad their ends differently
     likeness_db = loudness.snr_db(_by_student(student, exam)[inside], say(exam)[inside])
     if likeness_db < SAME_DB:

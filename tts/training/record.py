@@ -38,7 +38,8 @@ def record(voices: Path, folder: Path, lessons: int) -> None:
         )
     for part in ("teachers", "lessons", "exams"):
         (folder / part).mkdir(parents=True, exist_ok=True)
-    _measure([file for file in files if not _teacher(folder, file.stem).exists()], folder)
+    if unmeasured := [file for file in files if not _teacher(folder, file.stem).exists()]:
+        _measure(unmeasured, folder)
     names = [file.stem for file in files]
     wanted = [(_exam, folder / f"exams/{number:05}.npz") for number in range(len(names))]
     wanted += [(_lesson, folder / f"lessons/{number:05}.npz") for number in range(lessons)]
