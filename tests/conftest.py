@@ -19,9 +19,9 @@ from serving import served
 from support import ROOT, SMALL_CHAT_MODEL, VOICES, make, run, until, variant
 from toy import COMMAND, Toy
 from voicekit import llm
+from voicekit.model_files import cache
 from voicekit.models import tts
-from voicekit.runtime import cache
-from voicekit.runtime.once import LoadedOnce
+from voicekit.process.once import LoadedOnce
 from voicekit.speech.synthesizer import Synthesizer
 
 # Layers that a speaker's embedding is added to in VITS: each gate of the flow, and the decoder.
@@ -53,7 +53,7 @@ def _isolated(tmp_path_factory, pytestconfig):
 
 def kept_models(parent):
     """A cache that lasts from run to run, until code that prepares a model changes."""
-    parts = ("audio", "chat", "nn", "recognizer", "runtime", "voices")
+    parts = ("audio", "chat", "nn", "model_files", "onnx_graphs", "recognizer", "voices")
     sources = sorted(f for part in parts for f in (ROOT / "tts/voicekit" / part).rglob("*.py"))
     folder = parent / cache.key(*sources, onnx.__version__)
     for outdated in set(parent.iterdir()) - {folder}:

@@ -11,7 +11,7 @@ import pytest
 
 from bench.replies import tokens
 from voicekit.audio.clip import Audio, whole
-from voicekit.runtime.slots import URGENT_S, CoreSlots
+from voicekit.process.slots import URGENT_S, CoreSlots
 from voicekit.speech.scheduler import Scheduler
 from voicekit.speech.synthesizer import Done, Synthesizer
 from voicekit.speech.transcript import Transcript

@@ -14,7 +14,7 @@ import soundfile
 from support import BIN, hear, run, until, wer
 from toy import COMMAND, says
 from voicekit import VoicekitError, speak
-from voicekit.runtime import decoding
+from voicekit.files import decoding
 from voicekit.text import spoken
 
 VOICEKIT = BIN / "voicekit"

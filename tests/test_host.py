@@ -163,7 +163,7 @@ def test_a_speech_that_has_begun_stays_with_the_parent(voice):
 
 def test_a_child_that_was_forked_during_a_call_that_never_ends_is_told_so(voice):
     assert printed("""
-        from voicekit.runtime import host
+        from voicekit.process import host
         voice, host.MAX_WAIT_S, inside = tts(), 0.1, threading.Event()
         def stuck():
             with host.native_call():

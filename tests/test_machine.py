@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from voicekit.runtime import machine
+from voicekit.process import machine
 
 
 @pytest.mark.parametrize(

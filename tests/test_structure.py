@@ -18,11 +18,11 @@ MODULES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
     for path in PACKAGE.rglob("*.py")
 }
-SHARED = {"errors", "types", "runtime"}
+SHARED = {"errors", "types", "files", "language", "model_files", "onnx_graphs", "process"}
 INTERFACE = {"voices.blends", "voices.names", "voices.stream", "voices.voice"}
 LOCAL = {"audio", "nn", "voices.phonemes", "voices.splicing", *INTERFACE}
 FAMILIES = ("kokoro", "piper", "remote")
-DOOR = {"models", "voices.families", *INTERFACE}
+LOADING = {"models", "voices.families", *INTERFACE}
 # Each part, and the parts that it may import besides itself and SHARED. The longest name counts.
 ALLOWED = {
     **dict.fromkeys(SHARED | {"audio", "nn", "text"}, frozenset()),
@@ -35,15 +35,15 @@ ALLOWED = {
     "voices.kokoro": LOCAL,
     "voices.remote": {"audio", *INTERFACE},
     "voices.families": {"nn.backend", "voices"},
-    "models": {"recognizer", *DOOR},
-    "speech": {"audio", "text", "models", *INTERFACE},
+    "models": {"recognizer", *LOADING},
+    "speech": {"audio", "chat.chunks", "text", "models", *INTERFACE},
     "listening": {"audio"},
     "vad": {"audio", "listening", "speech"},
     "phone": {"audio", "listening", "speech"},
     "integrations": {"audio", "speech", "text.lexicon"},
     "webrtc": {"audio", "speech"},
-    "server": {"audio", "listening", "llm", "speech", "text", "webrtc", *DOOR},
-    "cli": {"audio", "chat", "listening", "llm", "server", "speech", *DOOR},
+    "server": {"audio", "listening", "llm", "speech", "text", "webrtc", *LOADING},
+    "cli": {"audio", "chat", "listening", "llm", "server", "speech", *LOADING},
 }
 
 
@@ -74,6 +74,12 @@ def test_imports_go_one_way():
     assert wrong == []
 
 
+def test_the_lab_stands_on_the_library_alone():
+    files = [*(ROOT / "tts").glob("*.py"), *(ROOT / "tts/lab").glob("*.py")]
+    packages = {name.split(".")[0] for path in files for name in imported(path)}
+    assert "voicekit" in packages and not packages & {"bench", "training"}
+
+
 def test_there_is_no_circle_between_modules_late_and_type_only_imports_included():
     def module_of(name):
         return name if name in MODULES or "." not in name else module_of(name.rpartition(".")[0])
@@ -84,9 +90,9 @@ def test_there_is_no_circle_between_modules_late_and_type_only_imports_included(
     graphlib.TopologicalSorter(graph).prepare()
 
 
-def test_only_the_doors_lie_loose():
-    doors = "__init__ __main__ errors llm models types vad webrtc"
-    assert sorted(path.stem for path in PACKAGE.glob("*.py")) == doors.split()
+def test_only_public_modules_lie_outside_a_folder():
+    public = "__init__ __main__ errors llm models types vad webrtc"
+    assert sorted(path.stem for path in PACKAGE.glob("*.py")) == public.split()
 
 
 def test_no_two_classes_share_a_name_but_for_the_same_part_of_two_families():

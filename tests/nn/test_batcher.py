@@ -13,7 +13,7 @@ from voicekit.errors import OutOfMemory
 from voicekit.nn import pool as pools
 from voicekit.nn.batcher import Batcher
 from voicekit.nn.cpu import forms, storage
-from voicekit.runtime.slots import CoreSlots
+from voicekit.process.slots import CoreSlots
 
 
 class Device:

@@ -22,7 +22,7 @@ from voicekit.models import tts
 from voicekit.nn.backend import Backend
 from voicekit.nn.cpu import forms, storage
 from voicekit.nn.stream import Stream
-from voicekit.runtime.once import LoadedOnce
+from voicekit.process.once import LoadedOnce
 from voicekit.server.service import Service
 
 EMULATED = ROOT / "tests/emulated_card"

@@ -25,7 +25,7 @@ from toy import says, sound
 from voicekit import VoicekitError, speak
 from voicekit.audio.pcm import s16
 from voicekit.models import tts
-from voicekit.runtime.doorbell import Doorbell
+from voicekit.process.doorbell import Doorbell
 from voicekit.speech.audio_queue import MAX_QUEUED_S
 from voicekit.speech.scheduler import POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS

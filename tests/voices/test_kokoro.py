@@ -10,9 +10,9 @@ from bench import spectrum
 from serving import CARTESIA, SHORT, audio_of, says, served
 from simulation import simulate, steady
 from support import BIN, hear, longest_silence, plain, python, run, snr_db
+from voicekit.model_files import hub
 from voicekit.models import tts
 from voicekit.nn.cpu import forms
-from voicekit.runtime import hub
 from voicekit.speech.scheduler import POLICIES
 from voicekit.voices.kokoro import alphabet, catalog
 from voicekit.voices.kokoro.engine import Frozen, Renderer

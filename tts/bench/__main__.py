@@ -11,7 +11,7 @@ from pathlib import Path
 
 from voicekit.errors import VoicekitError, extra
 from voicekit.models import tts
-from voicekit.runtime.machine import cores
+from voicekit.process.machine import cores
 
 # Memory comes first, while the process holds one voice and no peer.
 NAMES = (
@@ -55,7 +55,7 @@ def main() -> None:
     if unknown := set(args.names) - set(NAMES):
         parser.error(f"no benchmark is called {unknown.pop()}")
     with extra("peers"):
-        from bench.load import Load
+        from lab.load import Load
     if warning := Load.measure().warning:
         if not args.anyway:
             raise VoicekitError(f"{warning}; wait, or add --anyway")

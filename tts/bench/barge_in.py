@@ -3,11 +3,12 @@
 import threading
 import time
 
+from lab.listening import AUDIBLE
+
 import numpy as np
 
 import voicekit
 from bench.far_end import CALLER
-from bench.listening import AUDIBLE
 from bench.replies import REPLIES
 from voicekit.audio.framer import FRAME_S
 from voicekit.models import tts

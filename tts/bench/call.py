@@ -7,8 +7,7 @@ from functools import partial
 from unittest import mock
 
 from bench import chart, kokoro, systems
-from bench.listening import Replay
-from bench.replies import REPLIES
+from bench.replies import REPLIES, replayed
 from voicekit.audio.clip import Samples
 from voicekit.nn.cpu import forms
 from voicekit.text import spoken
@@ -20,7 +19,7 @@ TOKENS_PER_S = 30
 
 def _live(system: systems.System, reply: str) -> Iterator[Samples]:
     """The audio is taken at once, but the voice works as a listener in real time needs it."""
-    return system(Replay.at(TOKENS_PER_S, reply))
+    return system(replayed(TOKENS_PER_S, reply))
 
 
 def _costs_s(voice: str, precision: str, peer: systems.Say, rate: int) -> dict[str, float]:

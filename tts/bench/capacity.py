@@ -11,11 +11,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from lab.listening import GAP_S
+
 from bench import chart, systems
-from bench.listening import GAP_S, Replay
-from bench.replies import REPLIES
+from bench.replies import REPLIES, replayed
 from voicekit.audio.clip import Samples
-from voicekit.runtime.machine import cores
+from voicekit.process.machine import cores
 from voicekit.speech.audio_queue import MAX_QUEUED_S
 from voicekit.voices.kokoro.harmonics import SAMPLE_RATE as KOKORO_RATE
 
@@ -36,7 +37,7 @@ def holds(system: systems.System, read_ahead_s: float, rate: int, streams: int) 
         turn = index % len(REPLIES)
         text = " ".join(REPLIES[turn:] + REPLIES[:turn])
         dry_at_s = time.perf_counter() + MAX_FIRST_S
-        audio = system(Replay.at(TOKENS_PER_S, text))
+        audio = system(replayed(TOKENS_PER_S, text))
         for count, samples in enumerate(audio):
             now_s = time.perf_counter()
             if min(now_s, end_s) > dry_at_s + GAP_S:

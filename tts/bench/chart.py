@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-import numpy as np
+from lab.listening import Hearing
 
-from bench.listening import Hearing
+import numpy as np
 
 SUMMARY = "Median ms / p95 ms / replies with a gap"
 WIDTH = 720

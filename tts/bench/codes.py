@@ -19,8 +19,8 @@ from transformers import WhisperProcessor
 
 import voicekit
 from voicekit.audio.clip import Samples
+from voicekit.model_files import cache
 from voicekit.models import tts
-from voicekit.runtime import cache
 from voicekit.voices.names import FAST, PRECISIONS
 from voicekit.voices.voice import Voice
 

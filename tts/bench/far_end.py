@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from lab.listening import AUDIBLE
+
 import numpy as np
 import soxr
 
-from bench.listening import AUDIBLE
 from voicekit.audio.clip import Samples
 from voicekit.audio.framer import FRAME_S
 from voicekit.audio.wire_formats import PLAIN, decoded

@@ -19,13 +19,12 @@ import numpy as np
 from websockets.sync.client import connect
 
 from bench import capacity, chart, server, systems
-from bench.listening import Replay
-from bench.replies import REPLIES, tokens
+from bench.replies import REPLIES, replayed, tokens
 from voicekit.audio.clip import Samples
 from voicekit.errors import VoicekitError
+from voicekit.model_files import hub
 from voicekit.models import tts
-from voicekit.runtime import hub
-from voicekit.runtime.machine import cores
+from voicekit.process.machine import cores
 from voicekit.text import spoken
 from voicekit.voices.kokoro import catalog
 from voicekit.voices.kokoro.engine import style_for
@@ -71,7 +70,7 @@ def _after_second_word_ms(system: systems.System) -> float:
     waits_ms = []
     for reply in REPLIES:
         second = next(at for at, token in enumerate(tokens(reply)) if token.startswith(" "))
-        replay = Replay.at(TOKENS_PER_S, reply)
+        replay = replayed(TOKENS_PER_S, reply)
         first_ms = replay.listen(system(replay), SAMPLE_RATE).first_sound_ms
         waits_ms.append(first_ms - 1000 * second / TOKENS_PER_S)
     return float(np.median(waits_ms))

@@ -8,15 +8,16 @@ import tempfile
 import time
 from pathlib import Path
 
+from lab.listening import Hearing
+
 import numpy as np
 import psutil
 
 from bench import chart, systems
-from bench.listening import Hearing, Replay
-from bench.replies import REPLIES
+from bench.replies import REPLIES, replayed
 from voicekit.errors import VoicekitError, extra
 from voicekit.models import tts
-from voicekit.runtime.machine import cores
+from voicekit.process.machine import cores
 from voicekit.text import spoken
 from voicekit.voices.kokoro import catalog
 from voicekit.voices.kokoro.harmonics import SAMPLE_RATE
@@ -58,7 +59,7 @@ def _first_sound(voice: str, peer: systems.Say) -> None:
     heard: dict[str, list[Hearing]] = {name: [] for name in racing}
     for reply in REPLIES:
         for name, system in racing.items():
-            replay = Replay.at(TOKENS_PER_S, reply)
+            replay = replayed(TOKENS_PER_S, reply)
             heard[name].append(replay.listen(system(replay), SAMPLE_RATE))
     chart.table(["", chart.SUMMARY], {name: [chart.summary(each)] for name, each in heard.items()})
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from lab.listening import Hearing
+
 import numpy as np
 
 from bench import chart, sherpa, systems
-from bench.listening import Hearing, Replay
-from bench.replies import REPLIES
+from bench.replies import REPLIES, replayed
 from voicekit.audio.clip import Samples
-from voicekit.runtime import files
-from voicekit.runtime.machine import cores
+from voicekit.files import writing
+from voicekit.process.machine import cores
 from voicekit.speech.scheduler import POLICIES
 
 REPLIES_AT = {60: REPLIES, 30: REPLIES, 10: REPLIES[::2]}  # by tokens a second
@@ -43,7 +44,7 @@ def main(picture: Path | None) -> None:
         heard: dict[str, list[Hearing]] = {name: [] for name in racing}
         for reply in replies:
             for name, system in racing.items():
-                replay = Replay.at(rate, reply)
+                replay = replayed(rate, reply)
                 heard[name].append(replay.listen(system(replay), systems.SAMPLE_RATE))
         for name, row in cells.items():
             row.append(chart.summary(heard[name]))
@@ -52,6 +53,6 @@ def main(picture: Path | None) -> None:
             medians = {
                 name: float(np.median([h.first_sound_ms for h in heard[name]])) for name in heard
             }
-            files.write_bytes(picture, chart.bars(title, medians, "ms").encode())
+            writing.write_bytes(picture, chart.bars(title, medians, "ms").encode())
     print(chart.SUMMARY)
     chart.table(["", *(f"{r} tokens/s ({len(v)} replies)" for r, v in REPLIES_AT.items())], cells)

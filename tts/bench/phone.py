@@ -22,7 +22,7 @@ from bench import chart
 from bench.far_end import FarEnd, remark
 from voicekit.audio.framer import FRAME_S
 from voicekit.errors import VoicekitError
-from voicekit.runtime.machine import cores
+from voicekit.process.machine import cores
 from voicekit.voices.names import DEFAULT_VOICE
 
 JOINING_S = 10  # about one turn, so that the calls are at all stages of theirs

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from lab.listening import AUDIBLE
+
 import jiwer
 import numpy as np
 import parselmouth
@@ -11,8 +13,7 @@ from pesq import pesq
 
 import voicekit
 from bench import chart, spectrum
-from bench.listening import AUDIBLE, Replay
-from bench.replies import REPLIES
+from bench.replies import REPLIES, replayed
 from voicekit.audio.clip import Samples, joined
 from voicekit.models import asr, tts
 from voicekit.text import spoken
@@ -75,7 +76,7 @@ def _wer(takes: Sequence[Samples], rate: int) -> str:
 
 def _starting_early(voice: Voice) -> dict[str, list[str]]:
     def live(text: str) -> Samples:
-        return voicekit.speak(Replay.at(TOKENS_PER_S, text), voice=voice).audio().array
+        return voicekit.speak(replayed(TOKENS_PER_S, text), voice=voice).audio().array
 
     def cut(text: str) -> Samples:
         parts = " ".join(text.split()[:2]), " ".join(text.split()[2:])

@@ -2,6 +2,8 @@
 
 import re
 
+from lab.listening import Replay
+
 REPLIES = (
     "Your parcel left our depot this morning and should reach you before the end of the day. "
     "You will get a message when the driver is close.",
@@ -33,3 +35,8 @@ REPLIES = (
 def tokens(text: str) -> list[str]:
     """Cut roughly as a chat model does: a word with its leading space, a digit, a mark."""
     return re.findall(r" ?[^\W\d_]{1,9}|(?s:.)", text)
+
+
+def replayed(tokens_per_s: float, text: str) -> Replay:
+    """A text's tokens at a steady rate."""
+    return Replay([(n / tokens_per_s, token) for n, token in enumerate(tokens(text))])

@@ -16,18 +16,19 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+from lab.listening import Hearing
+
 import numpy as np
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 from websockets.sync.connection import Connection
 
 from bench import chart, systems
-from bench.listening import Hearing, Replay
-from bench.replies import REPLIES
+from bench.replies import REPLIES, replayed
 from voicekit.audio.clip import Samples
 from voicekit.audio.jitter import JitterBuffer
 from voicekit.errors import VoicekitError
-from voicekit.runtime.machine import cores
+from voicekit.process.machine import cores
 
 RATE = 24000
 TOKENS_PER_S = 30
@@ -61,7 +62,7 @@ def serving(workers: int | str, *flags: str) -> Iterator[str]:
 
 
 def turn(socket: Connection, text: str) -> Hearing:
-    replay, head = Replay.at(TOKENS_PER_S, text), {"context_id": uuid.uuid4().hex}
+    replay, head = replayed(TOKENS_PER_S, text), {"context_id": uuid.uuid4().hex}
 
     def write() -> None:
         for token in replay:
@@ -83,7 +84,7 @@ def _alone(url: str) -> list[Hearing]:
     library, ours, theirs = systems.warmed({"": systems.ours(threads=1)})[""], [], []
     with connect(url, proxy=None) as socket:
         for text in REPLIES * 2:
-            replay = Replay.at(TOKENS_PER_S, text)
+            replay = replayed(TOKENS_PER_S, text)
             ours.append(replay.listen(library(replay), systems.SAMPLE_RATE))
             theirs.append(turn(socket, text))
     added_ms = np.median(

@@ -13,7 +13,7 @@ from piper import PiperConfig, PiperVoice
 
 from voicekit.audio.clip import Samples
 from voicekit.errors import extra
-from voicekit.runtime.machine import cores
+from voicekit.process.machine import cores
 
 
 def convert(model: Path, config_file: Path, folder: Path) -> None:

@@ -12,8 +12,8 @@ from bench import sherpa
 from bench.replies import REPLIES, tokens
 from voicekit.audio.clip import Samples
 from voicekit.errors import extra
+from voicekit.model_files import cache
 from voicekit.models import tts
-from voicekit.runtime import cache
 from voicekit.voices.names import DEFAULT_VOICE
 from voicekit.voices.piper import catalog
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from lab.listening import Hearing
+
 import voicekit
 from bench import chart
-from bench.listening import Hearing, Replay
-from bench.replies import REPLIES
+from bench.replies import REPLIES, replayed
 from voicekit.models import tts
 from voicekit.voices.names import DEFAULT_VOICE
 
@@ -23,7 +24,7 @@ def main(names: Sequence[str], replies: Sequence[str] = REPLIES) -> None:
         list(voicekit.speak("It costs $1.", voice=voice))
     for text in replies:
         for voice, policy in rows:
-            replay = Replay.at(TOKENS_PER_S, text)
+            replay = replayed(TOKENS_PER_S, text)
             audio = (each.array for each in voicekit.speak(replay, voice=voice, policy=policy))
             hearing = replay.listen(audio, voice.sample_rate)
             heard.setdefault(f"{voice.name}, {policy}", []).append(hearing)

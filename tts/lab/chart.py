@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from html import escape
 from itertools import count
 
-from bench.listening import GAP_S
+from lab.listening import GAP_S
 
 LANE = 48  # pixels: its name, and its bars under that
 NARROWEST = 240  # pixels; the widths are percentages, so that text keeps its size on any screen

@@ -3,9 +3,9 @@
 import shutil
 
 from lab import artifacts, step
+from lab.load import Load
 
-from bench.load import Load
-from voicekit.runtime.machine import cores
+from voicekit.process.machine import cores
 
 LOW_DISK_GB = 1.0
 

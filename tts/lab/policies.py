@@ -6,9 +6,9 @@ from typing import Any
 
 from lab import step
 from lab.artifacts import POLICIES
+from lab.listening import Hearing, Replay
 
 import voicekit
-from bench.listening import Hearing, Replay
 from voicekit.voices.voice import Voice
 
 Token = dict[str, Any]

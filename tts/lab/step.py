@@ -18,7 +18,7 @@ from voicekit import VoicekitError
 from voicekit.audio.clip import Audio, Samples
 from voicekit.audio.pcm import s16
 from voicekit.errors import brief
-from voicekit.runtime import files
+from voicekit.files import writing
 
 
 def run(main: Callable[[], None]) -> None:
@@ -46,7 +46,7 @@ def ms_since(start: float) -> float:
 
 def write_bytes(name: str, data: bytes) -> None:
     """Write an artifact atomically."""
-    files.write_bytes(artifacts.folder() / name, data)
+    writing.write_bytes(artifacts.folder() / name, data)
     print(f"wrote {artifacts.folder() / name}")
 
 
@@ -73,7 +73,7 @@ def publish(name: str) -> None:
             backup.rename(
                 next(old for n in count(1) if not (old := Path(f"{backup}.{n}")).exists())
             )
-        files.write_bytes(backup, copy.read_bytes())
+        writing.write_bytes(backup, copy.read_bytes())
         print(f"kept your edited copy as {backup}")
     write_bytes(name, source.read_bytes())
 

@@ -18,7 +18,7 @@ from voicekit.errors import InputError
 from voicekit.nn.backend import Backend
 from voicekit.nn.cpu import forms
 from voicekit.nn.stream import Stream
-from voicekit.runtime.machine import cores
+from voicekit.process.machine import cores
 from voicekit.types import Tensor
 from voicekit.voices.kokoro import catalog, engine, freezing, loading
 from voicekit.voices.kokoro.engine import Front, Model, style_for

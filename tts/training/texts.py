@@ -13,7 +13,7 @@ from pathlib import Path
 
 import wordfreq
 
-from voicekit.runtime import hub
+from voicekit.model_files import hub
 from voicekit.text import spoken
 from voicekit.types import Reading
 from voicekit.voices.kokoro import catalog

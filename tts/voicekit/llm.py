@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import httpx2
 
 from voicekit.chat import process
+from voicekit.chat.chunks import content_text
 from voicekit.chat.connection import ChatConnection, Json, Refused
 from voicekit.chat.thinking import ReplyStart
 from voicekit.errors import InputError, VoicekitError, brief
-from voicekit.runtime.llm_chunks import content_text
-from voicekit.runtime.once import LoadedOnce
+from voicekit.process.once import LoadedOnce
 
 __all__ = ["chat_stream"]
 

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from voicekit.errors import extra
-from voicekit.runtime import host
+from voicekit.process import host
 from voicekit.voices import families
 from voicekit.voices.names import DEFAULT_VOICE
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from voicekit.audio.clip import Word
-from voicekit.runtime import files
+from voicekit.files import writing
 
 SUFFIXES = (".vtt", ".srt")
 MAX_CUE_CHARS = 74  # two lines on a narrow player
@@ -17,7 +17,7 @@ _ENDS_SENTENCE = re.compile(r"[.!?…。！？][\"'”’»)]*$")
 
 def check(path: Path) -> None:
     """Refuse a path that cannot be written, before any work is done for it."""
-    files.check(path, SUFFIXES)
+    writing.check(path, SUFFIXES)
 
 
 def save(path: Path, words: Sequence[Word]) -> None:
@@ -29,7 +29,7 @@ def save(path: Path, words: Sequence[Word]) -> None:
         # Some players take {…} for a style, as all take <…>.
         text = html.escape(_text(cue), quote=False).replace("{", "&#123;")
         blocks.append(f"{number}\n{times if is_vtt else times.replace('.', ',')}\n{text}\n")
-    files.write_bytes(path, "\n".join(blocks).encode(errors="replace"))
+    writing.write_bytes(path, "\n".join(blocks).encode(errors="replace"))
 
 
 def _cues(words: Sequence[Word]) -> Iterator[list[Word]]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from voicekit.audio.clip import Samples
 from voicekit.audio.pcm import mono
 from voicekit.errors import InputError
-from voicekit.runtime import host
+from voicekit.process import host
 
 HOLDS_SAMPLES = 360  # at the new rate: the most that soxr was seen to hold back at LQ
 

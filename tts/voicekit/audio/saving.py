@@ -11,7 +11,7 @@ from voicekit.audio.clip import Audio
 from voicekit.audio.framer import OPUS_RATES
 from voicekit.audio.resample import Resampler
 from voicekit.errors import InputError, VoicekitError, brief
-from voicekit.runtime import files
+from voicekit.files import writing
 
 FORMATS = {
     ".wav": ("WAV", "PCM_16"),
@@ -30,7 +30,7 @@ MIN_SAMPLES = 2048  # with fewer, the compressed formats write no file that a re
 
 def check(path: Path, sample_rate: int | None = None) -> None:
     """Refuse what cannot be written, before any work is done for it."""
-    files.check(path, FORMATS)
+    writing.check(path, FORMATS)
     check_rate(path.suffix, sample_rate)
 
 
@@ -50,7 +50,7 @@ def save(path: Path, audios: Iterable[Audio], sr_in: int, sr_out: int | None = N
     resampler = Resampler(sr_in, rate, "HQ")
     try:
         with (
-            files.replacing(path) as scratch,
+            writing.replacing(path) as scratch,
             soundfile.SoundFile(
                 os.fsencode(scratch), "w", rate, 1, codec, format=container
             ) as file,

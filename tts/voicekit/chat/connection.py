@@ -11,7 +11,7 @@ from typing import Any
 import httpx2
 
 from voicekit.errors import VoicekitError, brief
-from voicekit.runtime.machine import is_loopback
+from voicekit.process.machine import is_loopback
 
 Json = dict[str, Any]
 

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from voicekit.chat import process
 from voicekit.errors import VoicekitError, brief, extra
-from voicekit.runtime import files
+from voicekit.files import writing
 
 
 def main(model_name: str, port: str, lifetime: str) -> None:
@@ -51,7 +51,7 @@ async def _serve(model_name: str, port: int, register: bool) -> None:
     state = json.dumps({"url": url, "model": model_name, "pid": os.getpid()})
     alive = FileLock(process.path("alive"))
     if register:
-        files.write_bytes(process.path("json"), state.encode())
+        writing.write_bytes(process.path("json"), state.encode())
         alive.acquire()
     # From here on, hold no terminal or pipe of whoever started us.
     with process.path("log").open("w") as log:

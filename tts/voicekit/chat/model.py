@@ -17,8 +17,8 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 from voicekit.errors import InputError, brief
-from voicekit.runtime import cache, hub
-from voicekit.runtime.machine import default_threads
+from voicekit.model_files import cache, hub
+from voicekit.process.machine import default_threads
 
 
 class ChatModel:

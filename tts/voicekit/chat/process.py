@@ -17,7 +17,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from voicekit.errors import VoicekitError
-from voicekit.runtime import cache
+from voicekit.model_files import cache
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from voicekit.cli import ctrl_c, streams
 from voicekit.cli.streams import printable
 from voicekit.errors import InputError, VoicekitError, extra
+from voicekit.files import decoding
 from voicekit.models import tts
-from voicekit.runtime import decoding
 from voicekit.voices.families import published
 from voicekit.voices.names import DEFAULT_VOICE, PRECISIONS, is_remote
 

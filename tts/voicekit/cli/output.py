@@ -14,8 +14,8 @@ from voicekit.audio.resample import Resampler
 from voicekit.cli import ctrl_c, streams
 from voicekit.cli.streams import printable
 from voicekit.errors import InputError, VoicekitError
+from voicekit.files import decoding
 from voicekit.models import tts
-from voicekit.runtime import decoding
 from voicekit.speech.options import Options
 from voicekit.speech.speech import RawSpeech
 from voicekit.voices.names import is_remote

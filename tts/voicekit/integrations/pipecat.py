@@ -11,7 +11,7 @@ from typing import Any
 from voicekit.audio.framer import FRAME_S
 from voicekit.errors import InputError, VoicekitError, extra
 from voicekit.integrations.timed_speech import TimedSpeech, TimedText, warmed
-from voicekit.runtime import locales
+from voicekit.language import locales
 from voicekit.speech.options import AnyVoice, Options
 from voicekit.text.lexicon import Entries
 

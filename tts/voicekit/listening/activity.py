@@ -8,7 +8,7 @@ import numpy as np
 from voicekit.audio import pcm
 from voicekit.audio.clip import Samples, joined
 from voicekit.errors import extra
-from voicekit.runtime import host
+from voicekit.process import host
 
 # Its own copy of OpenMP reads this as it loads. With more threads each step costs twice as much,
 # and a forked child would wait for threads that it does not have.

@@ -8,7 +8,7 @@ from voicekit.audio.clip import Samples
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.errors import extra
 from voicekit.listening.double_talk import LAGS, DoubleTalk, Origin
-from voicekit.runtime import host
+from voicekit.process import host
 
 AEC_RATE = 16000
 

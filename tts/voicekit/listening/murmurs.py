@@ -8,7 +8,7 @@ import re
 
 from anyascii import anyascii
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 
 MAX_WORDS = 12
 

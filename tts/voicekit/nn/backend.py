@@ -10,7 +10,7 @@ import numpy as np
 from voicekit.errors import InputError, extra
 from voicekit.nn.cpu import forms, storage
 from voicekit.nn.stream import Program
-from voicekit.runtime import host, machine
+from voicekit.process import host, machine
 
 if TYPE_CHECKING:
     from voicekit.nn.cuda.card import Card

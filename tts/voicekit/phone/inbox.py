@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Generic, Self, TypeVar
 
-from voicekit.runtime.doorbell import Doorbell
+from voicekit.process.doorbell import Doorbell
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ from voicekit.audio.clip import Samples
 from voicekit.audio.framer import FRAME_S
 from voicekit.audio.pcm import s16
 from voicekit.errors import InputError, VoicekitError, brief
-from voicekit.runtime import files
+from voicekit.files import writing
 
 FRAMES_A_WRITE = 10
 QUIET = 0.003  # a frame of ours with no larger sample may be stretched or skipped
@@ -31,7 +31,7 @@ class Recording:
     """
 
     def __init__(self, path: Path, sample_rate: int) -> None:
-        files.check(path, [".wav"])
+        writing.check(path, [".wav"])
         if path.is_file() and path.stat().st_size:
             raise InputError(f"cannot record to {path}: it exists, and would be lost")
         try:

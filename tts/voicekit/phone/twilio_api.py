@@ -5,7 +5,7 @@ import os
 import httpx2
 
 from voicekit.errors import VoicekitError, brief
-from voicekit.runtime.machine import is_loopback
+from voicekit.process.machine import is_loopback
 
 TIMEOUT_S = 10.0
 TRIES = 3  # if Twilio is busy, or cannot be reached

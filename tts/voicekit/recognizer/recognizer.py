@@ -17,10 +17,10 @@ from safetensors.numpy import load_file
 from voicekit.audio.clip import Samples, joined
 from voicekit.audio.pcm import mono
 from voicekit.errors import VoicekitError
-from voicekit.runtime import cache, hub
-from voicekit.runtime.machine import cores
-from voicekit.runtime.once import LoadedOnce
-from voicekit.runtime.onnx_runtime import Session
+from voicekit.model_files import cache, hub
+from voicekit.onnx_graphs.session import Session
+from voicekit.process.machine import cores
+from voicekit.process.once import LoadedOnce
 
 REPO = "facebook/wav2vec2-base-960h"
 REVISION = "22aad52d435eb6dbaf354bdad9b0da84ce7d6156"  # `wav2vec2.build` knows its weights by name

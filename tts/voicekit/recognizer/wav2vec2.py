@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 
-from voicekit.runtime.builder import Builder
+from voicekit.onnx_graphs.builder import Builder
 from voicekit.types import Tensor
 
 STRIDES = (5, 2, 2, 2, 2, 2, 2)

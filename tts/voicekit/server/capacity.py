@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from statistics import median
 
-from voicekit.runtime.machine import CPU
-from voicekit.runtime.slots import CORE_SLOTS
+from voicekit.process.machine import CPU
+from voicekit.process.slots import CORE_SLOTS
 from voicekit.server.voices import Served
 from voicekit.speech.speech import speak
 from voicekit.voices.voice import Voice

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Self
 
 from voicekit.errors import InputError
-from voicekit.runtime.doorbell import Doorbell
+from voicekit.process.doorbell import Doorbell
 from voicekit.server import limits
 from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import Refusal

@@ -9,7 +9,7 @@ from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
-from voicekit.runtime.machine import CPU, cores
+from voicekit.process.machine import CPU, cores
 from voicekit.server import capacity, settings, supervisor
 from voicekit.server.discovery import advertised
 from voicekit.server.places import Places

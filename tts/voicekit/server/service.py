@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from aiohttp import web
 
 from voicekit.errors import OutOfMemory
-from voicekit.runtime.doorbell import Doorbell
+from voicekit.process.doorbell import Doorbell
 from voicekit.server import limits
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from voicekit.errors import InputError
-from voicekit.runtime import decoding
-from voicekit.runtime.machine import card_index, cores, is_loopback
+from voicekit.files import decoding
+from voicekit.process.machine import card_index, cores, is_loopback
 from voicekit.server.voices import VoiceFlag
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.names import DEFAULT_VOICE, is_remote

@@ -16,8 +16,8 @@ from typing import Any, Self
 from prometheus_client.multiprocess import mark_process_dead
 
 from voicekit.errors import VoicekitError
-from voicekit.runtime.machine import cores
-from voicekit.runtime.slots import CORE_SLOTS
+from voicekit.process.machine import cores
+from voicekit.process.slots import CORE_SLOTS
 from voicekit.server import metrics
 from voicekit.server.places import COLUMNS, Places, Status
 from voicekit.server.ports import Ports

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from voicekit.errors import InputError
-from voicekit.runtime import locales
+from voicekit.language import locales
 from voicekit.server.limits import Refusal
 from voicekit.speech.options import Options
 from voicekit.voices import blends

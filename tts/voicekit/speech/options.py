@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from voicekit.errors import InputError
 from voicekit.models import tts
-from voicekit.runtime import machine
+from voicekit.process import machine
 from voicekit.speech.scheduler import POLICIES
 from voicekit.text.lexicon import Entries
 from voicekit.voices.names import DEFAULT_VOICE

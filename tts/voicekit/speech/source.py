@@ -9,8 +9,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
+from voicekit.chat.chunks import ChunkReader
 from voicekit.errors import VoicekitError
-from voicekit.runtime.llm_chunks import ChunkReader
 from voicekit.speech.state import SpeechState, Stage
 from voicekit.speech.text_queue import Control, TextQueue
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import Enum
 
 from voicekit.errors import VoicekitError
-from voicekit.runtime.doorbell import Doorbell
+from voicekit.process.doorbell import Doorbell
 from voicekit.speech.playhead import Playhead
 from voicekit.speech.transcript import Transcript
 

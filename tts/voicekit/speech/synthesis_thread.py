@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
-from voicekit.runtime.slots import CORE_SLOTS, URGENT_S
+from voicekit.process.slots import CORE_SLOTS, URGENT_S
 from voicekit.speech.audio_queue import AudioQueue, Gap
 from voicekit.speech.options import Options
 from voicekit.speech.scheduler import Scheduler

@@ -8,7 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from voicekit.errors import InputError
-from voicekit.runtime import host, locales, machine
+from voicekit.language import locales
+from voicekit.process import host, machine
 from voicekit.voices.names import EXACT, FAST, KOKORO, LIGHT, PRECISIONS, in_full, is_remote
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import numpy as np
 
 from voicekit.audio.clip import Audio, whole
 from voicekit.errors import InputError
-from voicekit.runtime import machine
+from voicekit.process import machine
 from voicekit.types import BatchObserver, Reading
 from voicekit.voices.stream import VoiceStream
 

@@ -8,10 +8,11 @@ from pathlib import Path
 import llvmlite
 import llvmlite.binding as llvm
 
+from voicekit.model_files import cache
 from voicekit.nn.cpu import kernel
 from voicekit.nn.cpu.forms import Form
-from voicekit.runtime import cache, host
-from voicekit.runtime.once import LoadedOnce
+from voicekit.process import host
+from voicekit.process.once import LoadedOnce
 
 OBJECT = "kernel.o"
 # The layers, the work, the weights, the speaker, the state, the scratch; then two counts.

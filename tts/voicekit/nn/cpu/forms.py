@@ -10,7 +10,7 @@ import llvmlite.binding as llvm
 from voicekit.errors import InputError
 from voicekit.nn.cpu.ir import WORD, WORDS, Value
 from voicekit.nn.network import LANES
-from voicekit.runtime import host
+from voicekit.process import host
 
 # To each lane of the sums, add the four products of that lane's bytes: (sums, levels, weights).
 Dot = Callable[[Value, Value, Value], Value]

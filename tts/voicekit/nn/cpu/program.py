@@ -15,7 +15,7 @@ from voicekit.nn.cpu.tables import LAYER, RINGS, VECTOR_BYTES, WORK
 from voicekit.nn.layout import Layer, Layout, Signal
 from voicekit.nn.network import LANES, LayerError, filled
 from voicekit.nn.stream import Tile
-from voicekit.runtime import host
+from voicekit.process import host
 from voicekit.types import BatchObserver, Tensor
 
 TASK_BYTES = 32 << 10  # of a task's input, so that it stays in the nearest cache

@@ -9,7 +9,7 @@ from voicekit.nn.cpu.forms import Form
 from voicekit.nn.cpu.program import CpuProgram, aligned
 from voicekit.nn.layout import Layout
 from voicekit.nn.network import Network, Parameters
-from voicekit.runtime.machine import cores
+from voicekit.process.machine import cores
 from voicekit.types import Tensor
 
 WEIGHT_LEVELS = (0, *sorted({form.weight_levels for form in forms.INT8}))

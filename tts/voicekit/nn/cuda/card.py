@@ -10,8 +10,8 @@ import numpy as np
 
 from voicekit.errors import OutOfMemory, VoicekitError, brief
 from voicekit.nn.cuda import tables
-from voicekit.runtime import host
-from voicekit.runtime.once import LoadedOnce
+from voicekit.process import host
+from voicekit.process.once import LoadedOnce
 from voicekit.types import Tensor
 
 MIN_CAPABILITY = 7, 5  # the first with the tensor cores' instruction that we use

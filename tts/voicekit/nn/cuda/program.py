@@ -15,7 +15,7 @@ from voicekit.nn.layout import Layout
 from voicekit.nn.network import Parameters
 from voicekit.nn.pool import Pool
 from voicekit.nn.stream import Tile
-from voicekit.runtime.slots import CORE_SLOTS
+from voicekit.process.slots import CORE_SLOTS
 from voicekit.types import BatchObserver, Tensor
 
 LONGER_TILES = 4  # than on the processor, since each tile is a trip to the card

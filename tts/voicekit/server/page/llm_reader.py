@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator
 from contextlib import closing
 
 from voicekit.llm import Reply
-from voicekit.runtime.doorbell import Doorbell
+from voicekit.process.doorbell import Doorbell
 from voicekit.server.limits import Refusal
 
 

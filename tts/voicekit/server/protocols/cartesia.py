@@ -9,7 +9,7 @@ from aiohttp import web
 
 from voicekit.audio.formats import Format
 from voicekit.errors import InputError
-from voicekit.runtime import locales
+from voicekit.language import locales
 from voicekit.server import wire
 from voicekit.server.fields import Fields, Json
 from voicekit.server.job import Chunk, Job

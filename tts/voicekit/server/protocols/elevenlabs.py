@@ -7,7 +7,7 @@ from functools import partial
 from aiohttp import web
 
 from voicekit.audio.formats import Format
-from voicekit.runtime import locales
+from voicekit.language import locales
 from voicekit.server import wire
 from voicekit.server.fields import Fields, Json
 from voicekit.server.job import Chunk, Job

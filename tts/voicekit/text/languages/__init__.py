@@ -3,8 +3,8 @@
 import functools
 from importlib import import_module
 
-from voicekit.runtime import locales
-from voicekit.runtime.locales import UNKNOWN
+from voicekit.language import locales
+from voicekit.language.locales import UNKNOWN
 from voicekit.text.languages.language import Language
 
 PACKS = ("es", "de", "fr")  # each is a module here, which names its class PACK

@@ -1,6 +1,6 @@
 """German."""
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.rule import ODD_WORD, Rule
 from voicekit.text.languages.cldr.pack import Pack

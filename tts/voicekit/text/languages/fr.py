@@ -1,6 +1,6 @@
 """French."""
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 from voicekit.text.engine.context import Context
 from voicekit.text.languages.cldr.pack import Pack
 

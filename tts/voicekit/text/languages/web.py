@@ -2,7 +2,7 @@
 
 import regex
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 from voicekit.text.engine.context import Kind
 from voicekit.text.engine.rule import DIGIT, END, ODD_WORD, Read, Rule, either
 

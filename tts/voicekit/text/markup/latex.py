@@ -4,7 +4,7 @@ import string
 import unicodedata
 from collections.abc import Callable
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 from voicekit.text.engine.cursor import Match
 from voicekit.text.markup.markup import Keep, Markup, State
 

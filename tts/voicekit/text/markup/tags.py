@@ -4,7 +4,7 @@ import html
 
 import regex
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 from voicekit.text.engine.cursor import Match
 from voicekit.text.languages.en.vocabulary import words
 from voicekit.text.markup.markup import (

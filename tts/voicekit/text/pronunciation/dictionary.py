@@ -10,7 +10,7 @@ from bisect import bisect_left, bisect_right
 from importlib.util import find_spec
 from pathlib import Path
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 
 words, tables, _ = word_lists.beside(__file__)
 

@@ -15,7 +15,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 from voicekit.text.languages.en.vocabulary import words
 from voicekit.text.pronunciation import sounds
 from voicekit.types import Sound

@@ -2,7 +2,7 @@
 
 import regex
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 from voicekit.text.engine.rule import either
 from voicekit.text.languages.en.capitals import MOSTLY_LETTERS
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import regex
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 from voicekit.text.pronunciation import dictionary, respelling
 from voicekit.types import Sound
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voicekit.errors import InputError
-from voicekit.runtime import hub
+from voicekit.model_files import hub
 from voicekit.types import Tensor
 
 REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"

@@ -15,7 +15,7 @@ import numpy as np
 from voicekit.audio.clip import Samples
 from voicekit.nn.backend import Backend
 from voicekit.nn.stream import Program, Source, Stream
-from voicekit.runtime.onnx_runtime import Session
+from voicekit.onnx_graphs.session import Session
 from voicekit.types import Tensor
 from voicekit.voices.kokoro.alphabet import MARKS, PAD, SPACE
 from voicekit.voices.kokoro.harmonics import FEATURES, FRAME_SAMPLES, TEXT_CHANNELS, Harmonics

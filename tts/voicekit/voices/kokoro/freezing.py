@@ -7,8 +7,8 @@ import numpy as np
 from tqdm import tqdm
 
 from voicekit.audio import loudness
-from voicekit.runtime.machine import cores
-from voicekit.runtime.onnx_runtime import Session
+from voicekit.onnx_graphs.session import Session
+from voicekit.process.machine import cores
 from voicekit.types import Tensor
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.engine import BODY_GRAPH, Front, Frozen, Model, Renderer, style_for

@@ -11,8 +11,8 @@ import numpy as np
 import onnx
 from numpy.typing import DTypeLike
 
-from voicekit.runtime.builder import MICROSOFT, Builder, rounded
-from voicekit.runtime.graph import Graph, Shape, attribute
+from voicekit.onnx_graphs.builder import MICROSOFT, Builder, rounded
+from voicekit.onnx_graphs.graph import Graph, Shape, attribute
 from voicekit.types import Tensor
 
 HIDDEN, HEADS, STYLE = 768, 12, 128

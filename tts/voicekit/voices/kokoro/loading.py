@@ -4,10 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from voicekit.model_files import cache
 from voicekit.nn.backend import Backend
 from voicekit.nn.cpu import forms
-from voicekit.runtime import cache, host
-from voicekit.runtime.once import LoadedOnce
+from voicekit.process import host
+from voicekit.process.once import LoadedOnce
 from voicekit.voices.kokoro import catalog
 from voicekit.voices.kokoro.engine import (
     BODY_GRAPH,

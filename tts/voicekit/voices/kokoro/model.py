@@ -19,7 +19,7 @@ from voicekit.nn.activations import Activation
 from voicekit.nn.blocks import Block, Convolution
 from voicekit.nn.layout import Signal
 from voicekit.nn.network import LANES, Network, Weights
-from voicekit.runtime.graph import Graph
+from voicekit.onnx_graphs.graph import Graph
 from voicekit.types import Tensor
 from voicekit.voices.kokoro.harmonics import BINS, FRAME_SAMPLES, HOP, TEXT_CHANNELS
 

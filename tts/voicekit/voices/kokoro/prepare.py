@@ -9,10 +9,10 @@ from tqdm import tqdm
 
 from voicekit.audio import loudness
 from voicekit.errors import VoicekitError
+from voicekit.model_files import hub
 from voicekit.nn.cpu import storage
-from voicekit.runtime import hub
-from voicekit.runtime.graph import Graph
-from voicekit.runtime.machine import cores
+from voicekit.onnx_graphs.graph import Graph
+from voicekit.process.machine import cores
 from voicekit.types import Tensor
 from voicekit.voices.kokoro import engine, front, model
 from voicekit.voices.kokoro.alphabet import KokoroPhonemizer

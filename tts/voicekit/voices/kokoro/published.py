@@ -7,10 +7,10 @@ import numpy as np
 import onnx
 from onnx import helper
 
-from voicekit.runtime import hub
-from voicekit.runtime.graph import Graph, floats
-from voicekit.runtime.machine import cores
-from voicekit.runtime.onnx_runtime import Session
+from voicekit.model_files import hub
+from voicekit.onnx_graphs.graph import Graph, floats
+from voicekit.onnx_graphs.session import Session
+from voicekit.process.machine import cores
 from voicekit.types import Tensor
 from voicekit.voices.kokoro import model
 from voicekit.voices.kokoro.harmonics import FEATURES, TEXT_CHANNELS

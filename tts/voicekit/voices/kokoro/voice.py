@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 
 from voicekit.nn.backend import Backend
-from voicekit.runtime.once import LoadedOnce
+from voicekit.process.once import LoadedOnce
 from voicekit.types import Reading
 from voicekit.voices import blends
 from voicekit.voices.kokoro import catalog, loading

@@ -15,7 +15,8 @@ from itertools import islice
 from piper import PiperConfig, PiperVoice
 
 from voicekit.errors import VoicekitError
-from voicekit.runtime import cache, host
+from voicekit.model_files import cache
+from voicekit.process import host
 from voicekit.voices.phonemes import other_phonemizers
 
 # Each is about half of where espeak was seen to crash or to drop text.

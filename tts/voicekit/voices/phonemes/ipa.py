@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Container
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 
 tables = word_lists.beside(__file__).tables
 

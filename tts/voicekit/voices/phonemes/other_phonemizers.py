@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from piper import PiperConfig
 
-from voicekit.runtime import locales
+from voicekit.language import locales
 
 MAX_RUN_CHARS = 120  # with no mark in it; it bounds the encoder's work
 MAX_DIGITS = 15

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from voicekit.errors import InputError
-from voicekit.runtime import hub
+from voicekit.model_files import hub
 from voicekit.voices.names import DEFAULT_VOICE
 
 REPO = "rhasspy/piper-voices"

@@ -11,8 +11,8 @@ import numpy as np
 import onnx
 from numpy.typing import DTypeLike
 
-from voicekit.runtime.builder import Builder
-from voicekit.runtime.graph import Graph, Shape
+from voicekit.onnx_graphs.builder import Builder
+from voicekit.onnx_graphs.graph import Graph, Shape
 from voicekit.types import Tensor
 
 SPLINE_BOUND = 5.0

@@ -14,7 +14,7 @@ from piper import PiperConfig
 from voicekit.audio.clip import Samples
 from voicekit.nn.backend import Backend
 from voicekit.nn.stream import Program, Stream
-from voicekit.runtime.onnx_runtime import Session
+from voicekit.onnx_graphs.session import Session
 from voicekit.types import Tensor
 from voicekit.voices.splicing.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.voice import Style

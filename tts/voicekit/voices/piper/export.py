@@ -14,7 +14,7 @@ from onnx import NodeProto, helper
 from voicekit.nn.activations import Activation
 from voicekit.nn.blocks import Convolution, Gated
 from voicekit.nn.network import Network, Weights
-from voicekit.runtime.graph import Graph, StructureError, attribute, floats
+from voicekit.onnx_graphs.graph import Graph, StructureError, attribute, floats
 from voicekit.voices.piper import model
 
 

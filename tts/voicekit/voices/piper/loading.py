@@ -8,10 +8,12 @@ from pathlib import Path
 from piper import PiperConfig
 
 from voicekit.errors import VoicekitError
+from voicekit.language import locales
+from voicekit.model_files import cache, hub
 from voicekit.nn.backend import Backend
-from voicekit.runtime import cache, host, hub, locales
-from voicekit.runtime.once import LoadedOnce
-from voicekit.runtime.onnx_runtime import Session
+from voicekit.onnx_graphs.session import Session
+from voicekit.process import host
+from voicekit.process.once import LoadedOnce
 from voicekit.voices.phonemes.phonemizer import Phonemizer
 from voicekit.voices.piper.engine import CutEngine, Encoder, WholeEngine
 from voicekit.voices.splicing.cost import CostModel

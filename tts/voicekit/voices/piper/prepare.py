@@ -12,12 +12,12 @@ from piper import PiperConfig
 from voicekit.audio import loudness
 from voicekit.audio.clip import Samples
 from voicekit.errors import brief
+from voicekit.model_files import hub
 from voicekit.nn.backend import Backend
 from voicekit.nn.cpu import compiler, forms, storage
-from voicekit.runtime import hub
-from voicekit.runtime.graph import Graph, StructureError
-from voicekit.runtime.machine import cores
-from voicekit.runtime.onnx_runtime import Session
+from voicekit.onnx_graphs.graph import Graph, StructureError
+from voicekit.onnx_graphs.session import Session
+from voicekit.process.machine import cores
 from voicekit.voices.piper import engine, probe
 from voicekit.voices.piper.encoder import rebuild
 from voicekit.voices.piper.engine import CutEngine, Encoder, WholeEngine, model_inputs

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import urlsplit
 
 from voicekit.errors import VoicekitError, brief, extra
-from voicekit.runtime import host
-from voicekit.runtime.machine import is_loopback
+from voicekit.process import host
+from voicekit.process.machine import is_loopback
 from voicekit.voices.remote.vendors import Dropped, Message, Vendor
 
 with extra("remote"):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
 from voicekit.errors import InputError, VoicekitError
-from voicekit.runtime import locales
+from voicekit.language import locales
 
 SAMPLE_RATE = 22050  # both vendors have it, and it is the default local voice's
 

@@ -9,8 +9,8 @@ from contextlib import closing
 
 from voicekit.audio.clip import Audio
 from voicekit.errors import VoicekitError, brief
-from voicekit.runtime import locales
-from voicekit.runtime.doorbell import Doorbell
+from voicekit.language import locales
+from voicekit.process.doorbell import Doorbell
 from voicekit.voices.remote.alignment import Alignment
 from voicekit.voices.remote.connection import shared
 from voicekit.voices.remote.stream import RemoteStream, Request

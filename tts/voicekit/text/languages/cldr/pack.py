@@ -10,7 +10,7 @@ from babel.numbers import get_currency_name, get_decimal_symbol
 from babel.units import format_unit
 from unicode_rbnf import RbnfEngine
 
-from voicekit.runtime.word_lists import Lists
+from voicekit.language.word_lists import Lists
 from voicekit.text.engine.context import Context
 from voicekit.text.engine.rule import Rule
 

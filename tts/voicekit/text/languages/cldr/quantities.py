@@ -5,7 +5,7 @@ from functools import partial
 
 import regex
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match
 from voicekit.text.engine.rule import (

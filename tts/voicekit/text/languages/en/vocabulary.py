@@ -1,6 +1,6 @@
 """The English word lists of vocabulary.toml, and those that are made of several."""
 
-from voicekit.runtime import word_lists
+from voicekit.language import word_lists
 
 words, tables, rows = word_lists.beside(__file__)
 

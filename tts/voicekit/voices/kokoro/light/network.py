@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from voicekit.errors import VoicekitError, brief
+from voicekit.model_files import cache
 from voicekit.nn.activations import Activation
 from voicekit.nn.layout import Signal
 from voicekit.nn.network import Network, Weights
-from voicekit.runtime import cache
 from voicekit.types import Tensor
 from voicekit.voices.kokoro.harmonics import TEXT_CHANNELS
 from voicekit.voices.kokoro.light.synthesis import PITCH_FEATURES

@@ -8,7 +8,7 @@ import pytest
 
 from support import BIN, ROOT, VOICES, python, run
 from voicekit import VoicekitError
-from voicekit.runtime import cache, hub
+from voicekit.model_files import cache, hub
 from voicekit.voices.piper import catalog
 
 
@@ -58,14 +58,13 @@ def test_files_that_are_not_used_are_not_checked(root):
 
 def test_entries_of_earlier_formats_are_removed_and_nothing_else(root, monkeypatch):
     key = cache.key("any")
-    earlier = [f"{kind}-{key}" for kind in ("voice", "int8", "backend", "kokoro")]
-    earlier.append(cache.entry("piper", "any"))
+    earlier = [f"kokoro-v1-{key}", cache.entry("piper", "any")]
     others = [cache.entry("kokoro", "any"), f"piper-v99-{key}", f"sherpa-{key}", "voice-notes"]
     for name in (*earlier, *others):
         (root / name).mkdir()
         (root / name / cache.CHECKSUMS).write_text("{}")
         (root / f"{name}.lock").touch()
-    (root / (mine := f"voice-{cache.key('mine')}")).mkdir()
+    (root / (mine := f"piper-v1-{cache.key('mine')}")).mkdir()
     monkeypatch.setitem(cache.FORMATS, "piper", cache.FORMATS["piper"] + 1)
     cache.prepared(new := cache.entry("piper", "any"), build)
     left = {path.name.removesuffix(".lock") for path in root.iterdir()}
@@ -74,7 +73,7 @@ def test_entries_of_earlier_formats_are_removed_and_nothing_else(root, monkeypat
 
 def test_a_pinned_file_comes_from_its_commit_though_another_is_here(stand_in_hub):
     def fetched(revision):
-        code = f"from voicekit.runtime import hub; print(hub.fetch('a/b', 'model', {revision!r}))"
+        code = f"from voicekit.model_files import hub; print(hub.fetch('a/b', 'model', {revision!r}))"
         return Path(python(code, env=stand_in_hub.env).stdout.strip())
 
     stand_in_hub.files["model"] = b"renamed nodes"
@@ -97,7 +96,7 @@ def test_a_failed_build_leaves_nothing(root):
 def test_several_processes_build_once(root):
     code = """
 import time
-from voicekit.runtime import cache
+from voicekit.model_files import cache
 def build(folder):
     print("built")
     time.sleep(0.3)

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from voicekit.errors import VoicekitError
-from voicekit.runtime.doorbell import Doorbell
+from voicekit.process.doorbell import Doorbell
 
 MAX_WAIT_S = 10.0  # a window takes milliseconds; an uncut voice's longest sentence, seconds
 

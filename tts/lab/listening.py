@@ -3,11 +3,9 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from bench.replies import tokens
 from voicekit.audio.clip import Samples, joined
 
 AUDIBLE = 0.02  # of the peak
@@ -55,11 +53,6 @@ class Replay:
     def __init__(self, timed: Sequence[tuple[float, str]]) -> None:
         self._timed = timed
         self._start_s = 0.0
-
-    @classmethod
-    def at(cls, tokens_per_s: float, text: str) -> Self:
-        """A text at a steady rate."""
-        return cls([(n / tokens_per_s, token) for n, token in enumerate(tokens(text))])
 
     def __iter__(self) -> Iterator[str]:
         self._start_s = time.perf_counter()

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from voicekit.runtime import host
+from voicekit.process import host
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ import onnx
 from numpy.typing import DTypeLike
 from onnx import helper, numpy_helper
 
-from voicekit.runtime.graph import Shape, floats
+from voicekit.onnx_graphs.graph import Shape, floats
 from voicekit.types import Tensor
 
 OPSET = 20

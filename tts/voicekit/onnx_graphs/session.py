@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from voicekit.runtime import host
+from voicekit.process import host
 from voicekit.types import Tensor
 
 onnxruntime.disable_telemetry_events()  # in case it was loaded before voicekit was

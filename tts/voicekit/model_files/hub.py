@@ -7,7 +7,7 @@ from pathlib import Path
 from huggingface_hub import constants
 
 from voicekit.errors import VoicekitError, brief
-from voicekit.runtime import cache
+from voicekit.model_files import cache
 
 REFRESH_S = 3  # after which the copy that is here will do
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from support import until
-from voicekit.runtime import slots as core_slots
+from voicekit.process import slots as core_slots
 from voicekit.voices.piper.loading import first_costs
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from voicekit.runtime import host
-from voicekit.runtime.machine import cores
+from voicekit.process import host
+from voicekit.process.machine import cores
 
 URGENT_S = 0.3  # with less audio in hand, a stream cannot wait for a crowd
 MAX_HELD_S = 2.0  # how long an overloaded machine may put off a first sound

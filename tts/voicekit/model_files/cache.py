@@ -27,9 +27,7 @@ FORMATS = {
     "piper": 2,
     "recognizer": 2,
 }
-# An entry of these kinds that has no format in its name is older than format 1.
-UNNUMBERED = ("backend", "chat", "int8", "kokoro", "recognizer", "voice")
-_ENTRY = re.compile(r"(?P<kind>\w+)(?:-v(?P<format>\d+))?-[0-9a-f]{24}")
+_ENTRY = re.compile(r"(?P<kind>\w+)-v(?P<format>\d+)-[0-9a-f]{24}")
 
 
 class NotWritable(VoicekitError):
@@ -95,7 +93,7 @@ def _remove_outdated() -> None:
     for folder in [sums.parent for sums in root().glob(f"*/{CHECKSUMS}")]:
         if found := _ENTRY.fullmatch(folder.name):
             kind, number = found.groups()
-            if int(number) < FORMATS.get(kind, 0) if number else kind in UNNUMBERED:
+            if int(number) < FORMATS.get(kind, 0):
                 shutil.rmtree(folder, ignore_errors=True)
                 with suppress(OSError):
                     (root() / f"{folder.name}.lock").unlink()

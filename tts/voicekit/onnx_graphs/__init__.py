@@ -1,0 +1,1 @@
+"""Searching, writing and running ONNX graphs."""
