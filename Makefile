@@ -20,7 +20,7 @@ test: $(VENV)/.dev
 test-system: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -m system
 
-# These need an NVIDIA card. `test-system` runs the same on an emulated one.
+# These need an NVIDIA GPU. `test-system` runs the same on an emulated one.
 test-gpu: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -m gpu
 

@@ -10,11 +10,11 @@ from voicekit.nn.network import LINEAR, Network, Weights
 from voicekit.nn.stream import Stream
 
 FRAMES = 40
-SPEAKER = np.float32(np.random.default_rng(1).normal([[1], [0]], 0.2, (2, 150)))
+CONDITIONING = np.float32(np.random.default_rng(1).normal([[1], [0]], 0.2, (2, 150)))
 
 
 def model(net):
-    """Its channels need every width of tile, and some must be filled up."""
+    """Its channels need every width of tile, and some must be padded."""
     random = np.random.default_rng(0)
 
     def weights(taps, channels, outputs, dilation=1):
@@ -22,11 +22,13 @@ def model(net):
         return Weights(np.float32(values), np.float32(random.normal(0, 0.1, outputs)), dilation)
 
     def snake(taps, dilation):
-        activation = Activation("snake", gain=np.linspace(0.5, 3, 48), speaker_at=102)
+        activation = Activation("snake", gain=np.linspace(0.5, 3, 48), conditioning_at=102)
         return Convolution(activation, weights(taps, 48, 48, dilation))
 
     wide, narrow, fast = net.input(35), net.input(3), net.input(7, rate=12)
-    x = net.convolution([wide, narrow], weights(3, 38, 112), Activation(slope=0.2, speaker_at=0))
+    x = net.convolution(
+        [wide, narrow], weights(3, 38, 112), Activation(slope=0.2, conditioning_at=0)
+    )
     x = net.convolution(x, weights(1, 112, 32))
     first = Gated(weights(5, 32, 64), 38, weights(1, 32, 32), weights(1, 32, 40))
     x = blocks.gated(net, x, [first, Gated(weights(3, 32, 64, 2), None, None, weights(1, 32, 40))])
@@ -51,12 +53,12 @@ def sources(arrays):
 
 def stored(folder, tile_frames=6):
     model(net := Network(tile_frames))
-    storage.store(net, folder / "small", inputs(seed=9), SPEAKER)
+    storage.store(net, folder / "small", inputs(seed=9), CONDITIONING)
     return folder / "small"
 
 
 def opened(program, frames=FRAMES):
-    stream = Stream(program, SPEAKER)
+    stream = Stream(program, CONDITIONING)
     stream.cut([0, 0, 0], frames)
     return stream
 
@@ -76,8 +78,8 @@ class Numpy:
 
     def activated(self, x, activation):
         x = np.hstack(x) if isinstance(x, list) else x
-        if (at := activation.speaker_at) is not None:
-            x = x * SPEAKER[0, at : at + x.shape[1]] + SPEAKER[1, at : at + x.shape[1]]
+        if (at := activation.conditioning_at) is not None:
+            x = x * CONDITIONING[0, at : at + x.shape[1]] + CONDITIONING[1, at : at + x.shape[1]]
         x = x * activation.gain
         a, b = x[:, : x.shape[1] // 2], x[:, x.shape[1] // 2 :]
         match activation.name:

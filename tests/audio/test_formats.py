@@ -7,7 +7,7 @@ from voicekit.audio.formats import AudioEncoder, Format
 
 
 @pytest.mark.parametrize(
-    "form",
+    "audio_format",
     [
         Format("mp3", 22050, bits_per_s=32000),
         Format("mp3", 44100),
@@ -18,12 +18,12 @@ from voicekit.audio.formats import AudioEncoder, Format
     ],
     ids=str,
 )
-def test_a_drain_lets_all_the_sound_out_and_the_stream_goes_on(form):
+def test_a_drain_lets_all_the_sound_out_and_the_stream_goes_on(audio_format):
     def loud_s(data):
         samples, rate = decoded(data)
         return np.count_nonzero(np.abs(samples) > 0.05) / 0.936 / rate  # that share of the sine
 
-    encoder, data = AudioEncoder(22050, form), b""
+    encoder, data = AudioEncoder(22050, audio_format), b""
     for count in range(1, 6):
         data += encoder.push(0.5 * np.sin(np.arange(8820, dtype=np.float32) / 8)) + encoder.drain()
         assert loud_s(data) == pytest.approx(0.4 * count, abs=0.005 + 0.003 * count)

@@ -73,7 +73,9 @@ def test_entries_of_earlier_formats_are_removed_and_nothing_else(root, monkeypat
 
 def test_a_pinned_file_comes_from_its_commit_though_another_is_here(stand_in_hub):
     def fetched(revision):
-        code = f"from voicekit.model_files import hub; print(hub.fetch('a/b', 'model', {revision!r}))"
+        code = (
+            f"from voicekit.model_files import hub; print(hub.fetch('a/b', 'model', {revision!r}))"
+        )
         return Path(python(code, env=stand_in_hub.env).stdout.strip())
 
     stand_in_hub.files["model"] = b"renamed nodes"

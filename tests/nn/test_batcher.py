@@ -1,4 +1,4 @@
-"""Batching and the pool of memory, with the processor in the place of a card."""
+"""Batching and the pool of memory, with the processor in the place of a GPU."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,7 @@ from support import until
 from voicekit.errors import OutOfMemory
 from voicekit.nn import pool as pools
 from voicekit.nn.batcher import Batcher
-from voicekit.nn.cpu import forms, storage
+from voicekit.nn.cpu import instruction_sets, storage
 from voicekit.process.slots import CoreSlots
 
 
@@ -73,15 +73,15 @@ def test_after_ctrl_c_in_the_thread_that_runs_a_batch_another_runs_it():
 
 
 def test_streams_of_any_length_give_the_same_in_batches_and_leave_their_core_meanwhile(tmp_path):
-    program = storage.load(stored(tmp_path), forms.float32(), 1)
+    program = storage.load(stored(tmp_path), instruction_sets.float32(), 1)
     device, slots = Device(99, lambda batch: [s.run(tile) for s, tile in batch]), CoreSlots(1)
 
-    def batched_state(speaker):
+    def batched_state(conditioning):
         def run(tile):
             with slots.released() as deadline_s:
                 return device.batcher.submit((state, tile), 1, deadline_s)
 
-        state = program.state(speaker)
+        state = program.state(conditioning)
         return SimpleNamespace(run=run)
 
     def stream(frames):

@@ -13,19 +13,19 @@ import numpy as np
 import pytest
 
 import voicekit
-from layers import FRAMES, SPEAKER, closeness_db, inputs, opened, sources, stored, whole
+from layers import CONDITIONING, FRAMES, closeness_db, inputs, opened, sources, stored, whole
 from serving import CARTESIA, KEY, SHORT, audio_of, in_process, says, served
 from simulation import simulate, steady
 from support import BIN, ROOT, VOICES, run, snr_db, until
 from voicekit import VoicekitError
 from voicekit.models import tts
 from voicekit.nn.backend import Backend
-from voicekit.nn.cpu import forms, storage
+from voicekit.nn.cpu import instruction_sets, storage
 from voicekit.nn.stream import Stream
 from voicekit.process.once import LoadedOnce
 from voicekit.server.service import Service
 
-EMULATED = ROOT / "tests/emulated_card"
+EMULATED = ROOT / "tests/emulated_gpu"
 REAL, SYSTEM = pytest.mark.gpu, pytest.mark.system
 SAME_DB = 40
 
@@ -41,16 +41,16 @@ def emulated(name):
     params=[pytest.param("emulated", marks=SYSTEM), pytest.param("real", marks=REAL)],
 )
 def env(request):
-    """The card is in use while this lasts. A child process needs these variables for it."""
-    from voicekit.nn.cuda import card
+    """The GPU is in use while this lasts. A child process needs these variables for it."""
+    from voicekit.nn.cuda import gpu
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(card, "_cards", LoadedOnce())
+        patch.setattr(gpu, "_gpus", LoadedOnce())
         if request.param == "real":
             yield {}
             return
         for name in ("cupy", "cupyx"):
-            patch.setattr(card, name, emulated(name))
+            patch.setattr(gpu, name, emulated(name))
         yield {"PYTHONPATH": f"{EMULATED}{os.pathsep}{os.environ['PYTHONPATH']}"}
 
 
@@ -70,18 +70,18 @@ def piper(env):
 
 
 @contextmanager
-def full_card():
+def full_gpu():
     """With no memory left for another stream."""
-    from voicekit.nn.cuda import card
+    from voicekit.nn.cuda import gpu
 
     taken = []
     with pytest.MonkeyPatch.context() as patch:
-        if hasattr(card.cupy, "free_bytes"):
-            patch.setattr(card.cupy, "free_bytes", 0)
+        if hasattr(gpu.cupy, "free_bytes"):
+            patch.setattr(gpu.cupy, "free_bytes", 0)
         for size in (2**30, 2**23):
             with pytest.raises(VoicekitError, match="out of memory"):
                 while True:
-                    taken.append(card.opened(0).allocate(size))
+                    taken.append(gpu.opened(0).allocate(size))
         yield
     taken.clear()
 
@@ -111,7 +111,7 @@ def test_any_order_of_windows_and_cuts_gives_the_whole_of_the_latest_input(progr
 def test_a_stream_is_the_same_alone_and_in_any_batch(program, path, streams, shortest):
     def run(seed, program=program):
         frames = random.Random(seed).randint(shortest, FRAMES)
-        stream = Stream(program, SPEAKER * (1 - seed / 100))
+        stream = Stream(program, CONDITIONING * (1 - seed / 100))
         stream.cut([0, 0, 0], frames)
         return stream.read(0, frames, sources(inputs(frames, seed)))
 
@@ -124,7 +124,7 @@ def test_a_stream_is_the_same_alone_and_in_any_batch(program, path, streams, sho
     with ThreadPoolExecutor(streams) as threads:
         together = list(threads.map(run, range(streams)))
     assert max(sizes) >= 6 and all(map(np.array_equal, alone, together))
-    exact = storage.load(path, forms.float32(), 1)
+    exact = storage.load(path, instruction_sets.float32(), 1)
     assert snr_db(run(streams - 1, exact).ravel(), together[-1].ravel()) > 50
 
 
@@ -134,8 +134,8 @@ def test_memory_levels_off_whatever_the_lengths(program):
     assert program.pool.count == 1
 
 
-def test_a_card_that_is_not_there(env):
-    with pytest.raises(VoicekitError, match=r"there is no cuda:99: the last card is cuda:\d"):
+def test_a_gpu_that_is_not_there(env):
+    with pytest.raises(VoicekitError, match=r"there is no cuda:99: the last GPU is cuda:\d"):
         tts(device="cuda:99")
 
 
@@ -144,11 +144,11 @@ def test_each_family_sounds_as_exact_does(env, family, request):
     name = VOICES[0]
     if family == "kokoro":
         name = f"kokoro:{request.getfixturevalue('kokoro_files')}/af_heart.bin"
-    exact, on_card = (tts(name, variation=0, device=device) for device in ("cpu", "cuda"))
-    right, found = exact.generate("Hello."), on_card.generate("Hello.")
+    exact, on_gpu = (tts(name, variation=0, device=device) for device in ("cpu", "cuda"))
+    right, found = exact.generate("Hello."), on_gpu.generate("Hello.")
     assert snr_db(right.array, found.array) > SAME_DB and right.words == found.words
     assert tts(name, precision="light", device="cuda").engine is tts(name, device="cuda").engine
-    assert on_card.backend == "float16" and on_card.device.startswith("cuda:0 (")
+    assert on_gpu.backend == "float16" and on_gpu.device.startswith("cuda:0 (")
 
 
 def test_joins_sound_as_they_do_on_the_processor(piper):
@@ -178,13 +178,13 @@ def test_an_interruption_gives_its_memory_back_and_leaves_the_others_alone(piper
         assert np.array_equal(piper.generate("Good morning.").array, alone)
 
 
-def test_on_a_full_card_new_calls_are_refused_and_admitted_ones_go_on(piper):
+def test_on_a_full_gpu_new_calls_are_refused_and_admitted_ones_go_on(piper):
     with in_process(Service([piper], 999, KEY)) as server, server.socket() as admitted:
         others = math.ceil(piper.engine.decoder.pool.count / 2)  # that earlier tests left room for
-        with full_card(), pytest.raises(Exception, match="503"), ExitStack() as stack:
+        with full_gpu(), pytest.raises(Exception, match="503"), ExitStack() as stack:
             for _ in range(others + 1):
                 stack.enter_context(server.socket())
-        with full_card():
+        with full_gpu():
             for context in "ab":
                 admitted.say(context, "Thank you.")
             messages = admitted.until(type="done") + admitted.until(type="done")
@@ -193,14 +193,14 @@ def test_on_a_full_card_new_calls_are_refused_and_admitted_ones_go_on(piper):
         assert server.metric('refusals_total{reason="full"}') == 1
 
 
-def test_the_command_names_the_card(env):
+def test_the_command_names_the_gpu(env):
     say = BIN / "voicekit", "say", "Thank you.", "-o-", "--device=cuda", "--stats"
     done = run(*say, env=env, text=False)
     assert says("Thank you.", done.stdout, 22050) and b"device cuda:0 (" in done.stderr
 
 
 @REAL
-def test_workers_share_a_card_and_measure_their_capacity_on_it():
+def test_workers_share_a_gpu_and_measure_their_capacity_on_it():
     with served("--device=cuda", "--workers=2") as server:
         status, pcm = server.request("/tts/bytes", {**CARTESIA, "transcript": SHORT})
         assert status == 200 and says(SHORT, pcm)

@@ -1,4 +1,4 @@
-"""Choosing a device. Nothing here needs a card, and nothing falls back to the processor."""
+"""Choosing a device. Nothing here needs a GPU, and nothing falls back to the processor."""
 
 import pytest
 
@@ -13,11 +13,11 @@ HIDDEN = {"CUDA_VISIBLE_DEVICES": ""}
 
 @pytest.mark.parametrize("device", ["gpu", "cuda:", "cuda:-1", "CUDA", "cuda:0,1", 0, None])
 def test_a_wrong_name(device):
-    with pytest.raises(InputError, match='device must be "cpu", "cuda" or a card such as "cuda:1"'):
+    with pytest.raises(InputError, match='device must be "cpu", "cuda" or a GPU such as "cuda:1"'):
         tts(device=device)
 
 
-def test_a_voice_that_cannot_be_moved_to_a_card(toy):
+def test_a_voice_that_cannot_be_moved_to_a_gpu(toy):
     with pytest.raises(InputError, match="remote voice, so it cannot run on cuda"):
         tts("cartesia:any", device="cuda")
     with pytest.raises(InputError, match="is on cpu: give `tts` the device"):
@@ -34,7 +34,7 @@ def test_without_cupy():
 
 @pytest.mark.system
 @pytest.mark.parametrize("command", ["say Hi -o -", "serve --port=0", "serve --port=0 --workers=2"])
-def test_without_a_driver_or_a_card(command):
+def test_without_a_driver_or_a_gpu(command):
     done = run(BIN / "voicekit", *command.split(), "--device=cuda", env=HIDDEN)
     [line] = done.stderr.splitlines()
     assert done.returncode == 1 and not done.stdout and "cannot use cuda:0" in line
@@ -57,8 +57,8 @@ def test_the_kernels_compile_and_keep_their_sums_in_registers(architecture):
     assert " 0 bytes stack frame, 0 bytes spill" in log.split("for convolve")[1].splitlines()[1]
 
 
-def test_with_a_card_each_worker_holds_only_as_many_calls_as_pythons_lock_allows():
+def test_with_a_gpu_each_worker_holds_only_as_many_calls_as_pythons_lock_allows():
     for workers in (1, 4):
         measured = [{VOICES[0]: 1000 / workers}] * workers
-        places, _ = capacity.shared_out(measured, 16, on_card=True)
-        assert places == workers * capacity.CARD_CALLS_PER_WORKER
+        slots, _ = capacity.shared_out(measured, 16, on_gpu=True)
+        assert slots == workers * capacity.GPU_CALLS_PER_WORKER

@@ -1,4 +1,4 @@
-"""Each form of the kernel against numpy, and how one is chosen and cached."""
+"""Each instruction set of the kernel against numpy, and how one is chosen and cached."""
 
 import platform
 import sys
@@ -9,7 +9,7 @@ import pytest
 from layers import closeness_db, stored
 from support import ROOT, python, run
 from voicekit import InputError
-from voicekit.nn.cpu import compiler, forms, packing, storage
+from voicekit.nn.cpu import compiler, instruction_sets, packing, storage
 from voicekit.nn.cpu.program import CpuProgram, CpuState
 from voicekit.nn.network import Network, Weights
 from voicekit.nn.statistics import Statistics
@@ -39,11 +39,11 @@ def path(tmp_path_factory):
     return stored(tmp_path_factory.mktemp("network"))
 
 
-def check(form, path):
+def check(instruction_set, path):
     """All kinds of layer are near to numpy, and whole numbers at the limits come out exactly."""
-    least_db = {0: 100, 127: 30, 63: 24}[form.weight_levels]  # a bit is 6 dB
+    least_db = {0: 100, 127: 30, 63: 24}[instruction_set.weight_levels]  # a bit is 6 dB
     for frames in (1, 2, 40):
-        assert closeness_db(storage.load(path, form, 1), frames) > least_db
+        assert closeness_db(storage.load(path, instruction_set, 1), frames) > least_db
     random, net = np.random.default_rng(0), Network(7)
     values = random.choice(np.float32([-1, 1]), (3, 64, 112))
     values[:, :, :2] = -1, 1
@@ -51,36 +51,42 @@ def check(form, path):
     x[:, 0], x[5:8], x[10:13] = 127, 127, -127
     net.convolution(net.input(64), Weights(values))
     even = [Statistics(np.zeros(64), np.ones(64))]
-    weights = np.frombuffer(b"".join(packing.packed(net, form.weight_levels, even)), np.uint8)
-    stream = Stream(CpuProgram(net.layout, weights, form, 1))
+    weights = np.frombuffer(
+        b"".join(packing.packed(net, instruction_set.weight_levels, even)), np.uint8
+    )
+    stream = Stream(CpuProgram(net.layout, weights, instruction_set, 1))
     stream.cut([0], 20)
     right = sum(np.pad(x, [(1, 1), (0, 0)])[tap:][:20] @ values[tap] for tap in range(3))
     assert np.array_equal(np.rint(stream.read(0, 20, [lambda a, b: x[a:b]])), right)
 
 
-@pytest.mark.parametrize("form", forms.available(), ids=lambda form: form.name)
-def test_each_form_that_this_processor_can_run(form, path):
-    check(form, path)
+@pytest.mark.parametrize(
+    "instruction_set",
+    instruction_sets.available(),
+    ids=lambda instruction_set: instruction_set.name,
+)
+def test_each_instruction_set_that_this_processor_can_run(instruction_set, path):
+    check(instruction_set, path)
 
 
 @pytest.mark.parametrize("features", [{"avx", "avx2", "fma"}, set()], ids=["AVX2", "plain"])
 def test_float32_on_narrower_vectors(features, path, monkeypatch):
-    usable = forms.host_features() & features
-    monkeypatch.setattr(forms, "host_features", lambda: usable)
-    check(forms.float32(), path)
+    usable = instruction_sets.host_features() & features
+    monkeypatch.setattr(instruction_sets, "host_features", lambda: usable)
+    check(instruction_sets.float32(), path)
 
 
 @pytest.mark.system
 @pytest.mark.parametrize("name", ["arm-dot", "float32"])
 def test_arm_under_emulation(name, path, tmp_path, monkeypatch):
-    monkeypatch.setattr(forms, "host_features", lambda: frozenset({"neon", "dotprod"}))
-    [form] = (form for form in forms.available() if form.name == name)
-    (tmp_path / "kernel.o").write_bytes(compiler.compiled(form, ARM))
+    monkeypatch.setattr(instruction_sets, "host_features", lambda: frozenset({"neon", "dotprod"}))
+    [instruction_set] = (each for each in instruction_sets.available() if each.name == name)
+    (tmp_path / "kernel.o").write_bytes(compiler.compiled(instruction_set, ARM))
     (tmp_path / "driver.c").write_text(DRIVER)
     built = run(f"{ARM}-gcc", "-static", "driver.c", "kernel.o", cwd=tmp_path)
     assert built.returncode == 0, built.stderr
     # The first has the dot product and nothing newer. The second lacks it.
-    processor = "cortex-a76" if form.dot else "cortex-a53"
+    processor = "cortex-a76" if instruction_set.dot else "cortex-a53"
 
     def emulated(self, shared, frames):
         arrays = *shared, np.zeros(self._program.scratch_bytes, np.uint8)
@@ -88,16 +94,17 @@ def test_arm_under_emulation(name, path, tmp_path, monkeypatch):
         command = "qemu-aarch64", "-cpu", processor, tmp_path / "a.out", len(shared[0]), frames
         self.memory[:] = np.frombuffer(run(*command, input=given, text=False).stdout, np.uint8)
 
-    monkeypatch.setattr(compiler, "loaded", lambda form: None)
+    monkeypatch.setattr(compiler, "loaded", lambda instruction_set: None)
     monkeypatch.setattr(CpuState, "_run", emulated)
-    check(form, path)
+    check(instruction_set, path)
 
 
 REPORT = """
 import pathlib, layers
-from voicekit.nn.cpu import forms, storage
-for form in map(forms.chosen, (True, False)):
-    print(form.name, layers.closeness_db(storage.load(pathlib.Path({!r}), form, 2)) > 24)
+from voicekit.nn.cpu import instruction_sets, storage
+for instruction_set in map(instruction_sets.chosen, (True, False)):
+    program = storage.load(pathlib.Path({!r}), instruction_set, 2)
+    print(instruction_set.name, layers.closeness_db(program) > 24)
 """
 
 
@@ -128,17 +135,20 @@ def test_a_damaged_kernel_is_rebuilt(path, tmp_path):
 @pytest.mark.parametrize(
     ("features", "name"),
     [
-        ({*forms.VNNI.features, "avx2", "fma"}, "avx512-vnni"),
-        ({*forms.VNNI.features, "avx2", "fma"} - {"avx512vnni"}, "avx2"),
+        ({*instruction_sets.VNNI.features, "avx2", "fma"}, "avx512-vnni"),
+        ({*instruction_sets.VNNI.features, "avx2", "fma"} - {"avx512vnni"}, "avx2"),
         ({"avx2"}, "float32"),
         ({"neon", "dotprod"}, "arm-dot"),
         ({"neon"}, "float32"),
     ],
 )
-def test_the_fastest_form_is_chosen(features, name, monkeypatch):
-    monkeypatch.setattr(forms, "host_features", lambda: frozenset(features))
-    assert (forms.chosen(fast=True).name, forms.chosen(fast=False).name) == (name, "float32")
-    assert all(features.issuperset(form.features) for form in forms.available())
+def test_the_fastest_instruction_set_is_chosen(features, name, monkeypatch):
+    monkeypatch.setattr(instruction_sets, "host_features", lambda: frozenset(features))
+    assert (instruction_sets.chosen(fast=True).name, instruction_sets.chosen(fast=False).name) == (
+        name,
+        "float32",
+    )
+    assert all(features.issuperset(each.features) for each in instruction_sets.available())
 
 
 @pytest.mark.parametrize(
@@ -150,7 +160,7 @@ def test_the_fastest_form_is_chosen(features, name, monkeypatch):
     ],
 )
 def test_a_back_end_that_cannot_be_had(name, message, monkeypatch):
-    monkeypatch.setattr(forms, "host_features", lambda: frozenset({"avx2", "fma"}))
+    monkeypatch.setattr(instruction_sets, "host_features", lambda: frozenset({"avx2", "fma"}))
     monkeypatch.setenv("VOICEKIT_BACKEND", name)
     with pytest.raises(InputError, match=message):
-        forms.chosen(fast=True)
+        instruction_sets.chosen(fast=True)

@@ -5,7 +5,7 @@ import pytest
 
 from layers import stored
 from voicekit.nn.activations import Activation
-from voicekit.nn.cpu import forms, storage
+from voicekit.nn.cpu import instruction_sets, storage
 from voicekit.nn.network import LayerError, Network, Weights
 
 GOOD = np.ones((3, 8, 8), np.float32)
@@ -26,7 +26,11 @@ GOOD = np.ones((3, 8, 8), np.float32)
         (Weights(GOOD), {"activation": Activation("relu")}, "no activation is called relu"),
         (Weights(GOOD), {"activation": Activation("polar")}, "halves of 16n channels"),
         (Weights(GOOD), {"activation": Activation(gain=np.ones(3))}, "gain must have 8"),
-        (Weights(GOOD), {"activation": Activation(speaker_at=-1)}, "place among the speaker's"),
+        (
+            Weights(GOOD),
+            {"activation": Activation(conditioning_at=-1)},
+            "place among the conditioning's",
+        ),
         (Weights(GOOD), {"plus": 3}, "at most 2 residuals"),
         (Weights(GOOD), {"plus": 1, "stride": 2}, "the output's channels and rate"),
         (Weights(GOOD[:, :, :4]), {"plus": 1}, "the output's channels and rate"),
@@ -49,4 +53,4 @@ def test_weights_that_do_not_fit_their_layers(tmp_path):
     weights = stored(tmp_path).with_suffix(".float32")
     weights.write_bytes(weights.read_bytes()[:-64])
     with pytest.raises(LayerError, match=r"layers take \d+ bytes, but it has"):
-        storage.load(weights, forms.float32(), 1)
+        storage.load(weights, instruction_sets.float32(), 1)

@@ -1,4 +1,4 @@
-"""Windows, joins and state, in each form that this processor can run."""
+"""Windows, joins and state, in each instruction set that this processor can run."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from layers import FRAMES, SPEAKER, inputs, opened, sources, stored, whole
-from voicekit.nn.cpu import forms, storage
+from layers import CONDITIONING, FRAMES, inputs, opened, sources, stored, whole
+from voicekit.nn.cpu import instruction_sets, storage
 from voicekit.nn.cpu.program import CpuState
 from voicekit.nn.network import LayerError
 from voicekit.nn.stream import Stream
@@ -18,7 +18,9 @@ def path(tmp_path_factory):
     return stored(tmp_path_factory.mktemp("network"))
 
 
-@pytest.fixture(params=forms.available(), ids=lambda form: form.name)
+@pytest.fixture(
+    params=instruction_sets.available(), ids=lambda instruction_set: instruction_set.name
+)
 def program(path, request):
     return storage.load(path, request.param, 1)
 
@@ -80,11 +82,11 @@ def test_a_cut_forgets_only_what_depends_on_it(program, computed):
 
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_change_no_value(path, tmp_path, threads):
-    form, arrays = forms.available()[0], inputs(200)
-    alone = whole(storage.load(path, form, 1), arrays)
-    shared = storage.load(stored(tmp_path, tile_frames=64), form, threads)
+    instruction_set, arrays = instruction_sets.available()[0], inputs(200)
+    alone = whole(storage.load(path, instruction_set, 1), arrays)
+    shared = storage.load(stored(tmp_path, tile_frames=64), instruction_set, threads)
     # The same layers with the same statistics, in longer tiles.
-    shared.weights[:] = storage.load(path, form, 1).weights
+    shared.weights[:] = storage.load(path, instruction_set, 1).weights
     with ThreadPoolExecutor(3) as pool:
         for each in pool.map(lambda _: whole(shared, arrays), range(12)):
             assert np.array_equal(each, alone)
@@ -105,8 +107,8 @@ def test_values_that_are_not_finite_do_not_crash_it_or_spread(program):
 
 
 def test_misuse_is_refused(program):
-    with pytest.raises(LayerError, match=r"a speaker of shape \(2, 150\), not \(2, 9\)"):
-        Stream(program, SPEAKER[:, :9])
+    with pytest.raises(LayerError, match=r"a conditioning of shape \(2, 150\), not \(2, 9\)"):
+        Stream(program, CONDITIONING[:, :9])
     for start, end in ((-1, 3), (3, 3), (0, FRAMES + 1)):
         with pytest.raises(ValueError, match="not within 0 to 40"):
             opened(program).read(start, end, sources(inputs()))

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from voicekit.listening.activity import QUIET, Activity
-from voicekit.listening.murmurs import is_hail, is_murmur
+from voicekit.listening.murmurs import is_hello, is_murmur
 from voicekit.listening.turn_taking import STEP_S, Moment, TurnTaking
 
 TALK, BREATH = Activity(True, True, True, True), Activity(True, False, False, False)
@@ -100,7 +100,7 @@ def test_a_reply_to_a_remark_does_not_wait_for_the_quiet_but_does_for_more_talk(
     ],
 )
 def test_murmurs(text):
-    assert is_murmur(text) and not is_hail(text)
+    assert is_murmur(text) and not is_hello(text)
 
 
 @pytest.mark.parametrize(
@@ -112,8 +112,8 @@ def test_murmurs(text):
     ],
     ids=lambda text: text[:20],
 )
-def test_neither_murmurs_nor_hails(text):
-    assert not is_murmur(text) and not is_hail(text)
+def test_neither_murmurs_nor_hellos(text):
+    assert not is_murmur(text) and not is_hello(text)
 
 
 @pytest.mark.parametrize(
@@ -123,5 +123,5 @@ def test_neither_murmurs_nor_hails(text):
         *["¿Hola? ¿Sigue ahí?", "Hallo? Sind Sie noch da?", "Allô ? Vous m'entendez ?"],
     ],
 )
-def test_hails(text):
-    assert is_hail(text) and not is_murmur(text)
+def test_hellos(text):
+    assert is_hello(text) and not is_murmur(text)

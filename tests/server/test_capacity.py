@@ -19,28 +19,28 @@ def test_the_real_voice_is_measured(voice, monkeypatch):
     assert name == voice.name and 0 < capacity.calls(audio_s_per_s, 2) < 2 / capacity.CALL_OVERHEAD
 
 
-def places(*workers):
+def slots(*workers):
     """Of a large machine whose workers could each hold this many calls of each voice."""
     speeds = [{name: n / capacity.MAX_SHARE for name, n in each.items()} for each in workers]
     return capacity.shared_out(speeds, 64)
 
 
 def test_workers_add_up_and_a_slow_machine_still_takes_a_call():
-    assert places({"a": 5.6}, {"a": 5.6}) == (11, {"a": 1})
-    assert places({"a": 0.2}) == (1, {"a": 1})
+    assert slots({"a": 5.6}, {"a": 5.6}) == (11, {"a": 1})
+    assert slots({"a": 0.2}) == (1, {"a": 1})
 
 
 def test_two_workers_admit_as_many_as_one_that_makes_the_same_audio():
     assert capacity.shared_out([{"a": 40}, {"a": 40}], 2) == capacity.shared_out([{"a": 80}], 2)
 
 
-def test_a_costly_voice_takes_several_places_and_no_mix_overloads_the_machine():
-    assert places({"a": 14, "b": 11.1}) == (11, {"a": 1, "b": 1})
-    assert places({"a": 14, "b": 2.61}) == (13, {"a": 1, "b": 5})
-    assert places({"a": 3.01, "b": 0.51}) == (3, {"a": 1, "b": 3})
+def test_a_costly_voice_takes_several_slots_and_no_mix_overloads_the_machine():
+    assert slots({"a": 14, "b": 11.1}) == (11, {"a": 1, "b": 1})
+    assert slots({"a": 14, "b": 2.61}) == (13, {"a": 1, "b": 5})
+    assert slots({"a": 3.01, "b": 0.51}) == (3, {"a": 1, "b": 3})
 
 
-def test_a_call_keeps_the_places_of_its_voice_and_is_refused_one_that_has_no_room(toy):
+def test_a_call_keeps_the_slots_of_its_voice_and_is_refused_one_that_has_no_room(toy):
     costly, service = copy.copy(toy), Service(key=KEY)
     costly.name = "costly"
     service.start([Served.of(toy), Served.of(costly)], 5, {"costly": 3})

@@ -102,17 +102,17 @@ def test_all_of_a_sentence_comes_while_the_llm_is_away(server):
 
 
 @pytest.mark.parametrize(
-    "form",
+    "audio_format",
     [
         {"container": "wav", "encoding": "pcm_f32le", "sample_rate": 22050},
         {"container": "wav", "encoding": "pcm_mulaw", "sample_rate": 8000},
         {"container": "mp3", "bit_rate": 64000, "sample_rate": 44100},
     ],
 )
-def test_bytes(server, form):
-    request = {**CARTESIA, "transcript": SHORT, "output_format": form}
+def test_bytes(server, audio_format):
+    request = {**CARTESIA, "transcript": SHORT, "output_format": audio_format}
     samples, rate = decoded(client(server).tts.generate(**request).read())
-    assert rate == form["sample_rate"] and says(SHORT, samples, rate)
+    assert rate == audio_format["sample_rate"] and says(SHORT, samples, rate)
     with pytest.raises(AuthenticationError, match="invalid_api_key"):
         client(server, "wrong").tts.generate(**request)
 
@@ -132,8 +132,10 @@ def test_the_sdk_lists_the_voices(server):
 
 
 def test_a_wav_states_its_length(server):
-    form = CARTESIA["output_format"] | {"container": "wav"}
-    data = server.request("/tts/bytes", CARTESIA | {"output_format": form, "transcript": SHORT})[1]
+    audio_format = CARTESIA["output_format"] | {"container": "wav"}
+    data = server.request(
+        "/tts/bytes", CARTESIA | {"output_format": audio_format, "transcript": SHORT}
+    )[1]
     with wave.open(io.BytesIO(data)) as file:
         assert 44 + 2 * file.getnframes() == len(data) and says(SHORT, file.readframes(10**6))
 

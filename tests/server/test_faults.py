@@ -34,7 +34,7 @@ SPEECH = "/v1/audio/speech"
 
 @pytest.fixture
 def small(toy):
-    """A server with two places."""
+    """A server with two slots."""
     with in_process(service := Service([toy], max_calls=2, key=KEY)) as server:
         server.service = service
         yield server
@@ -51,8 +51,8 @@ def stalled(server):
     tiny = socket.socket()
     tiny.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     tiny.connect(("127.0.0.1", server.port))
-    form = {"container": "raw", "encoding": "pcm_f32le", "sample_rate": 48000}
-    body = json.dumps({**CARTESIA, "output_format": form, "transcript": LONG})
+    audio_format = {"container": "raw", "encoding": "pcm_f32le", "sample_rate": 48000}
+    body = json.dumps({**CARTESIA, "output_format": audio_format, "transcript": LONG})
     head = f"POST /tts/bytes HTTP/1.1\r\nHost: localhost\r\nX-API-Key: {KEY}\r\n"
     tiny.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
     until(lambda: server.metric("open_streams") == 1)
@@ -62,7 +62,7 @@ def stalled(server):
 def test_a_full_server_refuses_in_each_protocols_form(small):
     with small.socket() as first, small.socket(MULTI):
         first.say("a", "One moment.")
-        first.until(type="done")  # between turns, it keeps its place
+        first.until(type="done")  # between turns, it keeps its slot
         assert json.loads(small.request("/healthz")[1])["status"] == "full"
         assert small.request("/readyz")[0] == 503
         status, body = refusal(small, "/tts/websocket")

@@ -28,7 +28,7 @@ def stack():
 
 @pytest.fixture
 def farm(stack, tmp_path):
-    """The docs' commands: the proxy, a replica with one place, and a replica with three."""
+    """The docs' commands: the proxy, a replica with one slot, and a replica with three."""
     with ExitStack() as held:
         free = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(6)]
         free = [each.getsockname()[1] for each in free]

@@ -12,7 +12,7 @@ from simulation import simulate, steady
 from support import BIN, hear, longest_silence, plain, python, run, snr_db
 from voicekit.model_files import hub
 from voicekit.models import tts
-from voicekit.nn.cpu import forms
+from voicekit.nn.cpu import instruction_sets
 from voicekit.speech.scheduler import POLICIES
 from voicekit.voices.kokoro import alphabet, catalog
 from voicekit.voices.kokoro.engine import Frozen, Renderer
@@ -73,16 +73,16 @@ def test_with_its_own_statistics_it_sounds_as_published_and_int8_nearly_so(
 ):
     exact, ids = load("af_heart", precision="exact"), ids_of(heart, TEXT)
     style = heart.engine._styles[len(ids) - 3]
-    samples, speaker, features = Published(catalog.model()).whole(ids, style, FEATURES_NAME)
+    samples, conditioning, features = Published(catalog.model()).whole(ids, style, FEATURES_NAME)
     values = exact.engine.model.front(ids, style, np.ones(len(ids), "f")).values
     assert snr_db(features[0].T.ravel(), values[:, :FEATURES].ravel()) > 60
-    sound = rendered(exact, values, Frozen(speaker, 1))
+    sound = rendered(exact, values, Frozen(conditioning, 1))
     # Our source has no rounding noise in its phase, so the two do not agree sample by sample.
     assert spectrum.distance_db(samples, sound, RATE) < 1
-    assert (exact.backend, heart.backend) == ("float32", forms.available()[0].name)
-    for form in forms.available()[:-1]:
-        monkeypatch.setenv("VOICEKIT_BACKEND", form.name)
-        fast = rendered(load("af_heart"), values, Frozen(speaker, 1))
+    assert (exact.backend, heart.backend) == ("float32", instruction_sets.available()[0].name)
+    for instruction_set in instruction_sets.available()[:-1]:
+        monkeypatch.setenv("VOICEKIT_BACKEND", instruction_set.name)
+        fast = rendered(load("af_heart"), values, Frozen(conditioning, 1))
         assert 0 < spectrum.distance_db(sound, fast, RATE) < 0.7
 
 

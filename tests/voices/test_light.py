@@ -18,7 +18,7 @@ from simulation import simulate, steady
 from support import BIN, hear, plain, python, run
 from voicekit import VoicekitError
 from voicekit.models import tts
-from voicekit.nn.cpu import forms
+from voicekit.nn.cpu import instruction_sets
 from voicekit.voices.kokoro import catalog
 from voicekit.voices.kokoro.engine import Renderer
 from voicekit.voices.kokoro.light import network
@@ -63,9 +63,13 @@ def test_it_sounds_as_fast_does_with_the_same_word_times(load, name):
     assert 0 < distance < NEAR_DB
 
 
-@pytest.mark.parametrize("form", forms.available(), ids=lambda form: form.name)
-def test_windows_of_any_size_are_the_whole(load, form, monkeypatch):
-    monkeypatch.setenv("VOICEKIT_BACKEND", form.name)
+@pytest.mark.parametrize(
+    "instruction_set",
+    instruction_sets.available(),
+    ids=lambda instruction_set: instruction_set.name,
+)
+def test_windows_of_any_size_are_the_whole(load, instruction_set, monkeypatch):
+    monkeypatch.setenv("VOICEKIT_BACKEND", instruction_set.name)
     voice, chance = load("af_heart"), random.Random(0)
     ids = voice.phonemizer.ids_of_text(TEXT)
     whole, windowed = (voice.engine.encode(ids, voice.style(0, 1)) for _ in range(2))

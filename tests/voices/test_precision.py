@@ -1,4 +1,4 @@
-"""The precisions and the forms of the kernel, on the real Piper voices."""
+"""The precisions and the instruction sets of the kernel, on the real Piper voices."""
 
 import json
 import shutil
@@ -11,7 +11,7 @@ from simulation import simulate, steady
 from support import BIN, EACH_VOICE, VOICES, hear, python, run, snr_db, wer
 from voicekit import InputError
 from voicekit.models import tts
-from voicekit.nn.cpu import forms
+from voicekit.nn.cpu import instruction_sets
 from voicekit.voices.piper import probe
 from voicekit.voices.piper.engine import Renderer, model_inputs
 from voicekit.voices.splicing.engine import Join
@@ -25,19 +25,19 @@ def test_the_default_is_fast_unless_the_noise_is_off(voice):
     assert tts().engine is tts(precision="fast").engine
     assert tts(precision="exact").engine is voice.engine
     assert tts(precision="light").engine is tts().engine  # only Kokoro has a light decoder
-    assert (tts().backend, voice.backend) == (forms.available()[0].name, "float32")
+    assert (tts().backend, voice.backend) == (instruction_sets.available()[0].name, "float32")
     with pytest.raises(InputError, match="precision"):
         tts(precision="int4")
 
 
 @pytest.mark.parametrize("name", EACH_VOICE)
-def test_each_form_sounds_like_exact_and_its_windows_are_its_whole(name, monkeypatch):
+def test_each_instruction_set_sounds_like_exact_and_its_windows_are_its_whole(name, monkeypatch):
     exact = tts(name, variation=0).generate(TEXT)
-    for form in forms.available()[:-1]:
-        monkeypatch.setenv("VOICEKIT_BACKEND", form.name)
+    for instruction_set in instruction_sets.available()[:-1]:
+        monkeypatch.setenv("VOICEKIT_BACKEND", instruction_set.name)
         voice, shared = tts(name, variation=0), tts(name, variation=0, threads=3)
         fast = voice.generate(TEXT)
-        assert voice.backend == form.name and fast.words == exact.words
+        assert voice.backend == instruction_set.name and fast.words == exact.words
         assert 0 < distance_db(exact.array, fast.array, 22050) < MAX_DISTANCE_DB
         assert np.array_equal(fast.array, np.concatenate([w.array for w in shared.stream(TEXT)]))
         assert wer(hear(exact.array, 22050), hear(fast.array, 22050)) <= 0.1
@@ -105,7 +105,7 @@ print(psutil.Process().net_connections())
 def test_a_prepared_cache_works_read_only_on_another_processor(voice, tmp_path):
     env = {"VOICEKIT_CACHE": tmp_path, "HF_HUB_OFFLINE": 1}
     done = run(BIN / "voicekit", "prepare", VOICES[0], env=env)
-    fastest = forms.available()[0].name
+    fastest = instruction_sets.available()[0].name
     assert done.stdout == f"{VOICES[0]}: exact on float32, fast on {fastest}\n"
     # Root may write anywhere, so the refusal comes from an audit hook.
     code = f"""
@@ -123,7 +123,7 @@ print(json.dumps([voice.backend, len(voice.generate("Hello.").array) > 5000]))
     assert (done.stderr, json.loads(done.stdout)) == ("", [fastest, True])
     for entry in tmp_path.glob("kernel-*/"):  # as where the cache's kernels are for others
         shutil.rmtree(entry)
-    for form in forms.available():
-        done = python(code, env=env | {"VOICEKIT_BACKEND": form.name})
+    for instruction_set in instruction_sets.available():
+        done = python(code, env=env | {"VOICEKIT_BACKEND": instruction_set.name})
         assert "compiled at each start" in done.stderr
-        assert json.loads(done.stdout) == [form.name, True]
+        assert json.loads(done.stdout) == [instruction_set.name, True]

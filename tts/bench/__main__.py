@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument("--picture", type=Path, help="draw the first-sound times in this SVG file")
     parser.add_argument("--voice", action="append", default=[], help="one to compare; repeatable")
     parser.add_argument("--kokoro", default="af_heart", help="the Kokoro voice's name or path")
-    parser.add_argument("--device", default="cuda", help="the card for the gpu benchmark")
+    parser.add_argument("--device", default="cuda", help="the device for the gpu benchmark")
     parser.add_argument("--anyway", action="store_true", help="only warn if the machine is busy")
     args = parser.parse_args()
     if unknown := set(args.names) - set(NAMES):

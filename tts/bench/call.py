@@ -9,7 +9,7 @@ from unittest import mock
 from bench import chart, kokoro, systems
 from bench.replies import REPLIES, replayed
 from voicekit.audio.clip import Samples
-from voicekit.nn.cpu import forms
+from voicekit.nn.cpu import instruction_sets
 from voicekit.text import spoken
 from voicekit.voices.kokoro.harmonics import SAMPLE_RATE as KOKORO_RATE
 from voicekit.voices.names import DEFAULT_VOICE
@@ -24,9 +24,9 @@ def _live(system: systems.System, reply: str) -> Iterator[Samples]:
 
 def _costs_s(voice: str, precision: str, peer: systems.Say, rate: int) -> dict[str, float]:
     racing: dict[str, Callable[[str], Iterator[Samples]]] = {"": lambda text: peer(spoken(text))}
-    for form in forms.available()[:-1] or forms.available():
-        with mock.patch.dict(os.environ, VOICEKIT_BACKEND=form.name):
-            racing[form.name] = partial(
+    for instruction_set in instruction_sets.available()[:-1] or instruction_sets.available():
+        with mock.patch.dict(os.environ, VOICEKIT_BACKEND=instruction_set.name):
+            racing[instruction_set.name] = partial(
                 _live, systems.ours(threads=1, precision=precision, voice=voice)
             )
     work_s, samples = dict.fromkeys(racing, 0.0), dict.fromkeys(racing, 0)

@@ -1,4 +1,4 @@
-"""Kokoro on a GPU, beside the published design on the same card and beside our CPU path.
+"""Kokoro on a GPU, beside the published design on the same GPU and beside our CPU path.
 
 The published design is the `kokoro` package on PyTorch, which takes one sentence at a time. Install
 it beside the peers: `pip install kokoro`. Without it or its weights, only its row is left out.

@@ -17,7 +17,7 @@ from training.train import trained
 from voicekit.audio import loudness
 from voicekit.errors import VoicekitError
 from voicekit.nn.backend import Backend
-from voicekit.nn.cpu import forms
+from voicekit.nn.cpu import instruction_sets
 from voicekit.nn.stream import Stream
 from voicekit.types import Tensor
 from voicekit.voices.kokoro import loading
@@ -33,7 +33,7 @@ def export(folder: Path, file: Path) -> None:
     student = trained(folder).requires_grad_(False)
     weights = _weights(student)
     exam = lessons.read(folder, "exams")[0]
-    say = library_decoder(weights, Backend(forms.float32(), 1))
+    say = library_decoder(weights, Backend(instruction_sets.float32(), 1))
     inside = slice(FRAME_SAMPLES, -FRAME_SAMPLES)  # the two pad their ends differently
     likeness_db = loudness.snr_db(_by_student(student, exam)[inside], say(exam)[inside])
     if likeness_db < SAME_DB:

@@ -16,7 +16,7 @@ from tqdm import tqdm
 from training import texts
 from voicekit.errors import InputError
 from voicekit.nn.backend import Backend
-from voicekit.nn.cpu import forms
+from voicekit.nn.cpu import instruction_sets
 from voicekit.nn.stream import Stream
 from voicekit.process.machine import cores
 from voicekit.types import Tensor
@@ -61,11 +61,11 @@ def _teacher(folder: Path, name: str) -> Path:
 def _measure(files: Sequence[Path], folder: Path) -> None:
     """Freeze these voices as the library does, those of the languages that it refuses too."""
     published = Published(catalog.model())
-    front = Front(loading.folder(Backend(forms.float32(), 1)), False, cores())
+    front = Front(loading.folder(Backend(instruction_sets.float32(), 1)), False, cores())
     for file in tqdm(files, "Measuring voices"):
         styles, samples = catalog.styles(file), texts.samples(texts.LANGUAGES[file.stem[0]])
-        speakers = [published.decoded(*freezing.encoded(front, styles, s))[1] for s in samples]
-        _save(_teacher(folder, file.stem), styles=styles, speakers=np.array(speakers))
+        conditionings = [published.decoded(*freezing.encoded(front, styles, s))[1] for s in samples]
+        _save(_teacher(folder, file.stem), styles=styles, conditionings=np.array(conditionings))
 
 
 def _lesson(folder: Path, names: Sequence[str], file: Path) -> None:
@@ -98,13 +98,13 @@ def _record(
     model = loading.model(Backend.chosen(True, 1, "cpu"), light=False)
     language = texts.LANGUAGES[voices[0][0]]
     teachers = [dict(np.load(_teacher(folder, name))) for name in voices]
-    styles, speakers = (_mean(teachers, part, shares) for part in ("styles", "speakers"))
+    styles, conditionings = (_mean(teachers, part, shares) for part in ("styles", "conditionings"))
     said: list[Tensor] = []
     while sum(map(len, said)) < LEAST_FRAMES:
         ids = texts.ids(text(language, rng), language)
         if 2 < len(ids) <= (engine.SHORT_IDS if short else engine.MAX_IDS):
             said.append(_utterance(model, ids, styles, not short and rng.random() < 0.5, rng))
-    decoded = _decoded(model, np.concatenate(said), speakers[int(short)])
+    decoded = _decoded(model, np.concatenate(said), conditionings[int(short)])
     _save(file, voices=np.array(voices), shares=np.array(shares), short=np.array(short), **decoded)
 
 
@@ -125,10 +125,10 @@ def _utterance(
     return values[max(0, edges[0] - 1) : edges[-1] + 1]
 
 
-def _decoded(model: Model, values: Tensor, speaker: Tensor) -> dict[str, Tensor]:
+def _decoded(model: Model, values: Tensor, conditioning: Tensor) -> dict[str, Tensor]:
     text, curves, pitches = np.hsplit(values, [TEXT_CHANNELS, FEATURES])
     frames, pitch_hz = len(values), pitches.reshape(-1)
-    of_body, of_generator = np.hsplit(speaker, [model.body.layout.speaker_size])
+    of_body, of_generator = np.hsplit(conditioning, [model.body.layout.conditioning_size])
     body, generator = Stream(model.body, of_body), Stream(model.vocoder.program, of_generator)
     generator.cut([body.cut([0, 0], frames), 0], frames)
     hidden = body.read(0, frames, [lambda a, b: text[a:b], lambda a, b: curves[a:b]])

@@ -48,14 +48,14 @@ class Format:
 class AudioEncoder:
     """Each call gives the bytes that are ready. A header goes with the first of them."""
 
-    def __init__(self, sr_in: int, form: Format) -> None:
+    def __init__(self, sr_in: int, audio_format: Format) -> None:
         self.padded_s = 0.0  # silence that has been added to push sound out of a codec
-        self._form = form
-        self._resampler = Resampler(sr_in, form.sample_rate)
-        self._header = _wav_header(form) if form.wav else b""
-        self._muxer = _Muxer(form) if form.codec in _COMPRESSED else None
-        self._held = _COMPRESSED[form.codec][2] if self._muxer else 0
-        self.holds_s = self._resampler.holds_s + self._held / form.sample_rate
+        self._form = audio_format
+        self._resampler = Resampler(sr_in, audio_format.sample_rate)
+        self._header = _wav_header(audio_format) if audio_format.wav else b""
+        self._muxer = _Muxer(audio_format) if audio_format.codec in _COMPRESSED else None
+        self._held = _COMPRESSED[audio_format.codec][2] if self._muxer else 0
+        self.holds_s = self._resampler.holds_s + self._held / audio_format.sample_rate
         self._drained = True
         self._start, self._samples = b"", 0
 
@@ -105,9 +105,9 @@ class AudioEncoder:
         return self._noted(header + encode(samples))
 
 
-def _wav_header(form: Format, samples: int = 2**32) -> bytes:
+def _wav_header(audio_format: Format, samples: int = 2**32) -> bytes:
     """While the lengths are not known, they are the largest there are."""
-    (tag, width), rate = _WAV[form.codec], form.sample_rate
+    (tag, width), rate = _WAV[audio_format.codec], audio_format.sample_rate
     fields = struct.pack("<IHHIIHH", 16, tag, 1, rate, rate * width, width, 8 * width)
     whole, data = (struct.pack("<I", min(samples * width + more, 2**32 - 1)) for more in (36, 0))
     return b"RIFF" + whole + b"WAVEfmt " + fields + b"data" + data
@@ -128,26 +128,26 @@ class _Sink:
 
 
 class _Muxer:
-    def __init__(self, form: Format) -> None:
+    def __init__(self, audio_format: Format) -> None:
         with extra("server"):
             import av
-        container, codec, _ = _COMPRESSED[form.codec]
-        self._frame, self._rate, self._at = av.AudioFrame, form.sample_rate, 0
+        container, codec, _ = _COMPRESSED[audio_format.codec]
+        self._frame, self._rate, self._at = av.AudioFrame, audio_format.sample_rate, 0
         self._sink = _Sink()
         at_once = {"flush_packets": "1", **_STREAMING.get(container, {})}
         self._file = av.open(self._sink, "w", container, container_options=at_once)
-        options = {"frame_size": "512"} if codec == "flac" else {"b": str(form.bits_per_s)}
+        options = {"frame_size": "512"} if codec == "flac" else {"b": str(audio_format.bits_per_s)}
         if codec == "libmp3lame":
             options["reservoir"] = "0"  # it would hold frames back to lend their bits
-        stream = self._file.add_stream(codec, form.sample_rate, options, layout="mono")
+        stream = self._file.add_stream(codec, audio_format.sample_rate, options, layout="mono")
         assert isinstance(stream, av.AudioStream)
         self._stream = stream
         try:
             self._file.start_encoding()
         except av.FFmpegError as error:
             raise InputError(
-                f"{form.codec} does not take {form.sample_rate} Hz at {form.bits_per_s} bit/s: "
-                "choose usual values, such as 44100 and 128000"
+                f"{audio_format.codec} does not take {audio_format.sample_rate} Hz at "
+                f"{audio_format.bits_per_s} bit/s: choose usual values, such as 44100 and 128000"
             ) from error
 
     def push(self, samples: Samples) -> bytes:

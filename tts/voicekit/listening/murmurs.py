@@ -24,10 +24,10 @@ def is_murmur(text: str) -> bool:
     return not refuses and _is_made_of(said, _MURMURS)
 
 
-def is_hail(text: str) -> bool:
+def is_hello(text: str) -> bool:
     """Whether a remark only asks if we are there, as "Hello?" does."""
     said = _plain(text)
-    return _is_made_of(said, _MURMURS | _HAILS) and not _is_made_of(said, _MURMURS)
+    return _is_made_of(said, _MURMURS | _HELLOS) and not _is_made_of(said, _MURMURS)
 
 
 def _plain(text: str) -> str:
@@ -43,4 +43,4 @@ def _is_made_of(said: str, phrases: frozenset[str]) -> bool:
     return bool(rests)
 
 
-_MURMURS, _HAILS = (frozenset(map(_plain, each)) for each in (words.murmurs, words.hails))
+_MURMURS, _HELLOS = (frozenset(map(_plain, each)) for each in (words.murmurs, words.hellos))

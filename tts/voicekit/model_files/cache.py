@@ -21,10 +21,10 @@ CHECKSUMS = "checksums.json"
 FORMATS = {
     "chat": 2,
     "kernel": 1,
-    "kokoro": 3,
-    "kokoro_light": 1,
-    "kokoro_voice": 2,
-    "piper": 2,
+    "kokoro": 4,
+    "kokoro_light": 2,
+    "kokoro_voice": 3,
+    "piper": 3,
     "recognizer": 2,
 }
 _ENTRY = re.compile(r"(?P<kind>\w+)-v(?P<format>\d+)-[0-9a-f]{24}")

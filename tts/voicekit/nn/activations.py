@@ -12,13 +12,14 @@ from voicekit.types import Tensor
 class Activation:
     """A function of (x * scale + shift) * gain, where each factor is for one channel.
 
-    The scales and shifts are the speaker's, from `speaker_at` on. With None they are 1 and 0.
+    The scales and shifts are read from the stream's conditioning, from `conditioning_at` on.
+    With None they are 1 and 0.
     """
 
     name: str = "leaky"
     slope: float = 1.0
     gain: Tensor | float = 1.0
-    speaker_at: int | None = None
+    conditioning_at: int | None = None
 
 
 def _leaky(x: Tensor, slope: float) -> Tensor:

@@ -42,7 +42,7 @@ class Gated(NamedTuple):
     """A layer of WaveNet: a wide convolution, a gate, and one tap to each of two outputs."""
 
     wide: Weights
-    speaker_at: int | None
+    conditioning_at: int | None
     residual: Weights | None  # the last layer has none
     skip: Weights
 
@@ -51,7 +51,10 @@ def gated(net: Network, x: Signal, layers: Sequence[Gated]) -> Signal:
     """The sum of the layers' skip outputs."""
     skips: list[Signal] = []
     for layer in layers:
-        wide, gate = net.convolution(x, layer.wide), Activation("gate", speaker_at=layer.speaker_at)
+        wide, gate = (
+            net.convolution(x, layer.wide),
+            Activation("gate", conditioning_at=layer.conditioning_at),
+        )
         if layer.residual:
             x = net.convolution(wide, layer.residual, gate, [x])
         skips = [net.convolution(wide, layer.skip, gate, skips)]

@@ -46,7 +46,7 @@ class Layer:
     residuals: tuple[int, ...]
     activation: str
     slope: float
-    speaker_at: int | None  # where its scales and shifts start among the speaker's
+    conditioning_at: int | None  # where its scales and shifts start in the conditioning
     taps: int
     dilation: int
     stride: int
@@ -81,11 +81,11 @@ class Layout:
         self.signals, self.layers, self.tile_frames = signals, layers, tile_frames
         self.inputs, self.outputs = signals[: -len(layers)], signals[-len(layers) :]
         ends = (
-            layer.speaker_at + signals[layer.source].channels
+            layer.conditioning_at + signals[layer.source].channels
             for layer in layers
-            if layer.speaker_at is not None
+            if layer.conditioning_at is not None
         )
-        self.speaker_size = max(ends, default=0)  # how many scales and shifts the layers take
+        self.conditioning_size = max(ends, default=0)  # how many scales and shifts the layers take
         # These have a number of rows for each signal.
         self.rows_per_frame = np.array([signal.rate // signal.spread for signal in signals])
         self.last_rows = np.array([signal.row_of(-1) + 1 for signal in signals])  # for its crop

@@ -11,7 +11,7 @@ from voicekit.nn.activations import FUNCTIONS, IN_HALVES, Activation
 from voicekit.nn.layout import Layer, Layout, Signal
 from voicekit.types import Tensor
 
-LANES = 16  # channels are computed in groups of this many, and filled up with zeros
+LANES = 16  # channels are computed in groups of this many, and padded with zeros
 MAX_RESIDUALS = 2
 MIN_ROUNDED_CHANNELS = 32  # a narrower layer costs little, and each of its channels matters
 LINEAR = Activation()
@@ -34,7 +34,7 @@ class Weights(NamedTuple):
 
 
 class Parameters(NamedTuple):
-    """A layer's numbers, with all channels filled up to a multiple of LANES."""
+    """A layer's numbers, with all channels padded to a multiple of LANES."""
 
     values: Tensor  # [taps, channels, outputs of a row]
     bias: Tensor
@@ -50,7 +50,7 @@ class _Placing(NamedTuple):
     exact: bool
 
 
-def filled(channels: int) -> int:
+def padded(channels: int) -> int:
     """The next multiple of LANES."""
     return channels + -channels % LANES
 
@@ -127,7 +127,9 @@ class Network:
         taken = weights.values.shape[1] * (1 + is_gate)
         _require(channels == taken, f"its weights take {taken} channels, not {channels}")
         _require(activation.name in FUNCTIONS, f"no activation is called {activation.name}")
-        _require((activation.speaker_at or 0) >= 0, "its place among the speaker's is negative")
+        _require(
+            (activation.conditioning_at or 0) >= 0, "its place among the conditioning's is negative"
+        )
         if activation.name in IN_HALVES:
             fits = len(parts) == 1 and channels % (2 * LANES) == 0
             _require(fits, f"{activation.name} needs one signal with halves of {LANES}n channels")
@@ -135,11 +137,11 @@ class Network:
         bias, at = _vector(weights.bias, weights.values.shape[3], "bias"), 0
         for part in parts:
             own = slice(at, at + part.channels)
-            place = None if activation.speaker_at is None else activation.speaker_at + at
+            place = None if activation.conditioning_at is None else activation.conditioning_at + at
             y = self._layer(
                 part,
                 Weights(weights.values[:, own], bias, weights.dilation),
-                replace(activation, gain=gains[own], speaker_at=place),
+                replace(activation, gain=gains[own], conditioning_at=place),
                 plus,
                 placing,
             )
@@ -170,7 +172,7 @@ class Network:
                 residuals=tuple(each.index for each in plus),
                 activation=activation.name,
                 slope=activation.slope,
-                speaker_at=activation.speaker_at,
+                conditioning_at=activation.conditioning_at,
                 taps=taps,
                 dilation=weights.dilation,
                 stride=stride,
@@ -180,15 +182,15 @@ class Network:
         )
         self.parameters.append(
             Parameters(
-                _filled(weights.values, 1, 3).reshape(taps, filled(channels), -1),
-                np.tile(_filled(np.asarray(weights.bias), 0), spread),
-                _filled(np.asarray(activation.gain), 0),
+                _padded(weights.values, 1, 3).reshape(taps, padded(channels), -1),
+                np.tile(_padded(np.asarray(weights.bias), 0), spread),
+                _padded(np.asarray(activation.gain), 0),
             )
         )
         return y
 
 
-def _filled(array: Tensor, *axes: int) -> Tensor:
+def _padded(array: Tensor, *axes: int) -> Tensor:
     ends = [(0, -size % LANES * (axis in axes)) for axis, size in enumerate(array.shape)]
     return np.pad(array.astype(np.float32, copy=False), ends)
 

@@ -21,13 +21,13 @@ class Statistics(NamedTuple):
 
 
 def measured(
-    network: Network, program: Program, inputs: Sequence[Tensor], speaker: Tensor
+    network: Network, program: Program, inputs: Sequence[Tensor], conditioning: Tensor
 ) -> tuple[Tensor, list[Statistics]]:
     """The output for these whole inputs, made tile by tile, and each layer's statistics."""
     layout = program.layout
     frames = len(inputs[0]) // layout.inputs[0].rate
     sources = [_source(x, each.rate) for x, each in zip(inputs, layout.inputs, strict=True)]
-    stream, tiles = Stream(program, speaker), []
+    stream, tiles = Stream(program, conditioning), []
     stream.cut([0] * len(inputs), frames)
     seen: dict[int, list[Tensor]] = {layer.source: [] for layer in layout.layers}
     for start in range(0, frames, layout.tile_frames):
@@ -41,8 +41,8 @@ def measured(
     found = []
     for layer, parameters in zip(layout.layers, network.parameters, strict=True):
         x = np.concatenate(seen[layer.source])
-        if layer.speaker_at is not None:
-            scale, shift = speaker[:, layer.speaker_at :][:, : x.shape[1]]
+        if layer.conditioning_at is not None:
+            scale, shift = conditioning[:, layer.conditioning_at :][:, : x.shape[1]]
             x = x * scale + shift
         x = np.pad(x, [(0, 0), (0, len(parameters.gain) - x.shape[1])]) * parameters.gain
         x = FUNCTIONS[layer.activation](x, layer.slope)

@@ -19,7 +19,7 @@ from voicekit.nn.network import LayerError
 from voicekit.types import BatchObserver, Tensor
 
 Source = Callable[[int, int], Tensor]  # from a range of frames to its [steps, channels]
-NO_SPEAKER = np.zeros((2, 0), np.float32)
+NO_CONDITIONING = np.zeros((2, 0), np.float32)
 
 
 class Steps(NamedTuple):
@@ -52,8 +52,8 @@ class Program(Protocol):
 
     layout: Layout
 
-    def state(self, speaker: Tensor) -> StreamState:
-        """Empty rings, for this speaker."""
+    def state(self, conditioning: Tensor) -> StreamState:
+        """Empty rings, for this conditioning."""
 
     def reserve(self, streams: int) -> None:
         """Make sure that this many states fit in a GPU's memory, or raise OutOfMemory."""
@@ -67,14 +67,16 @@ class Stream:
 
     Its inputs are empty until `cut` gives them a length.
 
-    `speaker` is [2, n]: the scales and the shifts that the activations refer to.
+    `conditioning` is [2, n]: the scales and the shifts that the activations refer to.
     """
 
-    def __init__(self, program: Program, speaker: Tensor = NO_SPEAKER) -> None:
-        if speaker.shape != (wanted := (2, program.layout.speaker_size)):
-            raise LayerError(f"the model takes a speaker of shape {wanted}, not {speaker.shape}")
+    def __init__(self, program: Program, conditioning: Tensor = NO_CONDITIONING) -> None:
+        if conditioning.shape != (wanted := (2, program.layout.conditioning_size)):
+            raise LayerError(
+                f"the model takes a conditioning of shape {wanted}, not {conditioning.shape}"
+            )
         self.frames = 0
-        self._state = program.state(speaker)
+        self._state = program.state(conditioning)
         self._layout = program.layout
         # The rows that each ring holds.
         self._starts, self._ends = np.zeros((2, len(self._layout.signals)), np.int64)

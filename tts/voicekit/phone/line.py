@@ -13,7 +13,7 @@ from voicekit.audio.clip import Audio, Samples
 from voicekit.audio.framer import Frame, frame_samples
 from voicekit.errors import InputError, VoicekitError
 from voicekit.listening.detector import TalkDetector
-from voicekit.listening.murmurs import is_hail, is_murmur
+from voicekit.listening.murmurs import is_hello, is_murmur
 from voicekit.listening.remarks import RemarkCutter
 from voicekit.listening.turn_taking import TurnTaking, Verdict
 from voicekit.phone.hold_music import HoldMusic
@@ -123,13 +123,13 @@ class Line:
             raise InputError(f"text must be a str, not {type(text).__name__}")
         if not any(map(str.isalnum, text)):
             return False
-        murmur, hail = is_murmur(text), is_hail(text)
+        murmur, hello = is_murmur(text), is_hello(text)
         with self._lock:
             now = self._turns.moment()
             then = self._turn_taking.moment or now
             asked, awaiting = then.asked or now.asked, then.awaiting or now.awaiting
             answers = asked or then.yielding or now.yielding
-            needs_no_reply = not answers if murmur else hail and (awaiting or not then.speaking)
+            needs_no_reply = not answers if murmur else hello and (awaiting or not then.speaking)
             if self._turns and needs_no_reply:
                 self._turn_taking.murmured()
                 return False

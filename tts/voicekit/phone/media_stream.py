@@ -31,8 +31,11 @@ class MediaStream:
     """
 
     def __init__(self, start: Json) -> None:
-        form = start.get("mediaFormat") or {}
-        found = form.get("encoding", "audio/x-mulaw"), int(form.get("sampleRate", 8000))
+        audio_format = start.get("mediaFormat") or {}
+        found = (
+            audio_format.get("encoding", "audio/x-mulaw"),
+            int(audio_format.get("sampleRate", 8000)),
+        )
         if found != ("audio/x-mulaw", 8000):
             raise VoicekitError(f"Twilio's stream must be mu-law at 8000 Hz, not {found}")
         self.line = _LineWithKeys(8000, "mulaw")

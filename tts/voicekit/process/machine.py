@@ -45,12 +45,12 @@ def default_threads() -> int:
     return max(1, min(4, cores() // 2))
 
 
-def card_index(device: str) -> int | None:
+def gpu_index(device: str) -> int | None:
     """The number of the GPU that a device's name stands for, or None for the processor."""
     if device == CPU:
         return None
     if not (found := isinstance(device, str) and re.fullmatch("cuda(?::([0-9]{1,3}))?", device)):
-        raise InputError(f'device must be "cpu", "cuda" or a card such as "cuda:1", not {device!r}')
+        raise InputError(f'device must be "cpu", "cuda" or a GPU such as "cuda:1", not {device!r}')
     return int(found[1] or 0)
 
 

@@ -45,8 +45,8 @@ async def _models(request: web.Request) -> web.StreamResponse:
 
 
 async def _probe(passing: tuple[str, ...], request: web.Request) -> web.Response:
-    status, places = request.app[SERVICE].status, request.app[SERVICE].places
-    found = {"status": status, "calls": places.taken, "max_calls": places.most}
+    status, slots = request.app[SERVICE].status, request.app[SERVICE].slots
+    found = {"status": status, "calls": slots.taken, "max_calls": slots.most}
     return web.json_response(found, status=200 if status in passing else 503)
 
 
@@ -60,7 +60,7 @@ async def _last_response(request: web.Request, response: web.StreamResponse) -> 
     if response.status == 101:
         return
     refused_socket = request.headers.get("Upgrade", "").lower() == "websocket"
-    if refused_socket or response.status == 503 or request.app[SERVICE].places.over_share:
+    if refused_socket or response.status == 503 or request.app[SERVICE].slots.over_share:
         response.force_close()
         response.headers["Connection"] = "close"
     # The refusal and the close then leave in one packet. Between two, the reading thread of

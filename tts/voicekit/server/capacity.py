@@ -24,8 +24,8 @@ CALL_OVERHEAD = 0.033  # of a core: sockets, codecs, and encoding open sentences
 MAX_SHARE = 0.78  # of the audio that can be made, since a machine's speed drifts
 ONE_CORE_SHARE = 0.7  # with no second core, urgent work waits behind every long window
 # With a GPU, a stream leaves its core while it waits, so it takes more streams to fill the cores.
-CARD_STREAMS_PER_CORE = 4
-CARD_CALLS_PER_WORKER = 50  # each holds Python's lock for about a hundredth of its time
+GPU_STREAMS_PER_CORE = 4
+GPU_CALLS_PER_WORKER = 50  # each holds Python's lock for about a hundredth of its time
 
 
 def warm(served: Sequence[Served]) -> None:
@@ -52,25 +52,25 @@ def calls(audio_s_per_s: float, cores: int) -> float:
 
 
 def shared_out(
-    measured: Sequence[Mapping[str, float]], cores: int, on_card: bool = False
+    measured: Sequence[Mapping[str, float]], cores: int, on_gpu: bool = False
 ) -> tuple[int, dict[str, int]]:
-    """The places of a server whose workers measured these at one time, and each voice's weight.
+    """The slots of a server whose workers measured these at one time, and each voice's weight.
 
-    A call with the cheapest voice takes one place, and any other as many as it costs more.
+    A call with the cheapest voice takes one slot, and any other as many as it costs more.
     """
     totals = {name: calls(sum(each[name] for each in measured), cores) for name in measured[0]}
-    if on_card:
-        most = CARD_CALLS_PER_WORKER * len(measured)
+    if on_gpu:
+        most = GPU_CALLS_PER_WORKER * len(measured)
         totals = {name: min(total, most) for name, total in totals.items()}
     weights = {name: round(max(totals.values()) / total) for name, total in totals.items()}
-    places = max(1, int(min(totals[name] * weight for name, weight in weights.items())))
-    return places, {name: min(weight, places) for name, weight in weights.items()}
+    slots = max(1, int(min(totals[name] * weight for name, weight in weights.items())))
+    return slots, {name: min(weight, slots) for name, weight in weights.items()}
 
 
 def _audio_s_per_s(voice: Voice) -> float:
     """All cores stay busy throughout, and the median passes over a neighbour's bursts."""
     end_s, threads = time.perf_counter() + MEASURING_S, CORE_SLOTS.count
-    threads *= 1 if voice.device == CPU else CARD_STREAMS_PER_CORE
+    threads *= 1 if voice.device == CPU else GPU_STREAMS_PER_CORE
 
     def rates(_: int) -> list[float]:
         found: list[float] = []

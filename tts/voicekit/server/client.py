@@ -1,4 +1,4 @@
-"""One connection: its place on the server, its open jobs, and when it is ended."""
+"""One connection: its slot on the server, its open jobs, and when it is ended."""
 
 import asyncio
 import time
@@ -23,7 +23,7 @@ Sender = Callable[[AsyncIterator[Chunk]], Awaitable[None]]
 class Client:
     """One connection.
 
-    Once admitted, it holds the places of its costliest voice, or of all its jobs that have work.
+    Once admitted, it holds the slots of its costliest voice, or of all its jobs that have work.
     """
 
     def __init__(self, service: Service) -> None:
@@ -32,8 +32,8 @@ class Client:
         self.owes_key = False
         self.jobs: dict[str, Job] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._changed = Doorbell()  # rung when its places or its time limit may have changed
-        self._places = 0
+        self._changed = Doorbell()  # rung when its slots or its time limit may have changed
+        self._slots = 0
         self._weight = 1
         self._opened_s = self._active_s = time.monotonic()
 
@@ -50,7 +50,7 @@ class Client:
         self.service.leave(self._changed)
 
     def admit(self) -> None:
-        """Take a place, or refuse."""
+        """Take a slot, or refuse."""
         if not self._admitted:
             self._claim(1)
             self._admitted = True
@@ -158,12 +158,12 @@ class Client:
         self._weight = max(self._weight, job.weight)
         self._count(job.weight)
 
-    def _claim(self, places: int) -> None:
-        self.service.claim(places)
-        self._places += places
+    def _claim(self, slots: int) -> None:
+        self.service.claim(slots)
+        self._slots += slots
 
     def _count(self, coming: int = 0) -> None:
         in_use = coming + sum(job.weight for job in self.jobs.values() if job.working)
-        places = max(self._weight, in_use) if self._admitted else 0
-        self.service.take(places - self._places)
-        self._places = places
+        slots = max(self._weight, in_use) if self._admitted else 0
+        self.service.take(slots - self._slots)
+        self._slots = slots

@@ -39,12 +39,14 @@ class Chunk:
 class Job:
     """A speech, with limits. Used from the event loop alone. Synthesis starts with `chunks`."""
 
-    def __init__(self, service: Service, options: Options, form: Format, volume: float = 1) -> None:
+    def __init__(
+        self, service: Service, options: Options, audio_format: Format, volume: float = 1
+    ) -> None:
         self._volume = volume
         self._options = replace(options, lexicon=service.lexicon)
         self.speech = RawSpeech(None, self._options)
         voice = self.speech.synthesis.voice
-        self.form, self.weight = form, service.weight(voice)
+        self.audio_format, self.weight = audio_format, service.weight(voice)
         self.on_more_work: Callable[[], None] = lambda: None  # it may refuse, by raising
         self.on_idle: Callable[[], None] = lambda: None  # called on any thread
         self.max_ahead_s = math.inf  # a chunk waits until the listener has no more than this left
@@ -52,7 +54,7 @@ class Job:
         self.ended = False
         self._begun, self._interrupted = asyncio.Event(), asyncio.Event()
         self._rate = voice.sample_rate
-        self._encoder = AudioEncoder(voice.sample_rate, form)
+        self._encoder = AudioEncoder(voice.sample_rate, audio_format)
         self._metrics = service.metrics
         self._written_at_s: float | None = None
         self._unwritten = ""

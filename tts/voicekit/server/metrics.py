@@ -10,7 +10,7 @@ SHARED = "PROMETHEUS_MULTIPROC_DIR"
 _FIRST_SOUND_S = (0.025, 0.05, 0.075, 0.1, 0.15, 0.25, 0.5, 1, 2.5)
 _RTF = (0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.25, 0.5, 1)
 _BATCH_SIZES = (1, 2, 4, 8, 16, 32, 64, 128)
-_CARD_WAIT_S = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25)
+_GPU_WAIT_S = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25)
 
 
 class Metrics:
@@ -32,14 +32,14 @@ class Metrics:
         self._batch_size = histogram(
             "voicekit_batch_size", "Windows in a batch on the GPU", buckets=_BATCH_SIZES
         )
-        self._card_wait_s = histogram(
+        self._gpu_wait_s = histogram(
             "voicekit_gpu_wait_seconds",
             "A window's wait until its batch goes to the GPU",
-            buckets=_CARD_WAIT_S,
+            buckets=_GPU_WAIT_S,
         )
         self.streams = gauge("voicekit_open_streams", "Turns that are open")
-        self.calls = gauge("voicekit_open_calls", "Places that are taken")
-        self.max_calls = gauge("voicekit_max_calls", "Places in all", multiprocess_mode="max")
+        self.calls = gauge("voicekit_open_calls", "Slots that are taken")
+        self.max_calls = gauge("voicekit_max_calls", "Slots in all", multiprocess_mode="max")
         self.underruns = Counter(
             "voicekit_underruns", "Times that a listener would have run dry", registry=registry
         )
@@ -58,4 +58,4 @@ class Metrics:
         """A batch goes to the GPU. Any thread may call this."""
         self._batch_size.observe(len(waits_s))
         for wait_s in waits_s:
-            self._card_wait_s.observe(wait_s)
+            self._gpu_wait_s.observe(wait_s)

@@ -27,10 +27,10 @@ class Ports:
 
     def announce(self, voices: Iterable[str], device: str, max_calls: int) -> None:
         """Say that the server is ready."""
-        places = [f"http://{_address(self.http[0])}"]
-        places += [f"tcp://{_address(each)} (Wyoming)" for each in self.wyoming[:1]]
+        urls = [f"http://{_address(self.http[0])}"]
+        urls += [f"tcp://{_address(each)} (Wyoming)" for each in self.wyoming[:1]]
         served = f"{', '.join(voices)} on {device}"
-        print(f"Serving {served} to {max_calls} calls at {' and '.join(places)}", flush=True)
+        print(f"Serving {served} to {max_calls} calls at {' and '.join(urls)}", flush=True)
 
 
 def close(ports: Sequence[socket.socket]) -> None:

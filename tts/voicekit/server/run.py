@@ -11,8 +11,8 @@ from typing import Any
 
 from voicekit.process.machine import CPU, cores
 from voicekit.server import capacity, settings, supervisor
+from voicekit.server.call_slots import CallSlots
 from voicekit.server.discovery import advertised
-from voicekit.server.places import Places
 from voicekit.server.ports import Ports, close
 from voicekit.server.settings import Settings
 from voicekit.server.worker import Worker
@@ -43,7 +43,7 @@ async def _serve(given: Settings, ports: Ports) -> None:
     async with AsyncExitStack() as stack:
         workers: Workers
         if given.workers == 1:
-            workers = [await stack.enter_async_context(Worker(given, ports, Places()))]
+            workers = [await stack.enter_async_context(Worker(given, ports, CallSlots()))]
         else:
             workers = await stack.enter_async_context(supervisor.processes(given, ports))
         if given.zeroconf:
@@ -63,7 +63,7 @@ async def _start(workers: Workers, given: Settings, ports: Ports) -> None:
     most, weights = given.max_calls, dict[str, int]()
     if not most:
         measured = await asyncio.gather(*(worker.measure() for worker in workers))
-        most, weights = capacity.shared_out(measured, cores(), on_card=device != CPU)
+        most, weights = capacity.shared_out(measured, cores(), on_gpu=device != CPU)
     await asyncio.gather(*(worker.start(most, weights) for worker in workers))
     ports.announce(names, device, most)
 

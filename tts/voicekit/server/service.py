@@ -1,4 +1,4 @@
-"""What all calls share: the voices, the key, and the places."""
+"""What all calls share: the voices, the key, and the slots."""
 
 import asyncio
 import hmac
@@ -9,9 +9,9 @@ from aiohttp import web
 from voicekit.errors import OutOfMemory
 from voicekit.process.doorbell import Doorbell
 from voicekit.server import limits
+from voicekit.server.call_slots import TAKEN, CallSlots, Status
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
-from voicekit.server.places import TAKEN, Places, Status
 from voicekit.server.voices import Served, Voices
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.voice import Voice
@@ -32,12 +32,12 @@ class Service:
         key: str = "",
         lexicon: Entries | None = None,
         stun: str | None = None,
-        places: Places | None = None,
+        slots: CallSlots | None = None,
     ) -> None:
         self.lexicon = compiled(lexicon or {})  # once, not in each turn on the event loop
         self.stun = stun
-        self.clients: set[Doorbell] = set()  # one for each, whether it has a place or not
-        self.places = places or Places()
+        self.clients: set[Doorbell] = set()  # one for each, whether it has a slot or not
+        self.slots = slots or CallSlots()
         self.started, self.drained = asyncio.Event(), asyncio.Event()
         self.draining = False
         self.metrics = Metrics()
@@ -50,30 +50,30 @@ class Service:
     def start(
         self, voices: Sequence[Served], max_calls: int, weights: Mapping[str, int] | None = None
     ) -> None:
-        """Begin to take calls. `weights` has the places that a call takes, by its voice."""
+        """Begin to take calls. `weights` has the slots that a call takes, by its voice."""
         self._weights = {v.model: (weights or {}).get(v.name, 1) for _, v, _ in voices}
         self.voices = Voices(voices, self.metrics.mismatches.inc)
         for each in voices:
             each.voice.watch_batches(self.metrics.batch)
-        self.places.most = max_calls
+        self.slots.most = max_calls
         self.metrics.max_calls.set(max_calls)
-        self.places.set_status(Status.READY)
+        self.slots.set_status(Status.READY)
         self.started.set()
 
     async def let_in(self) -> None:
         """A request waits while the server starts.
 
-        It waits a moment too if this worker has its share. In a rush, the last places should go to
+        It waits a moment too if this worker has its share. In a rush, the last slots should go to
         the other workers' connections, or the quickest worker would take more than it can serve.
         """
         await self.started.wait()
-        if self.places.over_share:
+        if self.slots.over_share:
             await asyncio.sleep(YIELD_S)
 
     def drain(self) -> None:
         """Take no more calls. `drained` is set once the last client has left."""
         self.draining = True
-        self.places.set_status(Status.DRAINING)
+        self.slots.set_status(Status.DRAINING)
         for client in self.clients:
             client.ring()
         if not self.clients:
@@ -87,7 +87,7 @@ class Service:
 
     def take(self, count: int) -> None:
         """Places, or with a negative count give some up."""
-        self.places.add(TAKEN, count)
+        self.slots.add(TAKEN, count)
         self.metrics.calls.inc(count)
 
     @property
@@ -98,13 +98,13 @@ class Service:
         return "full" if self.full else "ok"
 
     def weight(self, voice: Voice) -> int:
-        """How many places a stream of this voice takes."""
+        """How many slots a stream of this voice takes."""
         return self._weights[voice.model]
 
     @property
     def full(self) -> bool:
-        """Whether every place is taken."""
-        return self.places.taken >= self.places.most
+        """Whether every slot is taken."""
+        return self.slots.taken >= self.slots.most
 
     @property
     def keyed(self) -> bool:
@@ -124,29 +124,29 @@ class Service:
             message = "the server is shutting down: connect again"
             raise self.refuse("draining", Refusal(503, "shutting_down", message))
 
-    def claim(self, places: int) -> None:
-        """Take places, or refuse a stream that would put gaps in the others.
+    def claim(self, slots: int) -> None:
+        """Take slots, or refuse a stream that would put gaps in the others.
 
         They are taken before they are counted, so that two workers cannot both get the last one.
         """
-        self.take(places)
-        if self.places.taken > self.places.most:
-            self.take(-places)
+        self.take(slots)
+        if self.slots.taken > self.slots.most:
+            self.take(-slots)
             raise self._busy()
         try:
             for each in self.voices.named.values():  # a call may use any of them in a later turn
-                each.voice.reserve(limits.OWN_CONTEXTS * self.places.own)
+                each.voice.reserve(limits.OWN_CONTEXTS * self.slots.own)
         except OutOfMemory as error:
-            self.take(-places)
+            self.take(-slots)
             raise self.refuse("full", limits.refusal(error)) from error
 
     def check_room(self) -> None:
-        """Refuse a client that could not get a place now."""
+        """Refuse a client that could not get a slot now."""
         if self.full:
             raise self._busy()
 
     def _busy(self) -> Refusal:
-        message = f"the server is at its capacity of {self.places.most} calls: try again shortly"
+        message = f"the server is at its capacity of {self.slots.most} calls: try again shortly"
         return self.refuse("full", Refusal(503, "system_busy", message))
 
     def refuse(self, reason: str, refusal: Refusal) -> Refusal:

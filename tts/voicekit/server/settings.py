@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from voicekit.errors import InputError
 from voicekit.files import decoding
-from voicekit.process.machine import card_index, cores, is_loopback
+from voicekit.process.machine import cores, gpu_index, is_loopback
 from voicekit.server.voices import VoiceFlag
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.names import DEFAULT_VOICE, is_remote
@@ -40,7 +40,7 @@ def checked(args: argparse.Namespace) -> Settings:
         raise InputError("--max-calls must be 1 or more, and under 2,147,483,648")
     if not all(0 <= (port or 0) <= 65535 for port in (args.port, args.wyoming_port)):
         raise InputError("a port must be from 0 to 65535")
-    card_index(args.device)
+    gpu_index(args.device)
     if args.stun and not args.stun.startswith("stun:"):
         raise InputError("--stun takes a URL such as stun:stun.example.org:3478")
     if not (args.allow_keyless or is_loopback(args.host)):

@@ -19,7 +19,7 @@ from voicekit.errors import VoicekitError
 from voicekit.process.machine import cores
 from voicekit.process.slots import CORE_SLOTS
 from voicekit.server import metrics
-from voicekit.server.places import COLUMNS, Places, Status
+from voicekit.server.call_slots import COLUMNS, CallSlots, Status
 from voicekit.server.ports import Ports
 from voicekit.server.settings import Settings
 from voicekit.server.worker import Worker
@@ -36,7 +36,7 @@ class WorkerProcess:
     """A `Worker` in a process of its own, which is replaced if it ends."""
 
     def __init__(self, settings: Settings, ports: Ports, table: Any, index: int) -> None:
-        self._arguments, self._places = (settings, ports, table, index), Places(table, index)
+        self._arguments, self._slots = (settings, ports, table, index), CallSlots(table, index)
         self._keeping: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
@@ -94,7 +94,7 @@ class WorkerProcess:
     async def _ended(self) -> int | None:
         await _readable(self._process.sentinel)
         self._process.join()
-        self._places.set_status(Status.GONE)
+        self._slots.set_status(Status.GONE)
         mark_process_dead(self._process.pid, os.environ[metrics.SHARED])  # type: ignore[no-untyped-call]
         return self._process.exitcode
 
@@ -114,7 +114,7 @@ class WorkerProcess:
 
 @asynccontextmanager
 async def processes(settings: Settings, ports: Ports) -> AsyncIterator[list[WorkerProcess]]:
-    """Start the workers. They share the ports, the places, and a folder for metrics."""
+    """Start the workers. They share the ports, the slots, and a folder for metrics."""
     # A container's root may be read-only, but its shared memory is not.
     memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
     async with AsyncExitStack() as stack:
@@ -156,7 +156,7 @@ def _serve(pipe: Connection, settings: Settings, ports: Ports, table: Any, index
         loop, parent = asyncio.get_running_loop(), multiprocessing.parent_process()
         assert parent
         loop.add_reader(parent.sentinel, orphaned)
-        async with Worker(settings, ports, Places(table, index)) as worker:
+        async with Worker(settings, ports, CallSlots(table, index)) as worker:
             obeying = asyncio.create_task(obey(worker))
             loop.add_signal_handler(signal.SIGTERM, obeying.cancel)
             with suppress(asyncio.CancelledError):

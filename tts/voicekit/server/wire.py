@@ -37,7 +37,7 @@ def bearer(value: str) -> str:
     return value[7:].strip() if value.lower().startswith("bearer ") else value
 
 
-def answering(form: Callable[[Refusal], Json]) -> Callable[[Handler], Handler]:
+def answering(audio_format: Callable[[Refusal], Json]) -> Callable[[Handler], Handler]:
     """Decorates a handler, so that an error before its response has the protocol's form."""
 
     def decorate(handler: Handler) -> Handler:
@@ -48,7 +48,9 @@ def answering(form: Callable[[Refusal], Json]) -> Callable[[Handler], Handler]:
             except Exception as error:
                 refusal = limits.refusal(error)
                 headers = {"Retry-After": "1"} if refusal.status == 503 else {}
-                return web.json_response(form(refusal), status=refusal.status, headers=headers)
+                return web.json_response(
+                    audio_format(refusal), status=refusal.status, headers=headers
+                )
 
         return guarded
 
@@ -108,7 +110,9 @@ async def respond(
     content_type: str | None = None,
 ) -> web.StreamResponse:
     """Stream the audio of a whole text."""
-    response = web.StreamResponse(headers={"Content-Type": content_type or job.form.content_type})
+    response = web.StreamResponse(
+        headers={"Content-Type": content_type or job.audio_format.content_type}
+    )
 
     async def send(chunks: AsyncIterator[Chunk]) -> None:
         await response.prepare(request)

@@ -15,14 +15,14 @@ from voicekit.errors import VoicekitError
 from voicekit.models import tts
 from voicekit.server import capacity, limits
 from voicekit.server.app import application
-from voicekit.server.places import ARRIVING, Places, Status
+from voicekit.server.call_slots import ARRIVING, CallSlots, Status
 from voicekit.server.ports import Ports, close
 from voicekit.server.protocols import wyoming
 from voicekit.server.service import Service
 from voicekit.server.settings import Settings
 from voicekit.server.voices import Served, VoiceFlag
 
-ARRIVING_S = 0.25  # a connection counts as load for this long, until it has taken its place
+ARRIVING_S = 0.25  # a connection counts as load for this long, until it has taken its slot
 # A busier worker leaves a connection to the others for this long, and for longer each time.
 HEAD_STARTS_S = (0.001, 0.001, 0.002, 0.004, 0.008, 0.016, 0.03, 0.06, 0.125)
 
@@ -33,12 +33,12 @@ class Worker:
     It answers probes once it is entered. Then call `load`, `measure` and `start`.
     """
 
-    def __init__(self, settings: Settings, ports: Ports, places: Places) -> None:
-        self._settings, self._ports, self._places = settings, ports, places
+    def __init__(self, settings: Settings, ports: Ports, slots: CallSlots) -> None:
+        self._settings, self._ports, self._slots = settings, ports, slots
         self._voices: list[Served] = []
         self._adopting: set[asyncio.Task[Any]] = set()
         self._service = Service(
-            key=settings.key, lexicon=settings.lexicon, stun=settings.stun, places=places
+            key=settings.key, lexicon=settings.lexicon, stun=settings.stun, slots=slots
         )
         app = application(self._service, settings.names)
         self._runner = web.AppRunner(
@@ -48,7 +48,7 @@ class Worker:
     async def __aenter__(self) -> Self:
         await self._runner.setup()
         assert self._runner.server
-        self._places.set_status(Status.STARTING)
+        self._slots.set_status(Status.STARTING)
         for port in (*self._ports.http, *self._ports.wyoming):
             port.setblocking(False)
         for port in self._ports.http:
@@ -90,7 +90,7 @@ class Worker:
         if port.fileno() < 0:
             return
         loop.remove_reader(port)
-        yields = tries < len(HEAD_STARTS_S) and not self._places.least_busy
+        yields = tries < len(HEAD_STARTS_S) and not self._slots.least_busy
         if yields and connection.wait([port], 0):
             loop.call_later(HEAD_STARTS_S[tries], self._listen, port, protocol, tries + 1)
             return
@@ -106,8 +106,8 @@ class Worker:
 
     def _adopt(self, accepted: socket.socket, protocol: Callable[[], asyncio.Protocol]) -> None:
         loop = asyncio.get_running_loop()
-        self._places.add(ARRIVING, 1)
-        loop.call_later(ARRIVING_S, self._places.add, ARRIVING, -1)
+        self._slots.add(ARRIVING, 1)
+        loop.call_later(ARRIVING_S, self._slots.add, ARRIVING, -1)
         self._adopting.add(
             task := loop.create_task(loop.connect_accepted_socket(protocol, accepted))
         )

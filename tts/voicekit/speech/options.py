@@ -36,8 +36,8 @@ class Options:
         if not isinstance(self.voice, Voice):
             kind = type(self.voice).__name__
             raise InputError(f"voice must be a name, a path or from tts(), not {kind}")
-        card = machine.card_index(self.device)
-        if card is not None and not self.voice.device.startswith(f"cuda:{card} "):
+        gpu = machine.gpu_index(self.device)
+        if gpu is not None and not self.voice.device.startswith(f"cuda:{gpu} "):
             raise InputError(f"{self.voice.name} is on {self.voice.device}: give `tts` the device")
         return self.voice
 

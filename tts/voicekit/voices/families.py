@@ -35,8 +35,8 @@ def load(
     name = in_full(name)
     precision = precision or (EXACT if variation == 0 else FAST)
     fast = precision != EXACT
-    on_card = machine.card_index(device) is not None
-    if is_remote(name) and on_card:
+    on_gpu = machine.gpu_index(device) is not None
+    if is_remote(name) and on_gpu:
         raise InputError(f"{name} is a remote voice, so it cannot run on {device}")
     with host.native_call():  # importing a runtime is one too
         if is_remote(name):
@@ -46,7 +46,7 @@ def load(
         elif name.startswith(KOKORO):
             from voicekit.voices.kokoro.voice import load as load_kokoro
 
-            backend, light = _backend(fast, threads, device), precision == LIGHT and not on_card
+            backend, light = _backend(fast, threads, device), precision == LIGHT and not on_gpu
             make = partial(load_kokoro, name.removeprefix(KOKORO), backend, variation, light)
         else:
             from voicekit.voices.piper.voice import PiperVoice

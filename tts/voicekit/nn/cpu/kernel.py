@@ -13,8 +13,8 @@ a thread that has not begun.
 from collections.abc import Sequence
 from itertools import product
 
-from voicekit.nn.cpu.forms import Form
 from voicekit.nn.cpu.functions import FUNCTIONS, ROUNDER
+from voicekit.nn.cpu.instruction_sets import InstructionSet
 from voicekit.nn.cpu.ir import (
     BYTES,
     FLOAT,
@@ -35,19 +35,21 @@ ENTRY = "run"
 INPUT_LEVELS = 127
 
 
-def source(form: Form) -> str:
+def source(instruction_set: InstructionSet) -> str:
     """The kernel as LLVM IR."""
-    activations = [_activate(name, form) for name in FUNCTIONS]
+    activations = [_activate(name, instruction_set) for name in FUNCTIONS]
     products = {
-        (rounded, vectors): multiply(form, rounded, vectors)
-        for rounded, vectors in product([False, True] if form.dot else [False], form.vectors)
+        (rounded, vectors): multiply(instruction_set, rounded, vectors)
+        for rounded, vectors in product(
+            [False, True] if instruction_set.dot else [False], instruction_set.vectors
+        )
     }
-    task = _task(form, activations, products)
-    functions = [*activations, *products.values(), task, _run(form, task)]
+    task = _task(instruction_set, activations, products)
+    functions = [*activations, *products.values(), task, _run(instruction_set, task)]
     return "\n".join(["declare i32 @sched_yield()", *map(str, functions)])
 
 
-def _run(form: Form, task: Function) -> Function:
+def _run(instruction_set: InstructionSet, task: Function) -> Function:
     f = Function(ENTRY, *[POINTER] * 6, INT, INT)
     layers, works, *memory, count, frames = f.arguments
     for index in f.range(count):
@@ -57,7 +59,7 @@ def _run(form: Form, task: Function) -> Function:
             # Tasks are equally long, and so many that the threads get equal shares.
             rows = work.end - work.start
             blocks = _ceiling(rows, layer.task_rows * layer.row_shares) * layer.row_shares
-            size = _ceiling(rows, blocks * form.rows) * form.rows
+            size = _ceiling(rows, blocks * instruction_set.rows) * instruction_set.rows
             across = _ceiling(layer.outputs, layer.task_outputs)
             tasks = _ceiling(rows, size) * across
             with f.repeat() as again:
@@ -77,17 +79,21 @@ def _run(form: Form, task: Function) -> Function:
 
 
 def _task(
-    form: Form, activations: Sequence[Function], products: dict[tuple[bool, int], Function]
+    instruction_set: InstructionSet,
+    activations: Sequence[Function],
+    products: dict[tuple[bool, int], Function],
 ) -> Function:
     f = Function("task", *[POINTER] * 5, *[INT] * 4)
-    record, weights, speaker, state, scratch, frames, row, rows, first_output = f.arguments
+    record, weights, conditioning, state, scratch, frames, row, rows, first_output = f.arguments
     layer = Record(record, LAYER)
     step, span = row * layer.stride + layer.first, (layer.taps - 1) * layer.dilation + 1
     end = (step + (rows - 1) * layer.stride + span).at_most(frames * layer.source_rate)
-    steps = (_ceiling(rows, rows.like(form.rows)) * form.rows - 1) * layer.stride + span
+    steps = (
+        _ceiling(rows, rows.like(instruction_set.rows)) * instruction_set.rows - 1
+    ) * layer.stride + span
     for index, activate in enumerate(activations):
         with f.when(layer.activation.equals(index)):
-            f.run(activate, record, weights, speaker, state, scratch, step, steps, end)
+            f.run(activate, record, weights, conditioning, state, scratch, step, steps, end)
     output, last = Variable(first_output), layer.outputs.at_most(first_output + layer.task_outputs)
     for (rounded, vectors), function in products.items():
         fits = last - (vectors * LANES - 1)
@@ -102,10 +108,10 @@ def _task(
     return f
 
 
-def _activate(name: str, form: Form) -> Function:
+def _activate(name: str, instruction_set: InstructionSet) -> Function:
     """Steps before 0, and from `end` on, count as zero."""
     f = Function(f"activate_{name}", *[POINTER] * 5, INT, INT, INT)
-    record, weights, speaker, state, scratch, first, steps, end = f.arguments
+    record, weights, conditioning, state, scratch, first, steps, end = f.arguments
     layer, zeros = Record(record, LAYER), f.constant(FLOATS, 0)
     start, slope = first.at_least(0), layer.slope.splat()
     ring = Ring(layer, "source", state, start, layer.source_bytes)
@@ -117,8 +123,8 @@ def _activate(name: str, form: Form) -> Function:
         x = ring.row(is_inside.choose(step - start, 0))
 
         def read(at: Value) -> Value:
-            scale = floats_at(speaker + layer.speaker_scales_at, at)
-            shift = floats_at(speaker + layer.speaker_shifts_at, at)
+            scale = floats_at(conditioning + layer.conditioning_scales_at, at)
+            shift = floats_at(conditioning + layer.conditioning_shifts_at, at)
             gain = floats_at(weights + layer.gain_at, at)
             return floats_at(x, at).times_plus(scale, shift) * gain
 
@@ -128,7 +134,7 @@ def _activate(name: str, form: Form) -> Function:
         for index in f.range(steps):
             for at in f.range(layer.channels, LANES):
                 (inputs + (index * layer.channels + at) * 4).store(activated(index, at))
-    if not form.dot:
+    if not instruction_set.dot:
         return f
     with f.when(layer.rounded.equals(1)):
         for index in f.range(steps):
@@ -143,7 +149,9 @@ def _activate(name: str, form: Form) -> Function:
             (sizes + index * 4).store(peak * (1 / INPUT_LEVELS))
             factor = (peak.like(INPUT_LEVELS) / peak).splat()
             for at in f.range(layer.channels, LANES):
-                levels = floats_at(scratch, at).times_plus(factor, ROUNDER + form.zero_level)
+                levels = floats_at(scratch, at).times_plus(
+                    factor, ROUNDER + instruction_set.zero_level
+                )
                 narrow = levels.cast("bitcast", WORDS).cast("trunc", BYTES)
                 (inputs + (index * layer.channels + at)).store(narrow)
     return f

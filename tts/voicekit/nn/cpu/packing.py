@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voicekit.nn.layout import Layer, Layout
-from voicekit.nn.network import LANES, Network, Parameters, filled
+from voicekit.nn.network import LANES, Network, Parameters, padded
 from voicekit.nn.statistics import Statistics
 from voicekit.types import Tensor
 
@@ -33,9 +33,9 @@ def shapes(layout: Layout, levels: int) -> Iterator[Shape]:
     0 levels stands for float32.
     """
     for layer, target in zip(layout.layers, layout.outputs, strict=True):
-        rounded, width = _is_rounded(layer, levels), filled(layout.signals[layer.source].channels)
+        rounded, width = _is_rounded(layer, levels), padded(layout.signals[layer.source].channels)
         channels = width // 2 if layer.activation == "gate" else width
-        outputs = filled(target.channels) * target.spread
+        outputs = padded(target.channels) * target.spread
         sizes = {
             "values": layer.taps * channels * outputs * (1 if rounded else 4),
             "offsets": 4 * layer.taps * outputs * rounded,

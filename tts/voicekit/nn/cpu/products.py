@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from itertools import product
 
-from voicekit.nn.cpu.forms import Form
+from voicekit.nn.cpu.instruction_sets import InstructionSet
 from voicekit.nn.cpu.ir import FLOAT, FLOATS, INT, POINTER, WORD, WORDS, Function, Value, Variable
 from voicekit.nn.cpu.tables import LAYER, RINGS, VECTOR_BYTES, Record, Ring, floats_at
 from voicekit.nn.network import LANES
 
-BLOCK_ROWS = 60  # a multiple of every form's rows
+BLOCK_ROWS = 60  # a multiple of every instruction set's rows
 
 
-def multiply(form: Form, rounded: bool, vectors: int) -> Function:
+def multiply(instruction_set: InstructionSet, rounded: bool, vectors: int) -> Function:
     """The function that computes some rows of `vectors` times LANES outputs.
 
     A block of rows goes through one tap after another, so that a tap's weights are read from the
@@ -38,20 +38,20 @@ def multiply(form: Form, rounded: bool, vectors: int) -> Function:
             offsets = weights + layer.offsets_at + (tap * layer.outputs + output) * 4
             starts = [  # for int8, these undo the level that stands for zero
                 (offsets + v * VECTOR_BYTES).load(WORDS)
-                if rounded and form.zero_level
+                if rounded and instruction_set.zero_level
                 else f.constant(WORDS if rounded else FLOATS, 0)
                 for v in range(vectors)
             ]
-            for row in f.range(rows, form.rows):
+            for row in f.range(rows, instruction_set.rows):
                 step = (block + row) * layer.stride + tap * layer.dilation
-                steps = [step + layer.stride * r for r in range(form.rows)]
+                steps = [step + layer.stride * r for r in range(instruction_set.rows)]
                 inputs = [scratch + layer.inputs_at + each * step_bytes for each in steps]
-                fetched = ahead + (row // form.rows).apply("and", 3) * VECTOR_BYTES
+                fetched = ahead + (row // instruction_set.rows).apply("and", 3) * VECTOR_BYTES
                 with f.when(tap.equals(0)):  # so that storing the results need not wait
-                    for r, v in product(range(form.rows), range(vectors)):
+                    for r, v in product(range(instruction_set.rows), range(vectors)):
                         later = (block + row + r).at_most(all_rows - 1)
                         (rings[0].row(later) + output * 4 + v * VECTOR_BYTES).prefetch()
-                sums = _products(form, inputs, columns, step_bytes, starts, fetched)
+                sums = _products(instruction_set, inputs, columns, step_bytes, starts, fetched)
                 for (r, v), value in sums.items():
                     so_far = (tap > 0).choose(total(row + r, v).load(FLOATS), 0)
                     if rounded:
@@ -65,7 +65,7 @@ def multiply(form: Form, rounded: bool, vectors: int) -> Function:
 
 
 def _products(
-    form: Form,
+    instruction_set: InstructionSet,
     inputs: Sequence[Value],
     columns: Sequence[Value],
     step_bytes: Value,
@@ -77,7 +77,11 @@ def _products(
     A word is four levels, or one float. The weights `fetched` bytes on are asked for meanwhile.
     """
     f, kind = step_bytes.function, starts[0].type
-    sums = {(r, v): Variable(start) for r in range(form.rows) for v, start in enumerate(starts)}
+    sums = {
+        (r, v): Variable(start)
+        for r in range(instruction_set.rows)
+        for v, start in enumerate(starts)
+    }
     for at in f.range(step_bytes, 16):
         for column in columns:
             (column + at * LANES + fetched).prefetch()
@@ -87,8 +91,8 @@ def _products(
                 x = (step + at + word).load(WORD if kind == WORDS else FLOAT).splat()
                 for v, weights in enumerate(loaded):
                     total = sums[r, v]
-                    if form.dot and kind == WORDS:
-                        total.value = form.dot(total.value, x, weights)
+                    if instruction_set.dot and kind == WORDS:
+                        total.value = instruction_set.dot(total.value, x, weights)
                     else:
                         total.value = x.times_plus(weights, total.value)
     return {cell: total.value for cell, total in sums.items()}

@@ -9,11 +9,11 @@ from contextlib import suppress
 import numpy as np
 
 from voicekit.nn.cpu import compiler, packing
-from voicekit.nn.cpu.forms import Form
 from voicekit.nn.cpu.functions import FUNCTIONS
+from voicekit.nn.cpu.instruction_sets import InstructionSet
 from voicekit.nn.cpu.tables import LAYER, RINGS, VECTOR_BYTES, WORK
 from voicekit.nn.layout import Layer, Layout, Signal
-from voicekit.nn.network import LANES, LayerError, filled
+from voicekit.nn.network import LANES, LayerError, padded
 from voicekit.nn.stream import Tile
 from voicekit.process import host
 from voicekit.types import BatchObserver, Tensor
@@ -31,23 +31,25 @@ def aligned(size: int) -> Tensor:
 
 
 class CpuProgram:
-    """A network that runs on the processor. `weights` must be packed for the form."""
+    """A network that runs on the processor. `weights` must be packed for the instruction set."""
 
-    def __init__(self, layout: Layout, weights: Tensor, form: Form, threads: int) -> None:
+    def __init__(
+        self, layout: Layout, weights: Tensor, instruction_set: InstructionSet, threads: int
+    ) -> None:
         self.layout, self.weights, self.threads = layout, weights, threads
-        self.kernel = compiler.loaded(form)
+        self.kernel = compiler.loaded(instruction_set)
         self.spare_memory: deque[Tensor] = deque(maxlen=SPARE_STATES)
-        self._form = form
+        self._instruction_set = instruction_set
         sizes = [
-            4 * int(rows) * signal.spread * filled(signal.channels)
+            4 * int(rows) * signal.spread * padded(signal.channels)
             for signal, rows in zip(layout.signals, layout.capacities, strict=True)
         ]
         self.ring_places: list[int] = np.cumsum([0, *sizes]).tolist()
-        # A stream's copy of the speaker ends in neutral values, for the layers that take none.
+        # A stream's copy of the conditioning ends in neutral values, for the layers that take none.
         widest = max(signal.channels for signal in layout.signals)
-        self.speaker_row = filled(layout.speaker_size) + filled(widest)
+        self.conditioning_row = padded(layout.conditioning_size) + padded(widest)
         self.table, self.scratch_bytes = np.zeros(len(layout.layers), LAYER), 0
-        place, shapes = 0, packing.shapes(layout, form.weight_levels)
+        place, shapes = 0, packing.shapes(layout, instruction_set.weight_levels)
         for record, layer, target, shape in zip(
             self.table, layout.layers, layout.outputs, shapes, strict=True
         ):
@@ -58,8 +60,8 @@ class CpuProgram:
         if place != len(weights):
             raise LayerError(f"the model's layers take {place} bytes, but it has {len(weights)}")
 
-    def state(self, speaker: Tensor) -> "CpuState":
-        return CpuState(self, speaker)
+    def state(self, conditioning: Tensor) -> "CpuState":
+        return CpuState(self, conditioning)
 
     def reserve(self, streams: int) -> None:
         pass
@@ -71,7 +73,11 @@ class CpuProgram:
         self, record: np.void, layer: Layer, target: Signal, shape: packing.Shape
     ) -> None:
         source = self.layout.signals[layer.source]
-        scales = filled(self.layout.speaker_size) if layer.speaker_at is None else layer.speaker_at
+        scales = (
+            padded(self.layout.conditioning_size)
+            if layer.conditioning_at is None
+            else layer.conditioning_at
+        )
         fields = {name: getattr(layer, name) for name in ("slope", "taps", "dilation", "stride")}
         fields |= {name: getattr(shape, name) for name in ("rounded", "channels", "outputs")}
         fields |= {
@@ -80,8 +86,8 @@ class CpuProgram:
             "residuals": len(layer.residuals),
             "source_rate": source.rate,
             "source_bytes": 4 * shape.width,
-            "speaker_scales_at": 4 * scales,
-            "speaker_shifts_at": 4 * (scales + self.speaker_row),
+            "conditioning_scales_at": 4 * scales,
+            "conditioning_shifts_at": 4 * (scales + self.conditioning_row),
         }
         # The source is read in steps, and the rest in the target's rows.
         indexes = [source.index, target.index, *layer.residuals, *[target.index] * len(RINGS)]
@@ -100,27 +106,27 @@ class CpuProgram:
         """Threads share a layer by its outputs if its weights outweigh its rows, else by rows."""
         step_bytes = shape.channels * (1 if shape.rounded else 4)
         rows = max(MIN_TASK_ROWS, TASK_BYTES // (step_bytes * layer.stride))
-        record["task_rows"] = rows = rows + -rows % self._form.rows
+        record["task_rows"] = rows = rows + -rows % self._instruction_set.rows
         tile_rows = self.layout.tile_frames * target.rate // target.spread
-        width = self._form.vectors[0] * LANES
+        width = self._instruction_set.vectors[0] * LANES
         by_outputs = shape.outputs >= max(width * self.threads, tile_rows)
         shares = self.threads if by_outputs else 1
         record["task_outputs"] = -(-shape.outputs // (width * shares)) * width
         record["row_shares"] = self.threads // shares
         steps = rows * layer.stride + layer.span
-        record["inputs_at"] = start = 4 * (shape.channels + filled(steps))
+        record["inputs_at"] = start = 4 * (shape.channels + padded(steps))
         self.scratch_bytes = max(self.scratch_bytes, start + steps * step_bytes)
 
 
 class CpuState:
     """One stream's rings, which all lie in one block of memory."""
 
-    def __init__(self, program: CpuProgram, speaker: Tensor) -> None:
+    def __init__(self, program: CpuProgram, conditioning: Tensor) -> None:
         self._program = program
         self._memory: Tensor | None = None  # many streams are replaced before they are read
-        self.speaker = aligned(8 * program.speaker_row).view(np.float32).reshape(2, -1)
-        self.speaker[:] = [[1], [0]]
-        self.speaker[:, : speaker.shape[1]] = speaker
+        self.conditioning = aligned(8 * program.conditioning_row).view(np.float32).reshape(2, -1)
+        self.conditioning[:] = [[1], [0]]
+        self.conditioning[:, : conditioning.shape[1]] = conditioning
 
     @property
     def memory(self) -> Tensor:
@@ -148,7 +154,7 @@ class CpuState:
         # A helper that comes late finds all tasks of its own `work` claimed, and does nothing.
         work = np.zeros(len(starts), WORK)
         work["start"], work["end"] = starts, ends
-        arrays = self._program.table, work, self._program.weights, self.speaker, self.memory
+        arrays = self._program.table, work, self._program.weights, self.conditioning, self.memory
         with suppress(RuntimeError):  # no thread can be started once Python is exiting
             for _ in range(self._program.threads - 1):
                 _helpers.submit(self._run, arrays, frames)
@@ -161,7 +167,7 @@ class CpuState:
 
     def _ring(self, signal: Signal) -> Tensor:
         start, end = self._program.ring_places[signal.index : signal.index + 2]
-        return self.memory[start:end].view(np.float32).reshape(-1, filled(signal.channels))
+        return self.memory[start:end].view(np.float32).reshape(-1, padded(signal.channels))
 
 
 _helpers = ThreadPoolExecutor(thread_name_prefix="kernel")

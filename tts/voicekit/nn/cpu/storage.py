@@ -1,37 +1,40 @@
-"""A network on disk: its layout, and its weights for every form, to suit any processor."""
+"""A network on disk: its layout, and its weights packed for every instruction set."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from voicekit.nn import statistics
-from voicekit.nn.cpu import forms, packing
-from voicekit.nn.cpu.forms import Form
+from voicekit.nn.cpu import instruction_sets, packing
+from voicekit.nn.cpu.instruction_sets import InstructionSet
 from voicekit.nn.cpu.program import CpuProgram, aligned
 from voicekit.nn.layout import Layout
 from voicekit.nn.network import Network, Parameters
 from voicekit.process.machine import cores
 from voicekit.types import Tensor
 
-WEIGHT_LEVELS = (0, *sorted({form.weight_levels for form in forms.INT8}))
+WEIGHT_LEVELS = (
+    0,
+    *sorted({each.weight_levels for each in instruction_sets.INT8}),
+)
 
 
-def store(network: Network, path: Path, inputs: Sequence[Tensor], speaker: Tensor) -> Tensor:
+def store(network: Network, path: Path, inputs: Sequence[Tensor], conditioning: Tensor) -> Tensor:
     """Write files whose names start with `path`, and give the output for `inputs` in float32.
 
     The inputs should be typical, since int8 is balanced by what they make of each layer.
     """
     path.with_suffix(".json").write_text(network.layout.to_json())
     _write(network, path, 0)
-    exact = load(path, forms.float32(), cores())
-    output, found = statistics.measured(network, exact, inputs, speaker)
+    exact = load(path, instruction_sets.float32(), cores())
+    output, found = statistics.measured(network, exact, inputs, conditioning)
     for levels in WEIGHT_LEVELS[1:]:
         _write(network, path, levels, found)
     return output
 
 
-def load(path: Path, form: Form, threads: int) -> CpuProgram:
+def load(path: Path, instruction_set: InstructionSet, threads: int) -> CpuProgram:
     """What `store` wrote."""
-    return CpuProgram(*_read(path, form.weight_levels), form, threads)
+    return CpuProgram(*_read(path, instruction_set.weight_levels), instruction_set, threads)
 
 
 def parameters(path: Path) -> tuple[Layout, list[Parameters]]:
@@ -40,9 +43,11 @@ def parameters(path: Path) -> tuple[Layout, list[Parameters]]:
     return layout, list(packing.unpacked(layout, weights))
 
 
-def unused(form: Form) -> list[str]:
-    """Patterns for the files that this form does not read."""
-    return [f"*{_suffix(levels)}" for levels in WEIGHT_LEVELS if levels != form.weight_levels]
+def unused(instruction_set: InstructionSet) -> list[str]:
+    """Patterns for the files that this instruction set does not read."""
+    return [
+        f"*{_suffix(levels)}" for levels in WEIGHT_LEVELS if levels != instruction_set.weight_levels
+    ]
 
 
 def _read(path: Path, levels: int) -> tuple[Layout, Tensor]:

@@ -16,7 +16,7 @@ LAYER = np.dtype(
             "source_rate source_bytes",  # steps in a frame, and bytes in a step
             *(f"{ring}_at {ring}_size {ring}_crop" for ring in RINGS),  # in the state
             "values_at offsets_at scales_at bias_at gain_at balance_at centre_at",  # in the weights
-            "speaker_scales_at speaker_shifts_at",
+            "conditioning_scales_at conditioning_shifts_at",
             "inputs_at",  # in the scratch memory, after one step's floats and all steps' sizes
             "task_rows task_outputs row_shares",
         )

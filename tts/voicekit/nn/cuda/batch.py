@@ -7,7 +7,7 @@ import numpy as np
 from voicekit.nn.cuda import packing
 from voicekit.nn.cuda.tables import BATCH, COPY, SPAN, STREAM
 from voicekit.nn.layout import Layout
-from voicekit.nn.network import filled
+from voicekit.nn.network import padded
 from voicekit.nn.stream import Steps, Tile
 from voicekit.types import Tensor
 
@@ -26,7 +26,7 @@ class BatchFormat:
         self._spans = np.array([[layer.span] for layer in layout.layers])
         self._capacities = layout.capacities[len(layout.inputs) :]
         steps = FULL_TILES * self._capacities[:, None] * self._strides + MAX_TILES * self._spans
-        widths = [[filled(layout.signals[layer.source].channels)] for layer in layout.layers]
+        widths = [[padded(layout.signals[layer.source].channels)] for layer in layout.layers]
         self.packed_bytes = 2 * int((steps * widths).max())
         floats = [
             FULL_TILES * int(rows) * signal.spread * signal.channels
@@ -46,7 +46,7 @@ class BatchFormat:
         return max(max(shares) / FULL_TILES, 1 / MAX_TILES)
 
     def write(self, tiles: Sequence[Tile], states: Sequence[int], into: Tensor) -> tuple[int, int]:
-        """`states` are addresses on the card. Gives the bytes of the batch, and of its results."""
+        """`states` are addresses on the GPU. Gives the bytes of the batch, and of its results."""
         streams = np.array([*zip(states, (tile.frames for tile in tiles), strict=True)], STREAM)
         spans = self._layer_spans(tiles)
         given = [

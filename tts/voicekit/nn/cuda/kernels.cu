@@ -67,15 +67,15 @@ extern "C" __global__ void copy_out(const Batch* batch, float* results) {
   }
 }
 
-// A chunk of a step, with the speaker's scales and shifts, which start the state, and the gains.
+// A chunk of a step, times the conditioning (at the start of the state) and the gains.
 __device__ inline void adapt(float (&x)[CHUNK], const Layer& layer, const char* weights,
                              long long state, int step, int channel) {
   Chunk chunk = loaded(step_in(state, layer.source, step) + channel);
   const float* gains = at<float>(weights, layer.gain_at) + channel;
-  const float* scales = (const float*)state + layer.speaker_at + channel;
+  const float* scales = (const float*)state + layer.conditioning_at + channel;
   for (int i = 0; i < CHUNK; i++) {
     x[i] = widened(chunk.halves[i]);
-    if (layer.speaker_at >= 0) x[i] = x[i] * scales[i] + scales[layer.speaker_size + i];
+    if (layer.conditioning_at >= 0) x[i] = x[i] * scales[i] + scales[layer.conditioning_size + i];
     x[i] *= gains[i];
   }
 }

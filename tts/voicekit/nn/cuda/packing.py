@@ -7,20 +7,20 @@ import numpy as np
 from voicekit.nn.activations import FUNCTIONS
 from voicekit.nn.cuda.tables import LAYER, RING, TASK_DEPTH, TASK_OUTPUTS
 from voicekit.nn.layout import Layout
-from voicekit.nn.network import LANES, Parameters, filled
+from voicekit.nn.network import LANES, Parameters, padded
 from voicekit.types import Tensor
 
 
-def speaker_size(layout: Layout) -> int:
+def conditioning_size(layout: Layout) -> int:
     """How many scales a state has. A layer may read up to a multiple of LANES."""
-    return filled(layout.speaker_size) + LANES
+    return padded(layout.conditioning_size) + LANES
 
 
 def rings(layout: Layout) -> tuple[Tensor, int]:
-    """Each signal's RING, and the bytes of a state. It starts with the speaker, in float32."""
-    table, at = np.zeros(len(layout.signals), RING), 2 * 4 * speaker_size(layout)
+    """Each signal's RING, and the bytes of a state. It starts with the conditioning, in float32."""
+    table, at = np.zeros(len(layout.signals), RING), 2 * 4 * conditioning_size(layout)
     for signal, rows in zip(layout.signals, layout.capacities.tolist(), strict=True):
-        steps, width = rows * signal.spread, filled(signal.channels)
+        steps, width = rows * signal.spread, padded(signal.channels)
         table[signal.index] = at, steps, signal.crop, width
         at += 2 * steps * width
     return table, at
@@ -41,8 +41,8 @@ def packed(layout: Layout, parameters: Sequence[Parameters]) -> tuple[Tensor, Te
             "spread": target.spread,
             "channels": values.shape[1],
             "outputs": values.shape[2],
-            "speaker_at": -1 if layer.speaker_at is None else layer.speaker_at,
-            "speaker_size": speaker_size(layout),
+            "conditioning_at": -1 if layer.conditioning_at is None else layer.conditioning_at,
+            "conditioning_size": conditioning_size(layout),
             "source": places[layer.source],
             "target": places[target.index],
             "residual_count": len(layer.residuals),

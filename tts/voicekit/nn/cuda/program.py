@@ -9,7 +9,7 @@ import numpy as np
 from voicekit.nn.batcher import Batcher
 from voicekit.nn.cuda import packing
 from voicekit.nn.cuda.batch import BatchFormat
-from voicekit.nn.cuda.card import Card, CommandQueue, Launch, Memory
+from voicekit.nn.cuda.gpu import CommandQueue, Gpu, Launch, Memory
 from voicekit.nn.cuda.tables import LAYER
 from voicekit.nn.layout import Layout
 from voicekit.nn.network import Parameters
@@ -18,29 +18,29 @@ from voicekit.nn.stream import Tile
 from voicekit.process.slots import CORE_SLOTS
 from voicekit.types import BatchObserver, Tensor
 
-LONGER_TILES = 4  # than on the processor, since each tile is a trip to the card
+LONGER_TILES = 4  # than on the processor, since each tile is a trip to the GPU
 BLOCKS_PER_MULTIPROCESSOR = 3  # as many as its registers can hold of `convolve`
 COPY_GRID = 16, 32  # blocks for one copy, and copies at once
 
 
 class CudaProgram:
-    """A network that runs on a card.
+    """A network that runs on a GPU.
 
     All of its memory but the streams' states is allocated here, so no batch has to wait for any.
     """
 
-    def __init__(self, card: Card, layout: Layout, parameters: Sequence[Parameters]) -> None:
+    def __init__(self, gpu: Gpu, layout: Layout, parameters: Sequence[Parameters]) -> None:
         self.layout = Layout(layout.signals, layout.layers, LONGER_TILES * layout.tile_frames)
-        self.format, self._card = BatchFormat(self.layout), card
+        self.format, self._gpu = BatchFormat(self.layout), gpu
         self.batcher = Batcher(self._run, capacity=1)
-        self.pool = Pool(partial(card.allocate, packing.rings(self.layout)[1]))
+        self.pool = Pool(partial(gpu.allocate, packing.rings(self.layout)[1]))
         table, weights = packing.packed(self.layout, parameters)
-        self._table, self._weights = card.allocate(table.nbytes), card.allocate(weights.nbytes)
-        self._batch = card.allocate(self.format.batch_bytes)
-        self._packed = card.allocate(self.format.packed_bytes)
-        self._results = card.allocate(self.format.results_bytes)
-        with card.current():
-            self._queue = queue = CommandQueue(card)
+        self._table, self._weights = gpu.allocate(table.nbytes), gpu.allocate(weights.nbytes)
+        self._batch = gpu.allocate(self.format.batch_bytes)
+        self._packed = gpu.allocate(self.format.packed_bytes)
+        self._results = gpu.allocate(self.format.results_bytes)
+        with gpu.current():
+            self._queue = queue = CommandQueue(gpu)
             self._host_batch = queue.host_bytes(self.format.batch_bytes)
             self._host_results = queue.host_bytes(self.format.results_bytes)
             queue.copy(self._table.ptr, table.ctypes.data, table.nbytes)
@@ -48,8 +48,8 @@ class CudaProgram:
             queue.wait()
             queue.record(self._launches())
 
-    def state(self, speaker: Tensor) -> "CudaState":
-        return CudaState(self, speaker)
+    def state(self, conditioning: Tensor) -> "CudaState":
+        return CudaState(self, conditioning)
 
     def reserve(self, streams: int) -> None:
         self.pool.reserve(streams)
@@ -58,7 +58,7 @@ class CudaProgram:
         self.batcher.on_batch = observe
 
     def _launches(self) -> list[Launch]:
-        batch, grid = self._batch.ptr, (BLOCKS_PER_MULTIPROCESSOR * self._card.multiprocessors,)
+        batch, grid = self._batch.ptr, (BLOCKS_PER_MULTIPROCESSOR * self._gpu.multiprocessors,)
         records = (self._table.ptr + at * LAYER.itemsize for at in range(len(self.layout.layers)))
         layers = [
             Launch(kernel, grid, (batch, layer, self._weights.ptr, self._packed.ptr))
@@ -72,10 +72,12 @@ class CudaProgram:
         queue, tiles = self._queue, [tile for _, tile in batch]
         addresses = [state.memory.ptr for state, _ in batch]
         size, results_size = self.format.write(tiles, addresses, self._host_batch)
-        with self._card.current():
+        with self._gpu.current():
             for state, _ in batch:
                 if not state.begun:
-                    queue.copy(state.memory.ptr, state.speaker.ctypes.data, state.speaker.nbytes)
+                    queue.copy(
+                        state.memory.ptr, state.conditioning.ctypes.data, state.conditioning.nbytes
+                    )
                     state.begun = True
             queue.copy(self._batch.ptr, self._host_batch.ctypes.data, size)
             queue.replay()
@@ -85,18 +87,18 @@ class CudaProgram:
 
 
 class CudaState:
-    """One stream's rings on the card.
+    """One stream's rings on the GPU.
 
     It takes its memory with its first tile, since many streams are replaced before that.
     """
 
     memory: Memory
 
-    def __init__(self, program: CudaProgram, speaker: Tensor) -> None:
+    def __init__(self, program: CudaProgram, conditioning: Tensor) -> None:
         self._program = program
-        self.begun = False  # whether the card has the speaker
-        self.speaker = np.zeros((2, packing.speaker_size(program.layout)), np.float32)
-        self.speaker[:, : speaker.shape[1]] = speaker
+        self.begun = False  # whether the GPU has the conditioning
+        self.conditioning = np.zeros((2, packing.conditioning_size(program.layout)), np.float32)
+        self.conditioning[:, : conditioning.shape[1]] = conditioning
 
     def run(self, tile: Tile) -> Tensor:
         program = self._program

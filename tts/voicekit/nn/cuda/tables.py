@@ -22,7 +22,8 @@ RING = _record("state_at steps crop width")
 LAYER = _record(
     "index activation taps dilation stride first source_rate spread residual_count "
     "channels outputs "  # after the activation, and in a row
-    "speaker_at speaker_size "  # -1 if it takes no scales and shifts; how far the shifts lie behind
+    "conditioning_at "  # -1 if it takes no scales and shifts
+    "conditioning_size "  # how far the shifts lie behind the scales
     "values_at scales_at bias_at gain_at",  # in the weights
     slope=np.float64,
     source=RING,

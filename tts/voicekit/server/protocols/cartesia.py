@@ -41,7 +41,7 @@ def _job(service: Service, message: Fields, containers: tuple[str, ...]) -> Job:
     container = wanted.choice("container", {name: name for name in containers}, "raw")
     codec = "mp3" if container == "mp3" else wanted.choice("encoding", CODECS, "pcm_s16le")
     rate, bits_per_s = wanted.need("sample_rate", int), wanted.get("bit_rate", 128000)
-    form = Format(codec, rate, container == "wav", bits_per_s)
+    audio_format = Format(codec, rate, container == "wav", bits_per_s)
     config = message.inner("generation_config")
     if not VOLUMES[0] <= (volume := config.get("volume", 1.0)) <= VOLUMES[1]:
         raise InputError(f"volume must be from {VOLUMES[0]:g} to {VOLUMES[1]:g}, not {volume}")
@@ -49,7 +49,7 @@ def _job(service: Service, message: Fields, containers: tuple[str, ...]) -> Job:
     speed = config.get("speed", _older_speed(message))
     language = message.identifier("locale") or message.identifier("language")
     voice = service.voices.choose(message.identifier("voice"), language)
-    return Job(service, voice.options(speed), form, volume)
+    return Job(service, voice.options(speed), audio_format, volume)
 
 
 def _older_speed(message: Fields) -> float:
@@ -72,7 +72,7 @@ async def speech(request: web.Request) -> web.StreamResponse:
     """The audio of one transcript."""
     body = await wire.body(request, wire.header_key(request, *KEY_HEADERS))
     job = _job(request.app[SERVICE], body, ("raw", "wav", "mp3"))
-    if job.form.wav:
+    if job.audio_format.wav:
         whole = partial(wire.as_file, job)
         return await wire.respond(request, job, body.need("transcript", str), whole)
     return await wire.respond(request, job, body.need("transcript", str))

@@ -88,7 +88,7 @@ async def speech(request: web.Request) -> web.StreamResponse:
         return await wire.respond(request, job, text, _lines, "application/x-ndjson")
     if route == "/with-timestamps":
         return await wire.respond(request, job, text, partial(_object, job), "application/json")
-    if job.form.wav and not route:
+    if job.audio_format.wav and not route:
         return await wire.respond(request, job, text, partial(wire.as_file, job))
     return await wire.respond(request, job, text)
 

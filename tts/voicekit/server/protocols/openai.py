@@ -35,12 +35,12 @@ async def speech(request: web.Request) -> web.StreamResponse:
     """Audio, or server-sent events that have it."""
     service = request.app[SERVICE]
     body = await wire.body(request, wire.header_key(request, "Authorization"))
-    text, form = body.need("input", str), body.choice("response_format", FORMATS, "mp3")
+    text, audio_format = body.need("input", str), body.choice("response_format", FORMATS, "mp3")
     voice = service.voices.choose(body.identifier("voice"))
-    job = Job(service, voice.options(body.get("speed", 1.0)), form)
+    job = Job(service, voice.options(body.get("speed", 1.0)), audio_format)
     if body.choice("stream_format", {"audio": False, "sse": True}, "audio"):
         return await wire.respond(request, job, text, _events, "text/event-stream")
-    if form.codec == "flac":  # libsndfile cannot read one that does not state its length
+    if audio_format.codec == "flac":  # libsndfile cannot read one that does not state its length
         return await wire.respond(request, job, text, partial(wire.as_file, job))
     return await wire.respond(request, job, text)
 

@@ -50,9 +50,9 @@ class _Output:
         if settings.maybe("output_modalities", list) not in (None, ["audio"]):
             raise InputError('output_modalities must be ["audio"]: this server only speaks')
         output = settings.inner("audio").inner("output")
-        form = output.inner("format")
-        media_type = form.choice("type", {name: name for name in FORMATS}, self.media_type)
-        if form.get("rate", rate := FORMATS[media_type].sample_rate) != rate:
+        audio_format = output.inner("format")
+        media_type = audio_format.choice("type", {name: name for name in FORMATS}, self.media_type)
+        if audio_format.get("rate", rate := FORMATS[media_type].sample_rate) != rate:
             raise InputError(f"the rate of {media_type} must be {rate}")
         voice, speed = output.identifier("voice") or self.voice, output.get("speed", self.speed)
         return replace(self, voice=voice, speed=speed, media_type=media_type)
@@ -64,8 +64,14 @@ class _Output:
         return served.options(self.speed)
 
     def json(self) -> Json:
-        form = {"type": self.media_type, "rate": FORMATS[self.media_type].sample_rate}
-        return {"output": {"format": form, "speed": self.speed, "voice": self.voice or "default"}}
+        audio_format = {"type": self.media_type, "rate": FORMATS[self.media_type].sample_rate}
+        return {
+            "output": {
+                "format": audio_format,
+                "speed": self.speed,
+                "voice": self.voice or "default",
+            }
+        }
 
 
 @dataclass(frozen=True)

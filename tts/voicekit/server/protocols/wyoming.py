@@ -55,7 +55,7 @@ async def serve(
 ) -> None:
     """Serve one connection.
 
-    It takes a place only with its first text, so a full server can still describe itself.
+    It takes a slot only with its first text, so a full server can still describe itself.
     """
     await service.let_in()
     with Client(service) as client:

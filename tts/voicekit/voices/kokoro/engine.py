@@ -46,7 +46,7 @@ class Frames(NamedTuple):
 class Frozen(NamedTuple):
     """The scales and shifts that stand in for the normalizations, and the gain that suits them."""
 
-    speaker: Tensor
+    conditioning: Tensor
     gain: float
 
 
@@ -97,7 +97,7 @@ class Model:
 
     def __init__(self, folder: Path, backend: Backend, vocoder: Vocoder) -> None:
         self.backend = backend.name
-        self.front = Front(folder, bool(backend.form.dot), backend.threads)
+        self.front = Front(folder, bool(backend.instruction_set.dot), backend.threads)
         self.body = backend.load(folder / BODY)
         self.vocoder = vocoder
 
@@ -110,7 +110,7 @@ class Renderer:
 
     def __init__(self, model: Model, frozen: Frozen, values: Tensor, skipped: int = 0) -> None:
         self._vocoder, self._gain, self._skipped = model.vocoder, frozen.gain, skipped
-        of_body, of_vocoder = np.hsplit(frozen.speaker, [model.body.layout.speaker_size])
+        of_body, of_vocoder = np.hsplit(frozen.conditioning, [model.body.layout.conditioning_size])
         self._body = Stream(model.body, of_body)
         self._sound = Stream(model.vocoder.program, of_vocoder)
         self._values = values
@@ -156,8 +156,8 @@ class KokoroEngine:
         return cls(
             parts[0][0].model,
             mean(lambda engine: engine._styles.take(rows, axis=0, mode="clip")),
-            Frozen(mean(lambda e: e._usual.speaker), float(mean(lambda e: e._usual.gain))),
-            Frozen(mean(lambda e: e._short.speaker), float(mean(lambda e: e._short.gain))),
+            Frozen(mean(lambda e: e._usual.conditioning), float(mean(lambda e: e._usual.gain))),
+            Frozen(mean(lambda e: e._short.conditioning), float(mean(lambda e: e._short.gain))),
         )
 
     def encode(

@@ -14,7 +14,7 @@ from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.engine import BODY_GRAPH, Front, Frozen, Model, Renderer, style_for
 from voicekit.voices.kokoro.light import network
 from voicekit.voices.kokoro.prepare import PROGRESS_BAR
-from voicekit.voices.kokoro.published import Published, body_speaker
+from voicekit.voices.kokoro.published import Published, body_conditioning
 
 # From the front's values, their style and whether they are short replies, to the samples and the
 # scales and shifts that made them.
@@ -67,8 +67,8 @@ def freeze_light(model: Model, folder: Path, styles: Tensor, language: str, into
 
     def decode(values: Tensor, style: Tensor, short: bool) -> Sequence[Tensor]:
         of_light = network.conditioning(weights, network.voice_input(styles, short))
-        speaker = np.hstack([body_speaker(body, values, style), of_light])
-        return Renderer(model, Frozen(speaker, 1), values)(0, len(values)), speaker
+        conditioning = np.hstack([body_conditioning(body, values, style), of_light])
+        return Renderer(model, Frozen(conditioning, 1), values)(0, len(values)), conditioning
 
     _write(decode, folder, styles, language, into)
 
@@ -89,12 +89,12 @@ def encoded(front: Front, styles: Tensor, utterances: Sequence[list[int]]) -> tu
 def _write(decode: Decode, folder: Path, styles: Tensor, language: str, into: Path) -> None:
     with tqdm(desc="Preparing the voice", total=3, bar_format=PROGRESS_BAR) as progress:
         front, phonemizer = Front(folder, False, cores()), KokoroPhonemizer(language)
-        speakers, gains = [], []
+        conditionings, gains = [], []
         progress.update()
         for short, texts in zip((False, True), SAMPLES[language[:2]], strict=True):
             utterances = [phonemizer.ids_of_text(text) for text in texts.split("|")]
-            samples, speaker = decode(*encoded(front, styles, utterances), short)
-            speakers.append(speaker)
+            samples, conditioning = decode(*encoded(front, styles, utterances), short)
+            conditionings.append(conditioning)
             gains.append(loudness.gain(samples, HEADROOM))
             progress.update()
-        np.savez(into, speakers=speakers, gains=gains)
+        np.savez(into, conditionings=conditionings, gains=gains)

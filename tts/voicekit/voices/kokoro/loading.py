@@ -6,7 +6,7 @@ import numpy as np
 
 from voicekit.model_files import cache
 from voicekit.nn.backend import Backend
-from voicekit.nn.cpu import forms
+from voicekit.nn.cpu import instruction_sets
 from voicekit.process import host
 from voicekit.process.once import LoadedOnce
 from voicekit.voices.kokoro import catalog
@@ -38,7 +38,7 @@ def engine(file: Path, language: str, backend: Backend, light: bool) -> KokoroEn
         with host.native_call():  # onnx is slow to import, and needed only to prepare
             from voicekit.voices.kokoro import freezing
 
-        parts = folder(Backend(forms.float32(), 1), f"{GENERATOR}.*")
+        parts = folder(Backend(instruction_sets.float32(), 1), f"{GENERATOR}.*")
         if light:
             freezing.freeze_light(shared, parts, styles, language, into / FROZEN)
         else:
@@ -46,7 +46,7 @@ def engine(file: Path, language: str, backend: Backend, light: bool) -> KokoroEn
 
     def load() -> KokoroEngine:
         with np.load(cache.prepared(entry, freeze) / FROZEN) as frozen:
-            both = map(Frozen, frozen["speakers"], frozen["gains"].tolist())
+            both = map(Frozen, frozen["conditionings"], frozen["gains"].tolist())
             return KokoroEngine(shared, styles, *both)
 
     return _engines.get((entry, backend), load)
@@ -77,7 +77,11 @@ def folder(reader: Backend, *also_unused: str) -> Path:
 
         prepare_model(catalog.model(), into)
 
-    unused = [*reader.unused_files, front_file("*", int8=not reader.form.dot), *also_unused]
+    unused = [
+        *reader.unused_files,
+        front_file("*", int8=not reader.instruction_set.dot),
+        *also_unused,
+    ]
     return cache.prepared(_entry(light=False), prepare, unused)
 
 

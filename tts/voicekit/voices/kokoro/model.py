@@ -7,7 +7,7 @@
     source's spectra ─ a Snake block ──────────────────────── a Snake block
 
 The published decoder normalizes each channel over the whole utterance, which rules out windows.
-Here each normalization is a scale and a shift from the speaker, so all voices share the weights.
+Here each normalization is a scale and a shift in the conditioning, so voices share the weights.
 """
 
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ GENERATOR_TILE_FRAMES = 8
 
 
 def norms(graph: Graph) -> dict[str, int]:
-    """Each normalization's name, and its place among the speaker's: the body's come first."""
+    """Each normalization's name, and its place in the conditioning: the body's come first."""
     found, at = {}, 0
     for node in sorted(graph.nodes, key=lambda node: "/generator/" in node.name):
         if node.name.startswith(ROOT) and node.name.endswith("/fc/Gemm"):
@@ -101,7 +101,7 @@ def _after_pool(conv: Weights, pool: Weights) -> Weights:
 
 
 def _in_halves(array: Tensor) -> Tensor:
-    """The last axis has two sets of BINS channels, and each is filled up to LANES."""
+    """The last axis has two sets of BINS channels, and each is padded to LANES."""
     halves = np.zeros((*array.shape[:-1], 2, LANES), np.float32)
     halves[..., :BINS] = array.reshape(*array.shape[:-1], 2, BINS)
     return halves.reshape(*array.shape[:-1], -1)
@@ -122,13 +122,15 @@ class _Published:
         return Weights(*self._graph.convolution(node))
 
     def leaky(self, norm: str) -> Activation:
-        return Activation(slope=0.2, speaker_at=self._norms[norm])
+        return Activation(slope=0.2, conditioning_at=self._norms[norm])
 
     def snake_block(self, name: str) -> Block:
         return [[self._snake(name, f"{half}.{n}") for half in (1, 2)] for n in range(3)]
 
     def _snake(self, block: str, layer: str) -> Convolution:
         gain = 2 * self._graph.value(f"decoder.decoder.generator.{block}.alpha{layer}").ravel()
-        activation = Activation("snake", gain=gain, speaker_at=self._norms[f"{block}/adain{layer}"])
+        activation = Activation(
+            "snake", gain=gain, conditioning_at=self._norms[f"{block}/adain{layer}"]
+        )
         weights = self.weights(f"{block}/convs{layer}")
         return Convolution(activation, weights._replace(values=weights.values / gain[:, None]))

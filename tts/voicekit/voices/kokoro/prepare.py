@@ -34,14 +34,14 @@ def prepare_model(file: Path, folder: Path) -> None:
         published = Published(file)
         with hub.reading(file):
             inner = FEATURES_NAME, SPECTRA_NAME, PITCH_NAME
-            samples, speaker, features, spectra, pitch_hz = published.whole(ids, style, *inner)
+            samples, conditioning, features, spectra, pitch_hz = published.whole(ids, style, *inner)
             progress.update()
             _write_front(published.graph, folder)
             onnx.save(published.body(), folder / engine.BODY_GRAPH)
             progress.update()
             # The generator gets the published spectra: the phases of faint bins are rounding noise.
             inputs = features[0].T, spectra[0].T[1:]
-            hidden, sound = _write_decoder(published.graph, folder, *inputs, speaker)
+            hidden, sound = _write_decoder(published.graph, folder, *inputs, conditioning)
         np.savez(folder / engine.PROBED, hidden=hidden, pitch_hz=pitch_hz.reshape(-1))
         values = Front(folder, False, cores())(ids, style, np.ones(len(ids), np.float32)).values
         middle = slice(EDGE_FRAMES * FRAME_SAMPLES, -EDGE_FRAMES * FRAME_SAMPLES)
@@ -61,7 +61,7 @@ def _write_front(graph: Graph, folder: Path) -> None:
 
 
 def _write_decoder(
-    graph: Graph, folder: Path, features: Tensor, spectra: Tensor, speaker: Tensor
+    graph: Graph, folder: Path, features: Tensor, spectra: Tensor, conditioning: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Gives the body's output and the samples that it makes of these inputs."""
     mix = graph.maker[f"{model.ROOT}generator/m_source/l_linear/Add_output_0"]
@@ -69,7 +69,7 @@ def _write_decoder(
     source = Harmonics(weights.reshape(-1).tolist(), graph.value(mix.input[0]).item())
     (folder / engine.SOURCE).write_text(json.dumps(source))
     body = model.body(graph)
-    of_body, of_generator = np.hsplit(speaker, [body.layout.speaker_size])
+    of_body, of_generator = np.hsplit(conditioning, [body.layout.conditioning_size])
     x = storage.store(body, folder / engine.BODY, np.hsplit(features, [TEXT_CHANNELS]), of_body)
     hops = storage.store(
         model.generator(graph), folder / engine.GENERATOR, [x, spectra], of_generator

@@ -42,7 +42,7 @@ class Published:
         return self._run(inputs | {PITCH_NAME: pitch_hz, "style": style[None]})
 
     def body(self) -> onnx.ModelProto:
-        """The body as a graph of its own, for `body_speaker`."""
+        """The body as a graph of its own, for `body_conditioning`."""
         norms = [norm for name, norm in self._norms.items() if "generator/" not in name]
         outputs = [name for norm in norms for name in norm]
         pairs = zip(_FEATURE_PARTS, self._feature_parts, strict=True)
@@ -62,8 +62,8 @@ class Published:
         part = self.graph.lift(self.graph.between(inputs, names), declared, [*map(floats, names)])
         outputs = Session(part.SerializeToString(), cores(), once=True)(inputs)
         found = dict(zip(names, outputs, strict=True))
-        speaker = _speaker([found[name] for name in inner])
-        return [found["waveform"].reshape(-1), speaker, *(found[name] for name in also)]
+        conditioning = _conditioning([found[name] for name in inner])
+        return [found["waveform"].reshape(-1), conditioning, *(found[name] for name in also)]
 
     def _norm(self, name: str) -> tuple[str, str, str, str]:
         """The mean, deviation, scale and shift in `(x - mean) / deviation * scale + shift`."""
@@ -73,17 +73,17 @@ class Published:
         return maker[centred].input[1], deviation, scale, shift
 
 
-def body_speaker(body: Session, values: Tensor, style: Tensor) -> Tensor:
+def body_conditioning(body: Session, values: Tensor, style: Tensor) -> Tensor:
     """The scales and shifts that the body's normalizations come to, for the front's values."""
     inputs = dict(zip(_FEATURE_PARTS, _feature_parts(values), strict=True))
-    return _speaker(body(inputs | {"style": style[None]}))
+    return _conditioning(body(inputs | {"style": style[None]}))
 
 
 def _feature_parts(values: Tensor) -> list[Tensor]:
     return np.split(values.T[None, :FEATURES], [TEXT_CHANNELS, TEXT_CHANNELS + 1], axis=1)
 
 
-def _speaker(inner: Sequence[Tensor]) -> Tensor:
+def _conditioning(inner: Sequence[Tensor]) -> Tensor:
     """From the four values of each normalization in turn."""
     mean, deviation, scale, shift = (
         np.concatenate([each.reshape(-1) for each in inner[at::4]]) for at in range(4)

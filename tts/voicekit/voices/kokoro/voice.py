@@ -65,7 +65,7 @@ class KokoroVoice(LocalVoice):
         self.cost = _costs.get(self.engine.model, self._measured)
         if light:
             self.precision = LIGHT
-        elif not backend.card:
+        elif not backend.gpu:
             self.cheaper_precision = LIGHT
 
     @property

@@ -59,7 +59,7 @@ class Encoder:
         int8 &= (folder / INT8_ENCODER).exists()  # an export whose weights we do not know has none
         self._graph = Session(folder / (INT8_ENCODER if int8 else ENCODER), threads)
         self._speakers = Session(folder / SPEAKERS, 1) if (folder / SPEAKERS).exists() else None
-        self.speaker = functools.lru_cache(maxsize=64)(self._speaker)
+        self.conditioning = functools.lru_cache(maxsize=64)(self._conditioning)
 
     def latents(
         self, ids: Sequence[int], style: Style, stretches: Sequence[Stretch] = (), first: int = 0
@@ -78,7 +78,7 @@ class Encoder:
             latents += noise * np.repeat(np.exp(log_scale[0].T) * noise_scale, counts, axis=0)
         return latents, counts
 
-    def _speaker(self, sid: int) -> Tensor:
+    def _conditioning(self, sid: int) -> Tensor:
         """The scales, which are all 1, and the shifts: the flow's and then the decoder's."""
         if not self._speakers:
             return np.zeros((2, 0), np.float32)
@@ -118,9 +118,12 @@ class Renderer:
     """One utterance's latents, and the state of the layers that turn them into samples."""
 
     def __init__(self, engine: CutEngine, style: Style) -> None:
-        speaker, split = engine.encoder.speaker(style.sid), engine.flow.layout.speaker_size
-        self._flow = Stream(engine.flow, speaker[:, :split])
-        self._decoder = Stream(engine.decoder, speaker[:, split:])
+        conditioning, split = (
+            engine.encoder.conditioning(style.sid),
+            engine.flow.layout.conditioning_size,
+        )
+        self._flow = Stream(engine.flow, conditioning[:, :split])
+        self._decoder = Stream(engine.decoder, conditioning[:, split:])
         self._latents = np.zeros((0, 2, engine.flow.layout.inputs[0].channels), np.float32)
 
     def replace(self, frame: int, latents: Tensor) -> None:

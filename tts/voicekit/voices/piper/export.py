@@ -108,7 +108,7 @@ class Export:
 
     def _activated(self, node: NodeProto, shift_at: int | None = None) -> Convolution:
         slope = attribute(self._graph.before(node.input[0], "LeakyRelu"), "alpha", 0.01)
-        return Convolution(Activation(slope=slope, speaker_at=shift_at), self._weights(node))
+        return Convolution(Activation(slope=slope, conditioning_at=shift_at), self._weights(node))
 
     def _shift(self, node: NodeProto) -> int | None:
         """The place, among the speaker's shifts, of one that is added to this layer's output."""

@@ -55,7 +55,11 @@ def load(model: Path, config_file: Path, backend: Backend, varies: bool) -> Mode
     int8 in the encoder moves a few durations by a frame. That is far less than the model's own
     noise does, so it is used for a voice that `varies`. Any other keeps the model's own times.
     """
-    key = cache.entry("piper", model, config_file), backend, varies and bool(backend.form.dot)
+    key = (
+        cache.entry("piper", model, config_file),
+        backend,
+        varies and bool(backend.instruction_set.dot),
+    )
     return _models.get(key, lambda: _load(model, config_file, *key))
 
 
@@ -67,7 +71,7 @@ def _load(
     folder = cache.prepared(entry, lambda into: _prepare(model, config, into), backend.unused_files)
     manifest = json.loads((folder / MANIFEST).read_bytes())
     if reason := manifest.get("not_cut_because"):
-        if backend.card:
+        if backend.gpu:
             raise VoicekitError(f"{model.name} cannot be cut into layers ({reason}): use the CPU")
         _log.warning(
             "%s runs uncut (%s), so it starts later and its word times are estimates",

@@ -71,4 +71,6 @@ def decoder(stages: Sequence[DecoderStage], last: Convolution) -> Network:
 
 
 def _of_mean(activation: Activation, share: float) -> Activation:
-    return Activation(slope=activation.slope, gain=share, speaker_at=activation.speaker_at)
+    return Activation(
+        slope=activation.slope, gain=share, conditioning_at=activation.conditioning_at
+    )

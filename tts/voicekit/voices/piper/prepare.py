@@ -14,7 +14,7 @@ from voicekit.audio.clip import Samples
 from voicekit.errors import brief
 from voicekit.model_files import hub
 from voicekit.nn.backend import Backend
-from voicekit.nn.cpu import compiler, forms, storage
+from voicekit.nn.cpu import compiler, instruction_sets, storage
 from voicekit.onnx_graphs.graph import Graph, StructureError
 from voicekit.onnx_graphs.session import Session
 from voicekit.process.machine import cores
@@ -33,12 +33,12 @@ def prepare(model: Path, config: PiperConfig, manifest: Path) -> None:
     folder, ids = manifest.parent, probe.ids(config, probe.PROOF)
     found: dict[str, object] = {}
     with ThreadPoolExecutor() as pool:  # these need no lock of Python's, so other cores take them
-        for form in (forms.float32(), forms.available()[0]):
-            pool.submit(compiler.loaded, form)
+        for instruction_set in (instruction_sets.float32(), instruction_sets.available()[0]):
+            pool.submit(compiler.loaded, instruction_set)
         published = pool.submit(_published, model, config, ids)
         try:
             encoder = _write_parts(Graph(onnx.load(model)), config, ids, folder)
-            parts = CutEngine(folder, encoder, Backend(forms.float32(), cores()))
+            parts = CutEngine(folder, encoder, Backend(instruction_sets.float32(), cores()))
             for sid, reference in published.result().items():
                 if not loudness.snr_db(reference, probe.sound(parts, ids, sid)) >= SAME_DB:
                     raise StructureError("the parts do not sound like the whole")
@@ -78,7 +78,9 @@ def _write_parts(graph: Graph, config: PiperConfig, ids: list[int], folder: Path
 
     stored, style = Encoder(folder, config, cores()), Style(config.num_speakers // 2, seed=0)
     latents, _ = stored.latents(probe.ids(config, probe.TYPICAL), style)
-    of_flow, of_decoder = np.hsplit(stored.speaker(style.sid), [export.flow.layout.speaker_size])
+    of_flow, of_decoder = np.hsplit(
+        stored.conditioning(style.sid), [export.flow.layout.conditioning_size]
+    )
     flowed = storage.store(export.flow, folder / engine.FLOW, np.hsplit(latents, 2), of_flow)
     storage.store(export.decoder, folder / engine.DECODER, [flowed], of_decoder)
     return stored

@@ -155,13 +155,13 @@ class Cartesia(Vendor):
         return self.base_url.removesuffix("/tts/websocket") + "/tts/websocket", headers
 
     def say(self, context: str, text: str, speed: float) -> list[Json]:
-        form = {"container": "raw", "encoding": "pcm_s16le", "sample_rate": SAMPLE_RATE}
+        audio_format = {"container": "raw", "encoding": "pcm_s16le", "sample_rate": SAMPLE_RATE}
         return [
             {
                 "context_id": context,
                 "model_id": self.model,
                 "voice": {"mode": "id", "id": self.voice_id},
-                "output_format": form,
+                "output_format": audio_format,
                 "transcript": text,
                 "continue": False,
                 "add_timestamps": True,

@@ -38,7 +38,7 @@ class LocalVoice(Voice):
         if not (isinstance(variation, NUMBER) and 0 <= variation <= 4):
             raise InputError(f"variation must be a number from 0 to 4, not {variation!r}")
         self.device, self._variation = backend.device, variation
-        self.precision = FAST if backend.form.dot else EXACT
+        self.precision = FAST if backend.instruction_set.dot else EXACT
 
     @property
     def model(self) -> Hashable:

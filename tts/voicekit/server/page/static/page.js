@@ -65,7 +65,7 @@ const handlers = {
   error(message) {
     if (message.code === "invalid_api_key" || message.code === "timeout") {
       link.close();
-      const idle = message.code === "timeout"; // it has given up its place, and takes one when used
+      const idle = message.code === "timeout"; // it has given up its slot, and takes one when used
       if (turn) turn.active = false;
       $("unlock").hidden = idle;
       show(idle ? "Idle" : "This server needs its key");

@@ -32,8 +32,8 @@ class LightDecoder:
 
 def store(weights: Mapping[str, Tensor], probed: Path, into: Path) -> None:
     """Write the weights for the kernel. int8 is balanced on the body's output in `probed`."""
-    speaker = network.conditioning(weights, weights["voice.mean"])
+    conditioning = network.conditioning(weights, weights["voice.mean"])
     with np.load(probed) as arrays:
         inputs = arrays["hidden"], synthesis.pitch_features(arrays["pitch_hz"])
-    storage.store(network.network(weights), into / NETWORK, inputs, speaker)
+    storage.store(network.network(weights), into / NETWORK, inputs, conditioning)
     np.save(into / NOISE, weights["noise"])

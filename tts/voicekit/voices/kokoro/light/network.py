@@ -76,7 +76,7 @@ def network(weights: Mapping[str, Tensor]) -> Network:
 
     def conditioned(activation: str = "leaky") -> Activation:
         """With the next of the voice's scales and shifts. The default has no bend."""
-        return Activation(activation, speaker_at=net.layout.speaker_size)
+        return Activation(activation, conditioning_at=net.layout.conditioning_size)
 
     def blocks(x: Signal, stage: str, count: int) -> Signal:
         for index in range(count):

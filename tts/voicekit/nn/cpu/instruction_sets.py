@@ -1,4 +1,4 @@
-"""The forms of the kernel's inner product, and which one this processor gets."""
+"""The kernel's inner product for each instruction set, and which one this processor gets."""
 
 import functools
 import os
@@ -16,7 +16,7 @@ from voicekit.process import host
 Dot = Callable[[Value, Value, Value], Value]
 
 
-class Form(NamedTuple):
+class InstructionSet(NamedTuple):
     """One way to multiply. Its tile of sums is as large as the processor's registers can hold."""
 
     name: str
@@ -67,13 +67,17 @@ def _sdot(sums: Value, levels: Value, weights: Value) -> Value:
 
 
 _AVX512 = ("avx512f", "avx512bw", "avx512dq", "avx512vl")
-VNNI = Form("avx512-vnni", (*_AVX512, "avx512vnni"), 6, (4, 2, 1), _vnni, 127, 128)
+VNNI = InstructionSet("avx512-vnni", (*_AVX512, "avx512vnni"), 6, (4, 2, 1), _vnni, 127, 128)
 # AVX2 adds pairs of products in 16 bits, which weights of 8 bits could saturate.
-AVX2 = Form("avx2", ("avx2", "fma"), 4, (1,), functools.partial(_in_registers, 8, _avx2), 63, 128)
-ARM = Form("arm-dot", ("neon", "dotprod"), 5, (1,), functools.partial(_in_registers, 4, _sdot), 127)
+AVX2 = InstructionSet(
+    "avx2", ("avx2", "fma"), 4, (1,), functools.partial(_in_registers, 8, _avx2), 63, 128
+)
+ARM = InstructionSet(
+    "arm-dot", ("neon", "dotprod"), 5, (1,), functools.partial(_in_registers, 4, _sdot), 127
+)
 INT8 = (VNNI, AVX2, ARM)  # the fastest first
 FLOAT32 = "float32"
-NAMES = (*(form.name for form in INT8), FLOAT32)
+NAMES = (*(each.name for each in INT8), FLOAT32)
 
 
 @functools.cache
@@ -83,31 +87,32 @@ def host_features() -> frozenset[str]:
         return frozenset(name for name, has in llvm.get_host_cpu_features().items() if has)
 
 
-def float32() -> Form:
-    """The form that any processor can run, on the widest vectors that this one has."""
+def float32() -> InstructionSet:
+    """The instruction set that any processor can run, on the widest vectors that this one has."""
     has = host_features()
     features = tuple(name for name in (*_AVX512, "avx2", "avx", "fma", "neon") if name in has)
     rows, vectors = (VNNI.rows, VNNI.vectors) if "avx512f" in has else (5, (1,))
-    return Form(FLOAT32, features, rows, vectors)
+    return InstructionSet(FLOAT32, features, rows, vectors)
 
 
-def available() -> list[Form]:
-    """The forms that this processor can run, the fastest first."""
-    return [*(form for form in INT8 if host_features().issuperset(form.features)), float32()]
+def available() -> list[InstructionSet]:
+    """The instruction sets that this processor can run, the fastest first."""
+    usable = [each for each in INT8 if host_features().issuperset(each.features)]
+    return [*usable, float32()]
 
 
-def chosen(fast: bool) -> Form:
-    """The form for a precision, unless VOICEKIT_BACKEND names one."""
-    forms = {form.name: form for form in available()}
-    name = os.environ.get("VOICEKIT_BACKEND") or (next(iter(forms)) if fast else FLOAT32)
+def chosen(fast: bool) -> InstructionSet:
+    """The instruction set for a precision, unless VOICEKIT_BACKEND names one."""
+    by_name = {each.name: each for each in available()}
+    name = os.environ.get("VOICEKIT_BACKEND") or (next(iter(by_name)) if fast else FLOAT32)
     if name not in NAMES:
         raise InputError(
             f"VOICEKIT_BACKEND must be one of {', '.join(NAMES)}, not {name!r}: "
             "unset it to get the fastest"
         )
-    if name not in forms:
+    if name not in by_name:
         raise InputError(
             f"this processor lacks the instructions for VOICEKIT_BACKEND={name}: "
-            f"unset it, or choose {' or '.join(forms)}"
+            f"unset it, or choose {' or '.join(by_name)}"
         )
-    return forms[name]
+    return by_name[name]

@@ -26,7 +26,7 @@ CURES = {
 
 
 class Memory(Protocol):
-    """A block on the card, which is freed with this object."""
+    """A block on the GPU, which is freed with this object."""
 
     ptr: int
 
@@ -51,52 +51,52 @@ def _calling_cuda(name: str) -> Iterator[None]:
         raise VoicekitError(f"cannot use {name} ({brief(error)}): {cure}") from error
 
 
-class Card:
+class Gpu:
     """Opening it compiles the kernels."""
 
     def __init__(self, index: int) -> None:
         self._index, self.name = index, f"cuda:{index}"
         with _calling_cuda(self.name):
             if index >= (count := cupy.cuda.runtime.getDeviceCount()):
-                raise VoicekitError(f"there is no {self.name}: the last card is cuda:{count - 1}")
+                raise VoicekitError(f"there is no {self.name}: the last GPU is cuda:{count - 1}")
             properties = cupy.cuda.runtime.getDeviceProperties(index)
         self.name += f" ({properties['name'].decode()})"
         self.multiprocessors: int = properties["multiProcessorCount"]
         if (properties["major"], properties["minor"]) < MIN_CAPABILITY:
-            raise VoicekitError(f"{self.name} is too old: use a T4, an RTX 20 or a later card")
+            raise VoicekitError(f"{self.name} is too old: use a T4, an RTX 20 or a later GPU")
         with self.current():
             self.module = cupy.RawModule(code=tables.source())
             self.module.compile()
 
     @contextmanager
     def current(self) -> Iterator[None]:
-        """Send the CUDA calls in this block to this card, and turn their errors into ours."""
+        """Send the CUDA calls in this block to this GPU, and turn their errors into ours."""
         with _calling_cuda(self.name), cupy.cuda.Device(self._index):
             yield
 
     def allocate(self, size: int) -> Memory:
-        """A new block of the card's memory. It raises OutOfMemory if the card is full."""
+        """A new block of the GPU's memory. It raises OutOfMemory if the GPU is full."""
         with self.current():
             memory: Memory = cupy.cuda.Memory(size)
         return memory
 
 
 class CommandQueue:
-    """Work that a card does in order. One thread uses it at a time, inside `card.current()`."""
+    """Work that a GPU does in order. One thread uses it at a time, inside `gpu.current()`."""
 
-    def __init__(self, card: Card) -> None:
-        self._card = card
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu = gpu
         self._stream = cupy.cuda.Stream(non_blocking=True)
         # A blocking event sleeps, where waiting on the stream would spin on a core.
         self._done = cupy.cuda.Event(block=True, disable_timing=True)
 
     def host_bytes(self, size: int) -> Tensor:
-        """Memory that the card can copy from and to by itself."""
+        """Memory that the GPU can copy from and to by itself."""
         array: Tensor = cupyx.empty_pinned(size, np.uint8)
         return array
 
     def copy(self, to: int, source: int, size: int) -> None:
-        """Copy bytes between an address on the host and one on the card."""
+        """Copy bytes between an address on the host and one on the GPU."""
         runtime = cupy.cuda.runtime
         runtime.memcpyAsync(to, source, size, runtime.memcpyDefault, self._stream.ptr)
 
@@ -105,7 +105,7 @@ class CommandQueue:
 
         Launched one by one, each would have to wait for Python's lock.
         """
-        kernels = [self._card.module.get_function(launch.kernel) for launch in launches]
+        kernels = [self._gpu.module.get_function(launch.kernel) for launch in launches]
         with self._stream:
             self._stream.begin_capture()
             for kernel, (_, grid, addresses) in zip(kernels, launches, strict=True):
@@ -122,9 +122,9 @@ class CommandQueue:
         self._done.synchronize()
 
 
-_cards: LoadedOnce[Card] = LoadedOnce()
+_gpus: LoadedOnce[Gpu] = LoadedOnce()
 
 
-def opened(index: int) -> Card:
-    """The card with this number, which all voices in this process share."""
-    return _cards.get(index, lambda: Card(index))
+def opened(index: int) -> Gpu:
+    """The GPU with this number, which all voices in this process share."""
+    return _gpus.get(index, lambda: Gpu(index))

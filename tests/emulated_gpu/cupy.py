@@ -1,6 +1,6 @@
 """A stand-in for the part of CuPy that voicekit uses. It runs the real kernels on the processor.
 
-It shows that the kernels and their tables compute the right values. It cannot show how a card or
+It shows that the kernels and their tables compute the right values. It cannot show how a GPU or
 its driver behaves, or how fast. Put this folder first on Python's path to use it.
 """
 

@@ -1,4 +1,4 @@
-"""How many places are taken, out of how many, in all the workers of one server."""
+"""How many slots are taken, out of how many, in all the workers of one server."""
 
 from collections.abc import MutableSequence
 from enum import IntEnum
@@ -12,7 +12,7 @@ class Status(IntEnum):
     GONE, DRAINING, STARTING, READY = range(4)
 
 
-class Places:
+class CallSlots:
     """A table with a row for each worker, in memory that they share. `worker` says which is ours.
 
     Each writes only its own row, so there is no lock that a worker could die with.
@@ -25,17 +25,17 @@ class Places:
 
     @property
     def taken(self) -> int:
-        """The places that are taken in all the workers."""
+        """The slots that are taken in all the workers."""
         return sum(self._column(TAKEN))
 
     @property
     def own(self) -> int:
-        """The places that are taken in this worker."""
+        """The slots that are taken in this worker."""
         return self._table[self._row + TAKEN]
 
     @property
     def over_share(self) -> bool:
-        """Whether this worker has its part of the places already, while another has room."""
+        """Whether this worker has its part of the slots already, while another has room."""
         ready = max(1, self._column(STATUS).count(Status.READY))
         return self.most / ready <= self.own and self.taken < self.most
 
@@ -47,11 +47,11 @@ class Places:
         return ranks[self._row // len(COLUMNS)] == min(ranks)
 
     def add(self, column: int, count: int) -> None:
-        """Add to this worker's TAKEN places, or to its connections that are still ARRIVING."""
+        """Add to this worker's TAKEN slots, or to its connections that are still ARRIVING."""
         self._table[self._row + column] += count
 
     def set_status(self, status: Status) -> None:
-        """Set this worker's status. A worker that is gone holds no places."""
+        """Set this worker's status. A worker that is gone holds no slots."""
         self._table[self._row + STATUS] = status
         if status is Status.GONE:
             self._table[self._row + TAKEN] = self._table[self._row + ARRIVING] = 0
