@@ -82,7 +82,7 @@ def read_lexicon(path: Path) -> dict[str, str | dict[str, str]]:
         before, rest = text[: error.pos].rstrip(), text[error.pos :]
         if rest.startswith(("//", "/*", "#")):
             raise refused(error.pos, "JSON has no comments: remove this one") from error
-        if _LAST_COMMA.match(text, comma := len(before) - before.endswith(",")):
+        if _LAST_COMMA.match(text, comma := len(before.removesuffix(","))):
             raise refused(comma, "JSON has no comma after the last entry: remove it") from error
         raise refused(error.pos, f"{error.msg}: {cure}") from error
     if not isinstance(entries, dict):

@@ -33,7 +33,8 @@ def normalize(source: Cursor, out: Cursor) -> None:
         while (at := source.at) < len(source.text):
             if run := _ASCII.match(source.text, at):
                 last = run[0][-1] if run.end() == len(source.text) and not source.settling else ""
-                source.at = run.end() - (last.isalpha() or last == "=")
+                may_combine = last.isalpha() or last == "="
+                source.at = run.end() - 1 if may_combine else run.end()
                 out.take(source, at, source.at)
                 if last:
                     return

@@ -68,7 +68,8 @@ class Lexicon(Mapping[str, str | Mapping[str, str]]):
         self._keys = [_plain(key) for key in self._entries]
         self._root, self._markup_root = _Node(), _Node()
         for index, key in enumerate(self._keys):
-            for node in [self._root, *[self._markup_root] * bool(_MARKUP.search(key))]:
+            roots = [self._root, self._markup_root] if _MARKUP.search(key) else [self._root]
+            for node in roots:
                 for unit in map(_folded, _UNIT.whole.findall(key)):
                     node = node.children.get(unit) or node.children.setdefault(unit, _Node())
                 node.entries.setdefault(key, index)
@@ -106,7 +107,7 @@ class Lexicon(Mapping[str, str | Mapping[str, str]]):
         for end, index in reversed(found):
             if text.match(_ENDS, end):
                 dotted = _is_abbreviation(self._keys[index])
-                return Entry(end - dotted, self._readings[index], dotted)
+                return Entry(end - 1 if dotted else end, self._readings[index], dotted)
         return None
 
     def _index(self, node: _Node, written: str, is_common: Callable[[str], bool]) -> int | None:
@@ -149,7 +150,8 @@ def _checked(key: object, value: object) -> str | Say:
         if isinstance(ipa, str) and len(ipa) > MAX_IPA_CHARS:
             raise InputError(f"lexicon entry {key!r} has over {MAX_IPA_CHARS} characters of IPA")
         if isinstance(ipa, str) and regex.search(r"[\p{Ll}\p{Lu}\p{Lo}]", ipa):
-            return Say(_plain(key).removesuffix("." * _is_abbreviation(key)), ipa)
+            text = _plain(key)
+            return Say(text.removesuffix(".") if _is_abbreviation(key) else text, ipa)
     raise InputError(
         f'lexicon entry {key!r}: {value!r} must map text to text, or to {{"ipa": "…"}}'
     )

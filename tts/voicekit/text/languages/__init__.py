@@ -14,7 +14,8 @@ def load(code: str) -> Language:
     """The language for a code such as de_CH."""
     language, *others = locales.parts(code)
     region = next((part.upper() for part in others if len(part) == 2 or part.isdigit()), "")
-    return _load(language, region * (language in (*PACKS, "en")))
+    has_rules = language in (*PACKS, "en")
+    return _load(language, region if has_rules else "")
 
 
 @functools.lru_cache(maxsize=64)

@@ -96,7 +96,9 @@ class German(Pack):
             return f"{first}einhalb" if first else "ein halb"
         if under == 2:
             masculine = noun.lower().endswith(tuple(words.masculine_endings))
-            return "eine halbe" if self.is_feminine(noun) else f"ein halbe{'sr'[masculine]}"
+            if self.is_feminine(noun):
+                return "eine halbe"
+            return "ein halber" if masculine else "ein halbes"
         name = self.spelled(under, "ordinal").capitalize() + "l"
         return f"{first} {self.spelled(over, 'cardinal-masculine')} {name}"
 
@@ -120,10 +122,10 @@ class German(Pack):
         return 1100 <= number < 2000 and context.after(words.year)
 
     def time(self, hour: int, minute: int, half: str) -> str:
-        hour = hour % 12 + 12 * (half == "p") if half else hour
-        return (
-            f"{self.spelled(hour, 'cardinal-masculine')} Uhr {self.spelled(minute) * bool(minute)}"
-        )
+        if half:
+            hour = hour % 12 + (12 if half == "p" else 0)
+        minutes = self.spelled(minute) if minute else ""
+        return f"{self.spelled(hour, 'cardinal-masculine')} Uhr {minutes}"
 
     def list_number(self, number: int) -> str:
         return self.spelled(number, "ordinal-n") + "s"

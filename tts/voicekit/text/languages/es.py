@@ -23,10 +23,9 @@ class Spanish(Pack):
         if mark == "º" and not (self.is_noun(noun) or context.after({"el", "del", "al"})):
             return None  # often typed for degrees
         form = "feminine" if mark[-1] in "ªa" else "masculine"
-        short = (
-            form == "masculine" and (mark[-1] in "ʳr" or self.is_noun(noun)) and number % 100 != 11
-        )
-        return self.spelled(number, f"ordinal-{form}" + "-adjective" * short)
+        before_noun = mark[-1] in "ʳr" or self.is_noun(noun)
+        short = form == "masculine" and before_noun and number % 100 != 11
+        return self.spelled(number, f"ordinal-{form}-adjective" if short else f"ordinal-{form}")
 
     def fraction(self, whole: int | None, over: int, under: int, noun: str) -> str:
         feminine = bool(noun) and self.is_feminine(noun)
@@ -36,7 +35,10 @@ class Spanish(Pack):
             name = "tercio" if under == 3 else self.spelled(under, "ordinal-masculine")
             name = name if under <= 10 else self.spelled(under).replace(" y ", "i") + "avo"
             part = f"{self.spelled(over, 'cardinal-masculine')} {name.replace('aavo', 'avo')}"
-            part += "s" * (over > 1) + " de" * bool(noun and whole is None)
+            if over > 1:
+                part += "s"
+            if noun and whole is None:
+                part += " de"
         if whole is None:
             return part
         return f"{self.spelled(whole, 'cardinal-feminine' if feminine else 'numbering')} y {part}"
@@ -73,7 +75,7 @@ class Spanish(Pack):
         return link == "o"
 
     def of(self, number_word: str, noun: str) -> str:
-        return "de " * (number_word.endswith(tuple(self.words.millions)))
+        return "de " if number_word.endswith(tuple(self.words.millions)) else ""
 
 
 PACK = Spanish

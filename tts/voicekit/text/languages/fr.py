@@ -21,7 +21,7 @@ class French(Pack):
             return f"seco{mark}"
         feminine = mark.rstrip("s").endswith(("re", "ʳᵉ"))
         said = self.spelled(number, "ordinal-feminine" if feminine else "ordinal-masculine")
-        return said.replace("cent et un", "cent un") + "s" * mark.endswith("s")
+        return said.replace("cent et un", "cent un") + ("s" if mark.endswith("s") else "")
 
     def fraction(self, whole: int | None, over: int, under: int, noun: str) -> str:
         feminine = bool(noun) and self.is_feminine(noun)
@@ -31,10 +31,15 @@ class French(Pack):
             else self.spelled(whole, "cardinal-feminine" if feminine else "numbering")
         )
         if under == 2:
-            return f"{first} et demi{'e' * feminine}" if first else f"un{'e' * feminine} demi"
+            ending = "e" if feminine else ""
+            return f"{first} et demi{ending}" if first else f"un{ending} demi"
         name = {3: "tiers", 4: "quart"}.get(under) or self.spelled(under, "ordinal-masculine")
-        part = f"{self.spelled(over)} {name}{'s' * (over > 1 and under != 3)}"
-        return f"{first} et {part}" if first else part + " de" * bool(noun)
+        if over > 1 and under != 3:
+            name += "s"
+        part = f"{self.spelled(over)} {name}"
+        if first:
+            return f"{first} et {part}"
+        return f"{part} de" if noun else part
 
     def groups_by(self, sign: str, digits: str, is_money: bool) -> bool | None:
         """Thousands are parted by a space, but a dot is seen too."""
@@ -43,12 +48,16 @@ class French(Pack):
         return True if digits == "000" or is_money or self.region == "BE" else None
 
     def time(self, hour: int, minute: int, half: str) -> str:
-        hour = hour % 12 + 12 * (half == "p") if half else hour
-        minutes = self.spelled(minute, "cardinal-feminine") * bool(minute)
-        return f"{self.spelled(hour, 'cardinal-feminine')} heure{'s' * (hour > 1)} {minutes}"
+        if half:
+            hour = hour % 12 + (12 if half == "p" else 0)
+        minutes = self.spelled(minute, "cardinal-feminine") if minute else ""
+        unit = "heures" if hour > 1 else "heure"
+        return f"{self.spelled(hour, 'cardinal-feminine')} {unit} {minutes}"
 
     def of(self, number_word: str, noun: str) -> str:
-        return ("d'" if noun[0] in "aeéiouh" else "de ") * (number_word in self.words.millions)
+        if number_word not in self.words.millions:
+            return ""
+        return "d'" if noun[0] in "aeéiouh" else "de "
 
     def phone_group(self, digits: str) -> str:
         """Read digits in pairs, as they are written."""

@@ -50,9 +50,6 @@ def _syllable(written: str, stressed: bool) -> str:
     )
     if match["long"] and match["coda"] == "c":
         coda = "s"
-    return (
-        "ˈ" * stressed
-        + onset
-        + (vowel if stressed else tables.unstressed_vowels.get(vowel, vowel))
-        + coda
-    )
+    if stressed:
+        return f"ˈ{onset}{vowel}{coda}"
+    return onset + tables.unstressed_vowels.get(vowel, vowel) + coda

@@ -53,7 +53,8 @@ def _allowed(outline: str, british: bool) -> str:
         following = sounds[at + 1][1] if sounds[at + 1 :] else ""
         if sound not in _VOWELS:
             # A weak vowel comes and goes before these: "family", "several".
-            pattern += "[əɪ]?" * (sound in "lmnr" and at > 0) + sound
+            may_be_syllabic = sound in "lmnr" and at > 0
+            pattern += f"[əɪ]?{sound}" if may_be_syllabic else sound
         elif stress == "ˈ":
             pattern += same + "ə?"
         elif not following and sound != "ə":

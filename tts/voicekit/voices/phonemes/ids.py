@@ -13,6 +13,15 @@ class PhonemeIds:
     ids: list[int]
     words: dict[int, tuple[int, int]]  # a word's index → its range of ids; silent words have none
 
+    def ranges(self, count: int) -> list[tuple[int, int, int]]:
+        """For each of this many words: where its ids start and end, and where the next starts."""
+        ranges, following = [], len(self.ids)
+        for index in reversed(range(count)):
+            first, last = self.words.get(index, (following, following))
+            ranges.append((first, last, following))
+            following = first
+        return ranges[::-1]
+
 
 def of_sentences(phonemizer: Phonemizer, words: Sequence[str]) -> Iterator[PhonemeIds]:
     """The ids of each sentence, cut as Piper cuts them."""

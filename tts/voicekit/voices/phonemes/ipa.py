@@ -53,14 +53,15 @@ class Accent:
     def _english_word(self, word: str, before_vowel: bool) -> str:
         phones = english_phones(word)
         sounds = [phone for _, phone in phones]
-        padded = ["", *sounds, "ə" * before_vowel, ""]
+        padded = ["", *sounds, "ə" if before_vowel else "", ""]
         written = ""
         for at, (stress, phone) in enumerate(phones):
             before, _, after, later = padded[at : at + 4]
             weak_after = at + 1 < len(phones) and not phones[at + 1][0]
+            before_consonant = at + 1 < len(phones) and after not in _VOWELS
             if phone == "ə" and stress:
                 phone = "ɜː" if after == "r" else "ʌ"
-            elif phone == "i" and (stress or (at + 1 < len(phones) and after not in _VOWELS)):
+            elif phone == "i" and (stress or before_consonant):
                 phone = "iː"
             elif phone == "ɑ" and at + 1 == len(phones):
                 phone = "ɑː"
@@ -93,7 +94,8 @@ def _american(phone: str, before: str, after: str, weak_after: bool, written: st
         return "ɚ"
     if phone == "r" and written.endswith(("ɚ", "ɜː")) and after not in _VOWELS:
         return ""
-    if phone == "t" and (before in _VOWELS or before == "r") and weak_after:
+    is_flapped = (before in _VOWELS or before == "r") and weak_after
+    if phone == "t" and is_flapped:
         return "ɾ" if after in ("ə", "ɪ", "i") else "t"
     if phone in ("ɪə", "ɛə", "ʊə") and after != "r":
         return {"ɪə": "iə", "ɛə": "ɛɹ", "ʊə": "ʊɹ"}[phone]

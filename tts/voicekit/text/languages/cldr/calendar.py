@@ -37,7 +37,8 @@ def _short(pack: Pack, match: Match, context: Context) -> RuleResult | None:
     """Without a year it needs evidence: "3/4" may be a fraction, and "3.4" a decimal."""
     announced = context.after(pack.words.date) or context.last.lower() in pack.weekday_numbers
     if match["sign"] == ".":
-        is_date = pack.dotted_ordinals and match["dot"] and (announced or match["day"][0] == "0")
+        has_evidence = announced or match["day"][0] == "0"
+        is_date = pack.dotted_ordinals and match["dot"] and has_evidence
         return _in_figures(pack, match, context) if is_date else None
     if not announced or pack.is_noun(match["next"]):
         return None

@@ -19,7 +19,8 @@ def in_groups(text: str, pack: Pack) -> str:
     """Read the groups with a pause between them."""
     groups = regex.findall(r"\d+", text)
     say = pack.phone_group if sum(map(len, groups)) > 7 else pack.digits
-    return f"{pack.names['+']} " * text.startswith("+") + ", ".join(map(say, groups))
+    said = ", ".join(map(say, groups))
+    return f"{pack.names['+']} {said}" if text.startswith("+") else said
 
 
 def character(char: str, pack: Pack) -> str:
@@ -45,13 +46,13 @@ def _number(pack: Pack, match: Match, context: Context) -> RuleResult | None:
     text = match[0]
     groups, signs = regex.findall(r"\d+", text), regex.sub(r"\d", "", text)
     count = sum(map(len, groups))
-    by_shape = (
-        (count >= 7 and text[0] in "+(0" and not regex.fullmatch(r"0\.\d+", text))
-        or signs.count("-") > 1
-        or (len(groups) > 3 and len(groups[0]) == len(groups[1]) != 3 and "." not in signs)
-        or (len(groups) == 1 and count > 10 and not text.endswith("000"))
-        or (signs == "-" and [*map(len, groups)] == [3, 4] and not text.endswith("00"))
-    )
+    lengths = [len(group) for group in groups]
+    has_dialling_code = count >= 7 and text[0] in "+(0" and not regex.fullmatch(r"0\.\d+", text)
+    in_even_groups = len(groups) > 3 and lengths[0] == lengths[1] and lengths[0] != 3
+    is_long_run = len(groups) == 1 and count > 10 and not text.endswith("000")
+    is_local_number = signs == "-" and lengths == [3, 4] and not text.endswith("00")
+    is_grouped = signs.count("-") > 1 or (in_even_groups and "." not in signs)
+    by_shape = has_dialling_code or is_grouped or is_long_run or is_local_number
     counted = match["measure"] or pack.is_noun(match["next"])
     decimal = "." in signs and len(groups) == 2
     announced = count >= 3 and not counted and not decimal and _announced(pack, context)

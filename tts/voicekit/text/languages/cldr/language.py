@@ -51,7 +51,8 @@ class CldrLanguage(Language):
             return not stop["next"].islower()
         opens = next_word(text, stop)[0].lower() in self.pack.words.function
         may_end = context.kind in _SHORTENED and not self.pack.capital_nouns
-        return stop["next"].isupper() and (opens or may_end or text.text[stop.end()] in "¿¡")
+        starts_sentence = opens or may_end or text.text.startswith(("¿", "¡"), stop.end())
+        return stop["next"].isupper() and starts_sentence
 
     def is_ordinal(self, text: Cursor, marker: Match, expected: bool) -> bool:
         """Whether a dot makes this number an ordinal, as in "1. Mai"."""
@@ -69,7 +70,8 @@ class CldrLanguage(Language):
         number = regex.fullmatch(rf"([-−])?({figures.NUMBER})", text)
         if kind in ("cardinal", "number") and number:
             said = figures.said(figures.parse(number[2], pack), "", pack, context)
-            return " ".join([*[pack.names["−"]] * bool(number[1]), *said.split()])
+            minus = [pack.names["−"]] if number[1] else []
+            return " ".join([*minus, *said.split()])
         if kind == "ordinal" and (match := regex.fullmatch(r"([1-9]\d{0,2})\.?(\p{L}{0,4})", text)):
             return pack.ordinal(int(match[1]), match[2] or ".", "", context)
         if kind == "telephone":
@@ -121,7 +123,8 @@ def _abbreviations(pack: Pack) -> Rule:
 
     def read(match: Match, context: Context) -> RuleResult | None:
         key = regex.sub(r"\s", "", match[0])
-        if len(key) == 1 and ((context.last.istitle() and context.count > 1) or not match["name"]):
+        after_name = context.last.istitle() and context.count > 1
+        if len(key) == 1 and (after_name or not match["name"]):
             return None  # an initial
         form = known.get(f"{key}.") or known[key]
         return (Kind.LEADING if form in pack.tables.leading else Kind.ABBREVIATION), forms[form]
@@ -148,8 +151,8 @@ def _signs(pack: Pack) -> list[Rule]:
     def stars(match: Match, context: Context) -> str:
         full, empty = sum(char in STARS for char in match[0]), match[0].count("☆")
         if full + empty == 1:
-            return names["stars"] * behind(match).rstrip()[-1:].isdigit()
-        out_of = f" {names['out of']} {pack.spelled(full + empty)}" * bool(empty)
+            return names["stars"] if behind(match).rstrip()[-1:].isdigit() else ""
+        out_of = f" {names['out of']} {pack.spelled(full + empty)}" if empty else ""
         return f"{pack.spelled(full)}{out_of} {names['stars']}"
 
     def rule(at: Iterable[str], pattern: str, read: Read | str) -> Rule:

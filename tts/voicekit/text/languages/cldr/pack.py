@@ -82,14 +82,14 @@ class Pack:
 
     def unit(self, name: str, plural: bool) -> str:
         """`name` is CLDR's."""
-        said = format_unit(1 + plural, name, length="long", locale=self.locale)
+        said = format_unit(2 if plural else 1, name, length="long", locale=self.locale)
         return " ".join(re.sub(r"^\d", "", said).split())
 
     def currency(self, code: str, plural: bool, by_sign: bool) -> str:
         """A sign stands for the everyday name, and a code for the full one."""
         if code in self.rows.money and (by_sign or code != "USD"):
-            return self.rows.money[code][plural]
-        name = get_currency_name(code, 1 + plural, self.locale)
+            return self.rows.money[code][1 if plural else 0]
+        name = get_currency_name(code, 2 if plural else 1, self.locale)
         return name.split()[0] if by_sign else name
 
     def is_noun(self, word: str | None) -> bool:

@@ -45,7 +45,8 @@ def _money(figure: figures.Figure, code: str, by_sign: bool, pack: Pack, context
     if not cents:
         return main
     usual = "USD" if code not in pack.rows.money else code
-    small = pack.rows.money[usual][2 + (cents > 1)]
+    one_cent, many_cents = pack.rows.money[usual][2:4]
+    small = many_cents if cents > 1 else one_cent
     rest = f"{pack.counting(cents, small, context)} {small}"
     if not units:
         return rest
@@ -56,7 +57,8 @@ def _amount(text: str, noun: str, is_money: bool, pack: Pack, context: Context) 
     if not regex.fullmatch(FRACTION, text):
         return figures.said(figures.parse(text, pack, is_money), noun, pack, context)
     whole, over, under = figures.fraction_parts(text)
-    common = under in _COMMON_DENOMINATORS or (noun and under <= 16) or "/" not in text
+    is_measure = noun and under <= 16
+    common = under in _COMMON_DENOMINATORS or is_measure or "/" not in text
     if over < under and over and common:
         return pack.fraction(whole, over, under, noun)
     first = "" if whole is None else f"{pack.spelled(whole)}, "
@@ -98,7 +100,7 @@ def _quantity(pack: Pack, match: Match, context: Context) -> RuleResult:
     value, measure = _value(last or first, pack, bool(currency)), _measure(match, pack)
     plural, tail = pack.is_plural(value), ""
     if match["scale"]:
-        noun = tail = pack.rows.scales[match["scale"].lower()][plural]
+        noun = tail = pack.rows.scales[match["scale"].lower()][1 if plural else 0]
         if measure:
             name = measure(True)
             tail += f" {pack.of(noun, name)}{name}"
@@ -120,8 +122,10 @@ def _quantity(pack: Pack, match: Match, context: Context) -> RuleResult:
     elif figure and currency and not match["scale"] and (code := _code(currency, pack)):
         if 0 < len(figure.decimals) <= 2 and len(figure.whole) < 16 and code not in words.no_cents:
             amount, tail = _money(figure, code, len(currency) == 1, pack, context), ""
-    elif figure and figure.integer and not tail and first.isdecimal() and not match["sign"]:
-        amount = pack.year(figure.integer) if pack.is_year(figure.integer, context) else amount
+    elif figure and figure.integer:
+        is_bare = first.isdecimal() and not tail and not match["sign"]
+        if is_bare and pack.is_year(figure.integer, context):
+            amount = pack.year(figure.integer)
     if measure and tail and not match["scale"]:
         tail = pack.of(amount.split()[-1], tail) + tail
     sign = match["sign"] and pack.names[_SIGNS.get(match["sign"], match["sign"])]

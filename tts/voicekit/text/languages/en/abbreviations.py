@@ -29,16 +29,13 @@ def _numbered(match: Match, context: Context) -> str | None:
         noun = context.after(_NUMBERED_NOUNS)
         bracketed = behind(match)[-1:] == "("
         dated = word == "c" and match["year"]
-        cited = (
-            context.after(words.citing) or bracketed or dated or (word != "no" and not context.last)
-        )
+        opens = word != "no" and not context.last
+        cited = context.after(words.citing) or bracketed or dated or opens
         titled = match[0].istitle() and context.last and not context.after(words.saying)
         long = bool(match["long"]) and not counted  # no sentence starts with such a number
-        if not (
-            noun
-            or long
-            or ((cited or titled) and not (counted and not context.after(words.determiners)))
-        ):
+        is_amount = counted and not context.after(words.determiners)
+        is_reference = (cited or titled) and not is_amount
+        if not (noun or long or is_reference):
             return None
     return tables.numbered.get(word) if match["dot"] or unmistakable or match[0] == "No" else None
 

@@ -72,18 +72,13 @@ def _between_numbers(match: Match, context: Context) -> RuleResult:
     years = context.kind is Kind.YEAR and (low < high or high < 100)
     listed = low < high and evidence.counts(before.lower())  # "problems 1-15"
     model = low >= 100 and context.count > 2 and before.istitle()  # "Boeing 737-800"
-    rises = low < high and (high <= 10 * max(low, 1) or high % 10 == 0) and not model
+    is_plausible_end = high <= 10 * max(low, 1) or high % 10 == 0
+    rises = low < high and is_plausible_end and not model
     scored = evidence.mentions(context, words.score, words.ratio) or following in words.score
     hours = max(low, high) <= 12 and evidence.mentions(context, words.time, words.phone)
-    if (
-        years
-        or rises
-        or listed
-        or scored
-        or hours
-        or following.lower() in words.after_hour
-        or before.lower() in words.before_range
-    ):
+    is_range = years or rises or listed or hours
+    announced = following.lower() in words.after_hour or before.lower() in words.before_range
+    if is_range or scored or announced:
         return "to"
     if spaced:
         return PAUSE if following.isalpha() else (Kind.SYMBOL, "minus")
@@ -98,7 +93,8 @@ def _negative(match: Match, context: Context) -> str:
 
 def _minus_in_algebra(match: Match, context: Context) -> str | None:
     last, before = context.last, behind(match).rstrip()
-    if (len(last) == 1 and last.islower() and last != "a") or regex.search(r"\w\(\w*\)\Z", before):
+    after_variable = len(last) == 1 and last.islower() and last != "a"
+    if after_variable or regex.search(r"\w\(\w*\)\Z", before):
         return "minus"  # after a variable or a call
     operand = after_number(context) or before.endswith(")")
     return "minus" if operand and (match["variable"] or evidence.in_formula(context)) else None
@@ -123,7 +119,8 @@ def _x(match: Match, context: Context) -> str | None:
     )
     plain = match[0] != "×" and glued and not match["sum"] and not evidence.in_formula(context)
     sized = thing and (before not in ("x", "×") or context.recent[-4:-3] in (("a",), ("size",)))
-    return "by" if measured or sized or (plain and unit not in words.dose_units) else "times"
+    is_size = measured or sized or (plain and unit not in words.dose_units)
+    return "by" if is_size else "times"
 
 
 def _colon(match: Match, context: Context) -> str:
@@ -137,7 +134,8 @@ def _colon(match: Match, context: Context) -> str:
 
 
 def _slash(match: Match, context: Context) -> str:
-    if match["operand"] and context.last != "*" and (match["sum"] or evidence.in_formula(context)):
+    has_operands = match["operand"] and context.last != "*"
+    if has_operands and (match["sum"] or evidence.in_formula(context)):
         return "divided by"
     return "or" if context.after(words.alternatives) and not match["operand"] else "slash"
 

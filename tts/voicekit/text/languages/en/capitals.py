@@ -32,9 +32,8 @@ def read(word: str) -> str:
         return say.letters(word)
     if word.lower() in ORDINARY | words.mostly_words:
         return word.lower()
-    said = word in words.acronyms or (
-        _may_be_said(word) and (dictionary.is_word(word) or not _CLUSTER.search(word))
-    )
+    is_sayable = _may_be_said(word) and (dictionary.is_word(word) or not _CLUSTER.search(word))
+    said = word in words.acronyms or is_sayable
     return word if said else say.letters(word)
 
 
@@ -54,16 +53,14 @@ def _is_airport(match: Match, context: Context) -> bool:
     beside_another = any(len(word) == 3 and word.isupper() for word in context.recent[-2:])
     placed = evidence.introducer(context) in words.before_airport or beside_another
     opens_route = following == "airport" or match["onward"]
-    return bool(bracketed or opens_route or (placed and following not in words.pronouns))
+    is_a_place = placed and following not in words.pronouns
+    return bool(bracketed or opens_route or is_a_place)
 
 
 def _is_word(capitals: str) -> bool:
-    return (
-        capitals.isupper()
-        and len(capitals) > 1
-        and capitals not in words.acronyms
-        and (" " not in read(capitals) or capitals.lower() in MOSTLY_LETTERS)
-    )
+    if not capitals.isupper() or len(capitals) < 2 or capitals in words.acronyms:
+        return False
+    return " " not in read(capitals) or capitals.lower() in MOSTLY_LETTERS
 
 
 def _in_context(match: Match, context: Context) -> RuleResult:
@@ -78,9 +75,11 @@ def _in_context(match: Match, context: Context) -> RuleResult:
     if lower in MOSTLY_LETTERS | words.mostly_words:
         is_noun = context.after(_ARTICLES) and not (shouting and lower in words.nouns_or_letters)
         is_degree = context.mark == "," and not following and not shouting
-        is_word = (shouting or lower in words.mostly_words) and not (is_noun or is_degree)
+        may_be_word = shouting or lower in words.mostly_words
+        is_word = may_be_word and not (is_noun or is_degree)
         return lower if is_word else (Kind.WORD, say.letters(word))
-    if "'" in word or lower in ORDINARY or (shouting and _may_be_said(word)):
+    is_shouted_word = shouting and _may_be_said(word)
+    if "'" in word or lower in ORDINARY or is_shouted_word:
         return lower
     return Kind.WORD, read(word)
 

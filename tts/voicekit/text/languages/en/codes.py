@@ -43,37 +43,32 @@ def _announced(match: Match, context: Context) -> RuleResult | None:
     if regex.search(r"\p{L}", code):
         measure = regex.fullmatch(r"[\d.-]*\d\p{L}{1,3}|[\d-]+-\p{Ll}+|\d\d?-\p{L}+", code)
         measure = None if regex.fullmatch(r"\d{4}[A-Z]{2}", code) else measure  # a booking's shape
-        fits = kind is Kind.CODE or (
-            kind is Kind.RECORD and len(code) > 3 and (code.isupper() or code[-3:].isdigit())
-        )
-        return (
-            spelled(code)
-            if fits and not (measure and (kind is not Kind.CODE or code.islower()))
-            else None
-        )
+        has_record_shape = len(code) > 3 and (code.isupper() or code[-3:].isdigit())
+        fits = kind is Kind.CODE or (kind is Kind.RECORD and has_record_shape)
+        is_measure = measure and (kind is not Kind.CODE or code.islower())
+        return spelled(code) if fits and not is_measure else None
     digits, groups = sum(map(str.isdigit, code)), len(regex.split("[-–_]", code))
     continues = evidence.carried(context) is Kind.CODE or match["more"]
     dated = (match["next"] or "").lower() in dates.MONTH_NAMES or _ISO_DATE.fullmatch(code)
     if dated and evidence.carried(context) is Kind.CODE:  # as in "ZOTRAM, 12 March"
         return None
     is_long = digits >= 5 if kind is Kind.CODE else code.find(".") >= 5
-    if ("." in code and not is_long) or _is_quantity(match) or (digits < 3 and not continues):
+    is_decimal, is_short = "." in code and not is_long, digits < 3 and not continues
+    if is_decimal or _is_quantity(match) or is_short:
         return None
     if kind is Kind.PHONE:
         is_round = code.endswith("00") and not context.after(words.phone)
-        usual = (
-            groups > 1
-            or match["more"]
-            or context.kind is Kind.PHONE
-            or not (digits == 4 or is_round)
-        )
+        is_part_of_more = groups > 1 or match["more"] or context.kind is Kind.PHONE
+        may_be_amount = digits == 4 or is_round
+        usual = is_part_of_more or not may_be_amount
         return (kind, phones.in_groups(code + (match["more"] or ""), code)) if usual else None
     if kind is Kind.RECORD:
         # "The Education Order 1986" is a title; "the loan is 5000" is a sum.
         title = len(context.recent) > 1 and all(map(str.istitle, context.recent[-2:]))
         year = regex.match(r"(?:1[5-9]|20)\d\d(?!\d)", code) and (groups > 1 or title)
         stated = code.endswith("00") and not context.after(words.record)
-        if (year and context.count > 2) or stated or (groups == 2 and digits < 5):
+        is_short_range = groups == 2 and digits < 5
+        if (year and context.count > 2) or stated or is_short_range:
             return None
     return spelled(code)
 
@@ -87,11 +82,13 @@ def _unannounced(match: Match, context: Context) -> str | None:
         return None
     longest, hyphens = max(map(len, numbers)), code.count("-")
     if not code.isupper():
-        is_code = len(runs) > 2 and bool(regex.fullmatch(r"[\da-f-]{7,}", code))
-        is_code = is_code or (len(runs) > 3 and not hyphens and "x" not in runs)
+        is_hexadecimal = len(runs) > 2 and bool(regex.fullmatch(r"[\da-f-]{7,}", code))
+        is_mixed = len(runs) > 3 and not hyphens and "x" not in runs
+        is_code = is_hexadecimal or is_mixed
     elif hyphens:
         many = len(runs) > 3 and (hyphens > 1 or longest > 1)
-        is_code = many or (hyphens > 1 and longest > 2) or longest > 4 or hyphens > 2
+        has_long_number = longest > (2 if hyphens > 1 else 4)
+        is_code = many or has_long_number or hyphens > 2
         is_code = is_code or any(map(_is_code, code.split("-")))
     else:
         is_code = _is_code(code)
@@ -129,11 +126,8 @@ def _series(match: Match, context: Context) -> str:
 def _long(match: Match, context: Context) -> RuleResult:
     number = match[0]
     labelled = evidence.introducer(context) in words.labels
-    named = (
-        labelled
-        or evidence.mentions(context, words.code)
-        or (context.last.isupper() and context.last.isalpha() and len(context.last) > 1)
-    )
+    after_capitals = context.last.isupper() and context.last.isalpha() and len(context.last) > 1
+    named = labelled or evidence.mentions(context, words.code) or after_capitals
     is_sum = evidence.introducer(context) in words.quantities or evidence.in_formula(context)
     counted = _is_quantity(match) or number.endswith("000") or is_sum
     if counted or (len(number) <= MAX_BARE_DIGITS and not named):
@@ -159,7 +153,8 @@ def _is_labelled(context: Context) -> bool:
 def _version(match: Match, context: Context) -> str:
     parts = (say.digits(p) if p[0] == "0" else say.cardinal(p) for p in match["parts"].split("."))
     prefixed = not match[0][0].isdigit() and context.last.lower() != "version"
-    return "version " * prefixed + " point ".join(parts)
+    said = " point ".join(parts)
+    return f"version {said}" if prefixed else said
 
 
 _ALONE = rf"{END}(?![.,:/]\d|[%°])"
@@ -197,7 +192,7 @@ RULES = (
     Rule(
         Kind.CODE,
         rf"(?<!\w)(?:…|\.\.\.|(?i:x{{4,}})|x(?=\d))[ -]?(\d{{4}}){_ALONE}",
-        lambda m, c: f"{'ending in ' * ('ending' not in c.recent[-2:])}{say.digits(m[1])}",
+        lambda m, c: ("" if "ending" in c.recent[-2:] else "ending in ") + say.digits(m[1]),
         at=["…", ".", "xxxx", "x"],
         when=lambda c: c.count and evidence.mentions(c, words.record, words.cards),
     ),

@@ -94,7 +94,7 @@ def _in_figures(match: Match, context: Context) -> str | None:
         return None
     year_first = match.start("year") == match.start()
     said = in_figures(match["a"], match["b"], match["year"], context, year_first)
-    return said and said + "," * match[0].endswith("T")
+    return f"{said}," if said and match[0].endswith("T") else said
 
 
 def _decade(match: Match, context: Context) -> str | None:

@@ -21,7 +21,8 @@ def read(text: str) -> str:
     plain = unicodedata.normalize("NFKC", regex.sub(f"(?=[{GLYPHS}])", " ", text))
     *whole, top, bottom = (int(number) for number in regex.findall(r"\d+", plain))
     # "Twenty thirtieths" and "twenty firsts" would be hard to tell from one number.
-    if bottom < 2 or (bottom > 20 and bottom not in (32, 64, 100, 1000)) or top >= max(bottom, 10):
+    has_plain_name = 2 <= bottom <= 20 or bottom in (32, 64, 100, 1000)
+    if not has_plain_name or top >= max(bottom, 10):
         said = f"{say.cardinal(top)} over {say.cardinal(bottom)}"
         return f"{say.cardinal(whole[0])} and {said}" if whole else said
     part = {2: "half", 4: "quarter"}.get(bottom) or say.ordinal(bottom).removeprefix("one ")

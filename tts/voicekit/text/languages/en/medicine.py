@@ -18,11 +18,12 @@ def _schedule(match: Match, context: Context) -> str | None:
     if key in tables.eyes_and_ears:
         return tables.eyes_and_ears[key] if evidence.mentions(context, words.drops) else None
     if key in tables.in_prescriptions:
-        sure = after_dose or (dosed and (dotted or match["more"]))
+        is_marked = dotted or match["more"]
+        sure = after_dose or (dosed and is_marked)
         return tables.in_prescriptions[key] if sure and not match[0].istitle() else None
-    if key not in tables.schedules or (
-        key == "bid" and not (dotted or after_dose or (dosed and match[0].isupper()))
-    ):
+    is_prescribed = dotted or after_dose or (dosed and match[0].isupper())
+    is_an_offer = key == "bid" and not is_prescribed
+    if key not in tables.schedules or is_an_offer:
         return None
     if key == "prn" and evidence.is_noun(match["next"]) and not match["more"] and dosed:
         return "as needed for"
@@ -48,7 +49,8 @@ def _form(match: Match, context: Context) -> str | None:
     dosed = match["more"] or evidence.mentions(context, others) or word.startswith("gtt")
     if not (strength or (counted and dosed)):
         return None
-    return tables.short_dose_forms[word] + "s" * (word == "gtt" and last not in ("1", "one"))
+    is_many_drops = word == "gtt" and last not in ("1", "one")
+    return tables.short_dose_forms[word] + ("s" if is_many_drops else "")
 
 
 def _strengths(match: Match, context: Context) -> str | None:
@@ -71,7 +73,8 @@ def _sign(match: Match, context: Context) -> RuleResult | None:
     stated = stated or evidence.carried(context) is Kind.TEST_RESULT
     known = name in ("AB", "O") or name.lower() in words.test_names
     typed = name in ("A", "B") or (is_symbol and len(name) > 2)
-    if (known or (typed and stated)) and "=" not in context.recent:
+    is_result = known or (typed and stated)
+    if is_result and "=" not in context.recent:
         return Kind.TEST_RESULT, "positive" if plus else "negative"
     suspended = len(name) > 1 and (match["next"] in ("and", "or", "to") or match["comma"])
     return ("plus" if plus else "minus") if is_symbol and not suspended else None

@@ -55,7 +55,8 @@ def _unsigned(match: Match, as_adjective: bool) -> str:
     main = f"{say.cardinal(units)} {one if units == 1 else several}"
     if not cents:
         return main
-    change = f"{say.cardinal(cents)} {small[cents != 1 and not as_adjective]}"
+    is_plural = cents != 1 and not as_adjective
+    change = f"{say.cardinal(cents)} {small[1] if is_plural else small[0]}"
     return f"{main} and {change}" if units else change
 
 

@@ -14,7 +14,8 @@ def _year(match: Match, context: Context) -> RuleResult:
     is_sum = context.kind is Kind.SYMBOL and context.spoken != "and"
     quantity = is_sum or evidence.introducer(context) in words.quantities
     vague = context.after(words.approximations) and match[0].endswith("00")
-    if (counted and not context.after(words.year)) or quantity or vague:
+    is_count = counted and not context.after(words.year)
+    if is_count or quantity or vague:
         return Kind.NUMBER, say.cardinal(match[0])
     return say.pairs(match[0])
 
@@ -72,7 +73,7 @@ RULES = (
         lambda m, c: say.phrase(
             say.decimal(m[1]),
             "times ten to the power of",
-            "minus" * (m[2] not in "+"),
+            "" if m[2] in ("", "+") else "minus",
             say.cardinal(m[3]),
         ),
     ),

@@ -24,7 +24,8 @@ def in_groups(number: str, part: str | None = None) -> str:
         ):
             read[index] = tables.free_phones[group]
     count = len(regex.findall(r"\d+", part)) if part else len(read)
-    return "plus " * number.startswith("+") + ", ".join(read[:count])
+    said = ", ".join(read[:count])
+    return f"plus {said}" if number.startswith("+") else said
 
 
 def _phone(match: Match, context: Context) -> str:
@@ -72,7 +73,7 @@ RULES = (
     Rule(
         Kind.CODE,
         rf"(?i:x|ext\.?) ?(\d{{1,6}}){END}",
-        lambda m, c: f"{',' * (c.kind is Kind.PHONE)} extension {say.digits(m[1])}",
+        lambda m, c: f"{',' if c.kind is Kind.PHONE else ''} extension {say.digits(m[1])}",
         at=["x", "ext"],
         when=lambda c: c.kind is Kind.PHONE or evidence.identifier(c) is Kind.PHONE,
     ),

@@ -24,7 +24,8 @@ def _read(match: Match, context: Context) -> str | None:
     labelled = last.lower() in words.roman_labels
     if numeral == "I":  # mostly the pronoun: "the part I like", "tell Henry I called"
         titled = last.istitle() and context.count > 1 and labelled
-        if not (titled or following is None or following in _AFTER_ONE) or last.islower():
+        is_numeral = titled or following is None or following in _AFTER_ONE
+        if not is_numeral or last.islower():
             return None
     if len(numeral) == 1 and match["initial"] and not labelled:
         return None

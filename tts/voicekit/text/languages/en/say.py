@@ -55,12 +55,13 @@ def pairs(number: str) -> str:
     head, tail = number[:-2], number[-2:]
     if len(number) > 4 or (len(number) > 2 and not int(number[0])):
         return digits(number)
-    if head and (not int(tail) or (len(head) == 2 and int(number) % 1000 < 10)):
+    is_early_in_millennium = len(head) == 2 and int(number) % 1000 < 10  # 2005
+    if head and (not int(tail) or is_early_in_millennium):
         return cardinal(number) if int(number) % 1000 < 10 else f"{cardinal(head)} hundred"
-    oh = len(tail) == 2 and int(tail) < 10
-    return phrase(
-        head and cardinal(head), "oh" * oh, cardinal(tail) if int(tail) or not oh else "oh"
-    )
+    last = cardinal(tail)
+    if len(tail) == 2 and int(tail) < 10:
+        last = f"oh {last}" if int(tail) else "oh oh"
+    return phrase(head and cardinal(head), last)
 
 
 def in_pairs(number: str) -> str:

@@ -56,11 +56,13 @@ def _read(match: Match, context: Context) -> RuleResult | None:
 def _in_a_field(pair: _Pair, context: Context) -> RuleResult | None:
     top, bottom, both = pair.top, pair.bottom, (say.in_pairs(pair.a), say.in_pairs(pair.b))
     prescribed = evidence.after_drug(context) and evidence.is_dosing(context) and not pair.is_date
-    if (prescribed or pair.next in words.dose_units) and not (pair.common and bottom <= 8):
+    is_fraction = pair.common and bottom <= 8
+    if (prescribed or pair.next in words.dose_units) and not is_fraction:
         return Kind.STRENGTH, ", ".join(both)
     typical = 90 <= top <= 250 and 40 <= bottom <= min(140, top - 15)
     stated = pair.next == "mmhg" or evidence.mentions(context, words.pressure)
-    if (stated and top > bottom >= 20) or (typical and bottom != 100):
+    is_pressure = (stated and top > bottom >= 20) or (typical and bottom != 100)
+    if is_pressure:
         return Kind.STRENGTH, " over ".join(both)
     if pair.whole and 1 <= top <= 12:
         month = MONTHS[int(top) - 1]
@@ -69,14 +71,14 @@ def _in_a_field(pair: _Pair, context: Context) -> RuleResult | None:
         if len(pair.b) == 2 and bottom >= 20 and evidence.mentions(context, words.expiry):
             # Otherwise "September twenty seven" serves for the day and for the year.
             is_year = bottom > 31 or evidence.mentions(context, _CARDS)
-            return Kind.DATE, f"{month} {say.pairs('20' * is_year + pair.b)}"
+            return Kind.DATE, f"{month} {say.pairs('20' + pair.b if is_year else pair.b)}"
     splits = pair.next in words.split or evidence.mentions(context, words.split)
     if (top + bottom == 100 and splits) or evidence.mentions(context, words.sight):
         return Kind.NUMBER, " ".join(both)
     if top <= bottom and context.after(words.position) and not pair.padded:
         return Kind.NUMBER, " of ".join(both)
     idiom = tables.slashed_idioms.get(f"{pair.a}/{pair.b}")
-    return (idiom and not context.after(_DATE_BEFORE) and (Kind.NUMBER, idiom)) or None
+    return (Kind.NUMBER, idiom) if idiom and not context.after(_DATE_BEFORE) else None
 
 
 def _kind(pair: _Pair, context: Context) -> Kind | None:
@@ -84,7 +86,8 @@ def _kind(pair: _Pair, context: Context) -> Kind | None:
     measure = pair.next in words.measures or units.is_unit(pair.unit)
     plural = evidence.counts(pair.next) and not units.is_unit(pair.unit)
     taken = pair.common and context.after(words.dosing - words.dose_forms)
-    if taken or (pair.proper and (pair.next == "of" or (measure and not plural))):
+    is_of_something = pair.next == "of" or (measure and not plural)
+    if taken or (pair.proper and is_of_something):
         return Kind.FRACTION
     for votes in (_beside(pair, context, plural), _around(pair, context)):
         possible = {
@@ -112,18 +115,17 @@ def _beside(pair: _Pair, context: Context, plural: bool) -> dict[Kind, object]:
     announced = announced and not (pair.common and evidence.is_noun(pair.next or None))
     asks = "".join(context.recent[-2:-1]).lower() in ("how", "what")  # "How about 2/3?"
     measures = plural and pair.common and pair.next in words.measures
+    dated = clock or named_day or pair.padded or announced
+    scored = introducer in words.score or pair.next in words.score
+    graded = introducer in words.grade and not pair.common
+    counts_things = plural and not measures and pair.bottom != pair.top + 1
+    led_in = (context.after(_FRACTION_BEFORE) and not asks) or introducer in words.math
+    measures_amount = measures and pair.next.rstrip("s") not in words.periods
+    led_out = pair.next in words.after_fraction or measures_amount
     return {
-        Kind.DATE: clock or named_day or pair.padded or carried is Kind.DATE or announced,
-        Kind.SCORE: carried is Kind.SCORE
-        or introducer in words.score
-        or pair.next in words.score
-        or (introducer in words.grade and not pair.common)
-        or (plural and not measures and pair.bottom != pair.top + 1),
-        Kind.FRACTION: carried is Kind.FRACTION
-        or (context.after(_FRACTION_BEFORE) and not asks)
-        or introducer in words.math
-        or pair.next in words.after_fraction
-        or (measures and pair.next.rstrip("s") not in words.periods),
+        Kind.DATE: carried is Kind.DATE or dated,
+        Kind.SCORE: carried is Kind.SCORE or scored or graded or counts_things,
+        Kind.FRACTION: carried is Kind.FRACTION or led_in or led_out,
     }
 
 
@@ -133,13 +135,12 @@ def _around(pair: _Pair, context: Context) -> dict[Kind, object]:
     dated = evidence.mentions(context, words.time, words.expiry)
     compared = not words.math.isdisjoint(pair.ahead)
     timed = context.after(words.time_prepositions)
+    in_maths = evidence.in_formula(context) or evidence.mentions(context, words.math)
+    is_share = pair.common and (pair.next == "the" or evidence.is_dosing(context))
     return {
         Kind.DATE: (dated and timed) if pair.common else (dated or timed or paired),
         Kind.SCORE: evidence.mentions(context, words.score) or (pair.bottom == 100 and pair.proper),
-        Kind.FRACTION: compared
-        or evidence.in_formula(context)
-        or evidence.mentions(context, words.math)
-        or (pair.common and (pair.next == "the" or evidence.is_dosing(context))),
+        Kind.FRACTION: compared or in_maths or is_share,
     }
 
 

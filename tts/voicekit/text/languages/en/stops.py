@@ -46,7 +46,8 @@ class EnglishStops(Language):
             return True
         # "At 5 p.m. Mr. Lee left": a sentence is more than its opening phrase.
         only_a_phrase = context.count <= 3 and context.first.lower() in words.prepositions
-        return often_last and not (only_a_phrase or word.isupper() or word.lower() in _CONTINUING)
+        leads_on = only_a_phrase or word.isupper() or word.lower() in _CONTINUING
+        return often_last and not leads_on
 
 
 def _often_last(context: Context) -> bool | None:

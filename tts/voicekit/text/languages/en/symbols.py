@@ -22,7 +22,7 @@ def _power(exponent: str) -> str:
     plain = unicodedata.normalize("NFKC", exponent)
     if plain in ("2", "3"):
         return "squared" if plain == "2" else "cubed"
-    sign = "minus" * (not plain[0].isdigit())
+    sign = "" if plain[0].isdigit() else "minus"
     return say.phrase("to the power of", sign, say.decimal(plain.lstrip("-−")))
 
 
@@ -31,12 +31,10 @@ def _relation(match: Match, context: Context) -> str:
     spaced = match.string[match.end() :].startswith(" ")
     variable = len(context.last) < 3 or context.last.isupper() or context.kind is not Kind.WORD
     subject = context.last and not context.after(words.function) and context.kind is not Kind.NUMBER
-    needs_verb = (
-        subject
-        and (variable or (spaced and context.count > 1))
-        and not _CHAINED & set(context.recent[-2:])
-    )
-    return "is " * bool(needs_verb) + tables.relations[match[0]]
+    is_statement = variable or (spaced and context.count > 1)
+    is_chained = not _CHAINED.isdisjoint(context.recent[-2:])
+    relation = tables.relations[match[0]]
+    return f"is {relation}" if subject and is_statement and not is_chained else relation
 
 
 def _comparison(match: Match, context: Context) -> str:
@@ -60,7 +58,8 @@ def _star(match: Match, context: Context) -> str:
     if glued and not match["operand"] and not match["inside"]:
         is_rating = context.last in set("1234567") and evidence.is_noun(match["next"])
         return "star" if is_rating else ""  # else a footnote's mark
-    if (glued and context.last.isalpha()) or (not glued and match["inside"]):
+    has_a_use = context.last.isalpha() if glued else match["inside"]
+    if has_a_use:
         return "times" if glued and evidence.in_formula(context) else "star"  # "a*b", "use *67"
     left = context.last and not context.after(words.function) and not context.last.isupper()
     right = match["operand"] or evidence.is_noun(match["next"]) or len(match["next"] or "") == 1
@@ -92,7 +91,9 @@ def _stars(match: Match, context: Context) -> str:
     full, empty = sum(char in STARS for char in match[0]), match[0].count("☆")
     if empty:
         return f"{say.cardinal(full)} out of {say.cardinal(full + empty)} stars,"
-    return "stars" if after_number(context) else f"{say.cardinal(full)} stars" * (full > 1)
+    if after_number(context):
+        return "stars"
+    return f"{say.cardinal(full)} stars" if full > 1 else ""
 
 
 def _by_name(match: Match, context: Context) -> str:

@@ -39,7 +39,8 @@ def _time_with_seconds(match: Match, context: Context) -> str | None:
     if not (match["half"] or (context.count and _is_clock(match, context))):
         return None
     seconds = int(match["second"])
-    return say.phrase(_time(match, context), f"and {_count(seconds, 'second')}" * bool(seconds))
+    and_seconds = f"and {_count(seconds, 'second')}" if seconds else ""
+    return say.phrase(_time(match, context), and_seconds)
 
 
 def _duration(match: Match, context: Context) -> str:
@@ -58,7 +59,7 @@ def _follows_a_time(context: Context) -> bool:
 
 
 def _count(number: int, unit: str) -> str:
-    return f"{say.cardinal(number)} {unit}{'s' * (number != 1)}"
+    return f"{say.cardinal(number)} {unit if number == 1 else unit + 's'}"
 
 
 _CLOCK = r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)"

@@ -49,7 +49,8 @@ def _is_inches(match: Match, context: Context) -> bool:
     """ "5 in" is seldom inches: "1 in 5", "won 3 in May"."""
     after, rest = match["after"] or "", match.string[match.end() :]
     sized = context.spoken == "by" or context.spoken.endswith(("foot", "feet"))
-    return sized or rest.startswith(")") or (after.startswith(". ") and after[-1].islower())
+    is_abbreviated = after.startswith(". ") and after[-1].islower()
+    return sized or rest.startswith(")") or is_abbreviated
 
 
 def _bare_m(match: Match, context: Context) -> str:
@@ -61,7 +62,7 @@ def _bare_m(match: Match, context: Context) -> str:
         return "m"
     if following == "ago" or evidence.mentions(context, words.waits):
         return "min"
-    return "m" * (len(amount) > 2 or evidence.mentions(context, words.extents))
+    return "m" if len(amount) > 2 or evidence.mentions(context, words.extents) else ""
 
 
 def _measure(match: Match, context: Context) -> str | None:
@@ -69,7 +70,8 @@ def _measure(match: Match, context: Context) -> str | None:
     if unit == "in" and match["gap"] and not _is_inches(match, context):
         return None
     # "In 1995 L. Smith", "the 2012 SEC final", "the 1905s", "a 2U server", "5m users"
-    doubtful = unit == "s" or (unit[0].isupper() and (len(unit) == 1 or unit not in rows.units))
+    may_be_a_name = unit[0].isupper() and (len(unit) == 1 or unit not in rows.units)
+    doubtful = unit == "s" or may_be_a_name
     if doubtful and regex.fullmatch(r"(?:1[5-9]|20)\d\d(?<!00)", amount):
         return None
     if unit == "U" and not (evidence.is_dosing(context) or match.string[match.end() :][:1] == "/"):
@@ -119,11 +121,9 @@ def _per(match: Match, context: Context) -> str | None:
         known = name(unit, plural=True) or unit.rstrip("s") in _PER
         return "per" if rated and known and not alike else None
     said = unit if unit.lower() in _PER else name(unit, plural=False)
-    if not measured and (
-        last in words.periods
-        or len(unit) < 2
-        or not (evidence.counts(last) or unit in ("sec", "min", "hr"))
-    ):
+    may_be_rate = evidence.counts(last) or unit in ("sec", "min", "hr")
+    is_rate = may_be_rate and last not in words.periods and len(unit) >= 2
+    if not (measured or is_rate):
         return None
     priced = context.kind in (Kind.MONEY, Kind.UNIT) and len(unit) > 2 and unit.isalpha() and unit
     return f"per {said or priced}" if said or priced else None
@@ -133,7 +133,8 @@ def _alone(match: Match, context: Context) -> str | None:
     unit, single = match[0], context.after({"per", "a", "an", "one", "each", "every"})
     after_number = context.kind in (Kind.STRENGTH, Kind.POWER) or context.last == "per"
     sure = len(unit) > 1 or single or match.string[match.end() :].startswith("/")
-    if unit.rstrip("²³") in words.unmistakable_units or (after_number and unit != "in" and sure):
+    ends_a_quantity = after_number and unit != "in" and sure
+    if unit.rstrip("²³") in words.unmistakable_units or ends_a_quantity:
         return name(unit, plural=not single and (match["next"] or "") not in words.dose_forms)
     return None
 
