@@ -74,15 +74,13 @@ def toy():
 @pytest.fixture
 def unhurried(monkeypatch):
     """Once all text has come, the sound never runs dry, so a slow machine changes no sample."""
-    hurried = Synthesizer._pull
+    hurried = Synthesizer._budget
 
-    def pull(self):
-        with monkeypatch.context() as patch:
-            if self._word_queue.ended and self._sounding:
-                patch.setattr(self._sink, "lead_s", lambda: 60)
-            return hurried(self)
+    def budget(self, queue_s):
+        found = hurried(self, queue_s)
+        return found._replace(lead_s=60) if self._word_queue.ended and self._sounding else found
 
-    monkeypatch.setattr(Synthesizer, "_pull", pull)
+    monkeypatch.setattr(Synthesizer, "_budget", budget)
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import random
 import zlib
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,14 +13,14 @@ import pytest
 from bench.replies import tokens
 from voicekit.audio.clip import Audio, whole
 from voicekit.process.slots import URGENT_S, CoreSlots
-from voicekit.speech.scheduler import Scheduler
-from voicekit.speech.synthesizer import Done, Synthesizer
+from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.transcript import Transcript
 from voicekit.text.word_queue import WordQueue
 from voicekit.voices.piper.loading import first_costs
 from voicekit.voices.splicing.splicer import Encode, Progress, Splicer
 from voicekit.voices.splicing.stream import SplicedStream
-from voicekit.voices.stream import Wait, Work
+from voicekit.voices.stream import Wait
+from voicekit.voices.voice import Style
 
 RATE = 1000
 CHAR_S = 0.062
@@ -28,7 +29,7 @@ JITTER = 0.25  # each call takes up to this share more or less than usual
 
 @dataclass
 class Machine:
-    """What work really takes. It shares no formula with the scheduler's CostModel."""
+    """What work really takes. It shares no formula with the planner's CostModel."""
 
     rtf: float
     queue_s: float  # the mean wait for a core
@@ -135,6 +136,8 @@ class Run:
     encodings: list = field(default_factory=list)
     windows: list = field(default_factory=list)
 
+    slack_s = 0
+
     def lead_s(self):
         return max(0, self.dry_at - self.now - 1e-9)
 
@@ -178,7 +181,7 @@ def simulate(
     speed=1.0,
     language="en",
 ):
-    """`known`: the scheduler starts with a fair idea of the machine. `foreseen`: an exact one.
+    """`known`: the planner starts with a fair idea of the machine. `foreseen`: an exact one.
 
     With a real `voice`, it gives that voice's sound under a timing that never varies.
     """
@@ -194,23 +197,22 @@ def simulate(
         run.machine = replace(cost)
     word_queue = voice.word_queue(None) if voice else WordQueue(language, None)
     timed = list(timed)
-    scheduler, slots = Scheduler(policy, word_queue, cost.delay_s, speed), CoreSlots(1)
-    slots.wait_s = queue_s * known
+    slots = CoreSlots(1)
+    slots.queue_s = queue_s if known else 0
 
-    def open_stream():
-        splicer = (
-            RealSplicer(run, Splicer(voice, voice.style(0, speed))) if voice else FakeSplicer(run)
-        )
-        return SplicedStream(splicer, cost, speed, lambda: run.now)
+    def open_stream(style, wake):
+        splicer = RealSplicer(run, Splicer(voice, style)) if voice else FakeSplicer(run)
+        return SplicedStream(splicer, cost, lambda: run.now)
 
+    simulated = SimpleNamespace(
+        sample_rate=voice.sample_rate if voice else RATE,
+        tempo=lambda speed: 1,
+        delay_s=cost.delay_s,
+        open_stream=open_stream,
+    )
+    style = voice.style(0, speed) if voice else Style(speed=speed)
     synthesizer = Synthesizer(
-        word_queue,
-        scheduler,
-        open_stream,
-        voice.sample_rate if voice else RATE,
-        run,
-        Transcript(0),
-        lambda: run.now,
+        simulated, style, policy, word_queue, run, Transcript(0), lambda: run.now, None
     )
     has_core = False
     for _ in range(100_000):
@@ -218,24 +220,23 @@ def simulate(
             at_s, token = timed.pop(0)
             synthesizer.feed(token, at_s)
         if not timed and not word_queue.ended:
-            word_queue.end()
-        scheduler.queue_s = slots.wait_s
-        action = synthesizer.next()
-        if isinstance(action, Done):
+            synthesizer.end()
+        if synthesizer.done:
             return run
-        if isinstance(action, Wait):
-            run.now = min(run.now + action.seconds + 1e-6, timed[0][0] if timed else math.inf)
+        step = synthesizer.next(slots.queue_s)
+        if isinstance(step, Wait):
+            run.now = min(run.now + step.seconds + 1e-6, timed[0][0] if timed else math.inf)
             assert run.now < math.inf
-        elif isinstance(action, Work) and queue_s and not has_core:
+        elif queue_s and not has_core:
             urgent, wait_s = run.lead_s() < URGENT_S, run.machine.wait_s()
             run.now, has_core = run.now + wait_s, True  # and then it chooses again
             if urgent:
-                slots.waited(wait_s)
+                slots.learn(wait_s)
             continue
         else:
-            synthesizer.do(action)
+            synthesizer.make(step)
         has_core = False
-    pytest.fail("the scheduler spins")
+    pytest.fail("the synthesizer spins")
 
 
 def steady(text, per_s, start_s=0):

@@ -19,7 +19,7 @@ MODULES = {
     for path in PACKAGE.rglob("*.py")
 }
 SHARED = {"errors", "types", "files", "language", "model_files", "onnx_graphs", "process"}
-INTERFACE = {"voices.blends", "voices.names", "voices.stream", "voices.voice"}
+INTERFACE = {"voices.blends", "voices.budget", "voices.names", "voices.stream", "voices.voice"}
 LOCAL = {"audio", "nn", "voices.phonemes", "voices.splicing", *INTERFACE}
 FAMILIES = ("kokoro", "piper", "remote")
 LOADING = {"models", "voices.families", *INTERFACE}

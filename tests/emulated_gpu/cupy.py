@@ -2,6 +2,9 @@
 
 It shows that the kernels and their tables compute the right values. It cannot show how a GPU or
 its driver behaves, or how fast. Put this folder first on Python's path to use it.
+
+As on a real GPU, a stream's work is not done when the call that queues it returns. Here it is done
+as late as it can be, when something waits for it, so that a missing wait gives wrong values.
 """
 
 import ctypes
@@ -10,7 +13,6 @@ import math
 import subprocess
 import tempfile
 import threading
-from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,7 +21,12 @@ import numpy as np
 from voicekit.nn.cuda import tables
 
 GUARD_BYTES = 256
-free_bytes = math.inf  # a test may set it
+# A test may set these.
+free_bytes = math.inf
+sticky_status = 0  # the error that every wait gives
+# And read these: the GPUs that have a context, and the threads that have allocated.
+contexts, allocators = set(), set()
+_streams = {}
 _current = threading.local()
 
 
@@ -28,11 +35,25 @@ class CUDARuntimeError(RuntimeError):
         self.status = status
 
 
+def _context():
+    """As in CUDA, a call on a thread that has chosen no GPU goes to GPU 0."""
+    _current.context = getattr(_current, "context", 0) or 1
+    contexts.add(_current.context - 1)
+    return _current.context
+
+
+def _set_device(index):
+    _current.context = index + 1
+    _context()
+
+
 class Memory:
     """It starts out as NaN, so that a value that is used before it is written shows."""
 
     def __init__(self, size):
         global free_bytes
+        _context()
+        allocators.add(threading.current_thread())
         if size > free_bytes:
             raise CUDARuntimeError(2)
         free_bytes -= size
@@ -83,7 +104,12 @@ class RawModule:
 
 class Stream:
     def __init__(self, *, non_blocking):
-        self.ptr = id(self)
+        self.ptr, self.context, self.pending = id(self), _context(), []
+        _streams[self.ptr] = self
+
+    def queue(self, work):
+        assert _context() == self.context, "the stream is of another GPU"
+        self.pending.append(work)
 
     def __enter__(self):
         _current.stream = self
@@ -95,25 +121,48 @@ class Stream:
         self.captured = []
 
     def end_capture(self):
-        def launch(stream):
+        def run():
             for kernel in self.captured:
                 kernel()
             assert all((guard == 255).all() for guard in _guards), "a kernel wrote past a block"
 
-        return SimpleNamespace(launch=launch)
+        return SimpleNamespace(launch=lambda stream: stream.queue(run))
+
+
+class Event:
+    def __init__(self, *, block, disable_timing):
+        self._pending, self._count = [], 0
+
+    def record(self, stream):
+        self._pending, self._count = stream.pending, len(stream.pending)
+
+    def synchronize(self):
+        if sticky_status:
+            raise CUDARuntimeError(sticky_status)
+        for _ in range(self._count):
+            self._pending.pop(0)()
+        self._count = 0
+
+
+def _copy(to, source, size, kind, stream):
+    _streams[stream].queue(functools.partial(ctypes.memmove, to, source, size))
 
 
 _PROPERTIES = {"name": b"emulated", "major": 9, "minor": 0, "multiProcessorCount": 3}
 cuda = SimpleNamespace(
-    Device=lambda index: nullcontext(),
-    Event=lambda block, disable_timing: SimpleNamespace(record=id, synchronize=lambda: None),
+    Event=Event,
     Memory=Memory,
     Stream=Stream,
     compiler=SimpleNamespace(CompileException=SyntaxError),
+    driver=SimpleNamespace(
+        ctxGetCurrent=lambda: getattr(_current, "context", 0),
+        ctxSetCurrent=lambda context: setattr(_current, "context", context),
+    ),
     runtime=SimpleNamespace(
-        getDeviceCount=lambda: 1,
+        getDeviceCount=lambda: 2,
         getDeviceProperties=lambda index: _PROPERTIES,
-        memcpyAsync=lambda to, source, size, kind, stream: ctypes.memmove(to, source, size),
+        memcpyAsync=_copy,
+        setDevice=_set_device,
         memcpyDefault=4,
     ),
 )

@@ -10,10 +10,11 @@ import pytest
 from layers import inputs, stored, whole
 from support import until
 from voicekit.errors import OutOfMemory
-from voicekit.nn import pool as pools
-from voicekit.nn.batcher import Batcher
 from voicekit.nn.cpu import instruction_sets, storage
-from voicekit.process.slots import CoreSlots
+from voicekit.nn.cuda import batcher
+from voicekit.nn.cuda import pool as pools
+from voicekit.nn.cuda.batcher import Batcher
+from voicekit.process.slots import CoreSlots, Deadline, Slot
 
 
 class Device:
@@ -29,11 +30,14 @@ class Device:
         return self._run(batch)
 
     def crowd(self, *requests):
-        """The futures of (item, size, deadline) requests, which come while the device is busy."""
+        """The futures of (item, size, *deadline), which come while the device is busy."""
         with ThreadPoolExecutor(len(requests) + 1) as threads:
-            threads.submit(self.batcher.submit, "first", 1, 0)
+            threads.submit(self.batcher.submit, "first", 1, Slot(Deadline(0)))
             until(lambda: self.batches)
-            futures = [threads.submit(self.batcher.submit, *request) for request in requests]
+            futures = [
+                threads.submit(self.batcher.submit, item, size, Slot(Deadline(*deadline)))
+                for item, size, *deadline in requests
+            ]
             until(lambda: self.batcher.waiting == len(requests))
             self.go.set()
         return futures
@@ -52,6 +56,38 @@ def test_when_not_all_fit_the_earliest_deadlines_go_first():
     device = Device(capacity=4)
     device.crowd(("late", 1, 9), ("huge", 7, 5), ("dry", 2, 1), ("opening", 2, 0), ("next", 1, 2))
     assert device.batches[1:] == [["opening", "dry"], ["next"], ["huge"], ["late"]]
+
+
+def test_an_opening_stream_goes_behind_one_that_is_about_to_run_dry(monkeypatch):
+    monkeypatch.setattr(batcher, "time", SimpleNamespace(perf_counter=lambda: 100))
+    device = Device(capacity=1)
+    device.crowd(("far ahead", 1, 104), ("opening", 1, 99.9, True), ("nearly dry", 1, 100.1))
+    assert device.batches[1:] == [["nearly dry"], ["opening"], ["far ahead"]]
+
+
+def test_time_in_the_queue_is_learned_as_a_wait_and_not_as_work(monkeypatch):
+    def run(batch):
+        clock.now_s += 7 if batch == ["first"] else 1
+        return batch
+
+    def work():
+        with slots.take(Deadline(0)):
+            start_s = slots.work_clock()
+            with slots.released() as slot:
+                device.batcher.submit("second", 1, slot)
+            return slots.work_clock() - start_s
+
+    clock = SimpleNamespace(now_s=0, perf_counter=lambda: clock.now_s)
+    monkeypatch.setattr(batcher, "time", clock)
+    monkeypatch.setattr("voicekit.process.slots.time", clock)
+    device, slots = Device(1, run), CoreSlots(1)
+    with ThreadPoolExecutor(2) as threads:
+        threads.submit(device.batcher.submit, "first", 1, Slot(Deadline(0)))
+        until(lambda: device.batches)
+        took_s = threads.submit(work)
+        until(lambda: device.batcher.waiting)
+        device.go.set()
+    assert (took_s.result(), slots.queue_s) == (1, 3.5)  # half way from 0 to 7
 
 
 def test_an_error_reaches_its_whole_batch_and_no_other():
@@ -78,14 +114,14 @@ def test_streams_of_any_length_give_the_same_in_batches_and_leave_their_core_mea
 
     def batched_state(conditioning):
         def run(tile):
-            with slots.released() as deadline_s:
-                return device.batcher.submit((state, tile), 1, deadline_s)
+            with slots.released() as slot:
+                return device.batcher.submit((state, tile), 1, slot)
 
         state = program.state(conditioning)
         return SimpleNamespace(run=run)
 
     def stream(frames):
-        with slots.take(deadline_s=frames):
+        with slots.take(Deadline(frames)):
             batched = SimpleNamespace(layout=program.layout, state=batched_state)
             return whole(batched, inputs(frames, frames))
 

@@ -2,7 +2,6 @@
 
 import gc
 import importlib.util
-import math
 import os
 import random
 import threading
@@ -21,7 +20,8 @@ from voicekit import VoicekitError
 from voicekit.models import tts
 from voicekit.nn.backend import Backend
 from voicekit.nn.cpu import instruction_sets, storage
-from voicekit.nn.stream import Stream
+from voicekit.nn.network import Network, Weights
+from voicekit.nn.stream import NO_CONDITIONING, Stream
 from voicekit.process.once import LoadedOnce
 from voicekit.server.service import Service
 
@@ -120,7 +120,7 @@ def test_a_stream_is_the_same_alone_and_in_any_batch(program, path, streams, sho
         until(lambda: len(sizes) > 1 or program.batcher.waiting == streams - sizes[0])
 
     alone, sizes = [run(seed) for seed in range(streams)], []
-    program.watch_batches(hold_the_first)
+    program.batcher.on_batch = hold_the_first
     with ThreadPoolExecutor(streams) as threads:
         together = list(threads.map(run, range(streams)))
     assert max(sizes) >= 6 and all(map(np.array_equal, alone, together))
@@ -132,6 +132,29 @@ def test_memory_levels_off_whatever_the_lengths(program):
     for frames in range(1, 30):
         whole(program, inputs(frames))
     assert program.pool.count == 1
+
+
+def two_layers(folder, exact):
+    """The first multiplies by 1,000, and the second divides by it."""
+    net, identity = Network(tile_frames=8), np.eye(32, dtype=np.float32)[None]
+    x = net.convolution(net.input(32), Weights(1000 * identity), exact=exact)
+    net.convolution(x, Weights(identity / 1000), exact=exact)
+    values = np.random.default_rng(0).standard_normal((8, 32), np.float32)
+    storage.store(net, folder / "two", [values], NO_CONDITIONING)
+    stream = Stream(Backend.chosen(True, 1, "cuda").load(folder / "two"))
+    stream.cut([0], 8)
+    return 100 * values, stream.read(0, 8, [lambda a, b: 100 * values[a:b]])
+
+
+def test_an_exact_layer_has_the_range_and_the_precision_of_float32(env, tmp_path):
+    given, found = two_layers(tmp_path, exact=True)
+    assert np.allclose(given, found, rtol=1e-5, atol=0)
+
+
+def test_a_value_beyond_float16_saturates(env, tmp_path):
+    given, found = two_layers(tmp_path, exact=False)
+    assert abs(given).max() > 200
+    assert np.allclose(given.clip(-65.504, 65.504), found, rtol=3e-3, atol=0)
 
 
 def test_a_gpu_that_is_not_there(env):
@@ -165,25 +188,29 @@ def test_an_interruption_gives_its_memory_back_and_leaves_the_others_alone(piper
 
     alone = piper.generate("Good morning.").array
     interrupted()
-    counts = [program.pool.count for program in piper.engine.programs]
+    programs = piper.engine.flow, piper.engine.decoder
+    counts = [program.pool.count for program in programs]
     gc.disable()  # the memory must not wait for the collector
     try:
         for _ in range(max(counts) + 1):
             interrupted()
     finally:
         gc.enable()
-    assert [program.pool.count for program in piper.engine.programs] == counts
+    assert [program.pool.count for program in programs] == counts
     with ThreadPoolExecutor() as threads:
-        threads.submit(interrupted)
+        beside = threads.submit(interrupted)
         assert np.array_equal(piper.generate("Good morning.").array, alone)
+        beside.result()
 
 
 def test_on_a_full_gpu_new_calls_are_refused_and_admitted_ones_go_on(piper):
     with in_process(Service([piper], 999, KEY)) as server, server.socket() as admitted:
-        others = math.ceil(piper.engine.decoder.pool.count / 2)  # that earlier tests left room for
+        piper.gpu._allocator.submit(int).result()
+        others = piper.gpu.reserved // 2  # that memory has been set aside for
         with full_gpu(), pytest.raises(Exception, match="503"), ExitStack() as stack:
             for _ in range(others + 1):
                 stack.enter_context(server.socket())
+                piper.gpu._allocator.submit(int).result()
         with full_gpu():
             for context in "ab":
                 admitted.say(context, "Thank you.")
@@ -197,6 +224,56 @@ def test_the_command_names_the_gpu(env):
     say = BIN / "voicekit", "say", "Thank you.", "-o-", "--device=cuda", "--stats"
     done = run(*say, env=env, text=False)
     assert says("Thank you.", done.stdout, 22050) and b"device cuda:0 (" in done.stderr
+
+
+def test_prepare_compiles_the_kernels_ahead(env, tmp_path):
+    done = run(BIN / "voicekit", "prepare", "--device=cuda", env=env | {"CUPY_CACHE_DIR": tmp_path})
+    assert done.returncode == 0 and ", cuda:0 (" in done.stdout, done.stderr
+    assert env or list(tmp_path.iterdir())  # the emulated GPU keeps no cache
+
+
+@pytest.fixture
+def cupy(monkeypatch):
+    """An emulated GPU of a test's own, for what cannot be done to a real one or seen of it."""
+    from voicekit.nn.cuda import gpu
+
+    monkeypatch.setattr(gpu, "_gpus", LoadedOnce())
+    for name in ("cupy", "cupyx"):
+        monkeypatch.setattr(gpu, name, emulated(name))
+    return gpu.cupy
+
+
+@SYSTEM
+def test_a_second_gpu_is_used_without_touching_the_first(cupy, path):
+    assert closeness_db(Backend.chosen(True, 1, "cuda:1").load(path), 2) > 50
+    assert cupy.contexts == {1} and cupy.cuda.driver.ctxGetCurrent() == 0
+
+
+@SYSTEM
+def test_the_emulated_gpu_shows_a_missing_wait(cupy, path, monkeypatch):
+    program = Backend.chosen(True, 1, "cuda").load(path)
+    program._host_results[:] = 0
+    monkeypatch.setattr(program._queue, "wait", lambda: None)
+    assert closeness_db(program, 2) <= 0
+
+
+@SYSTEM
+def test_a_server_allocates_off_its_loop_and_reports_a_failed_gpu(cupy):
+    voice = tts(variation=0, device="cuda")
+    cupy.allocators.clear()
+    with in_process(Service([voice], 9, KEY)) as server:
+        with server.socket():
+            until(lambda: voice.gpu.reserved >= 10)
+        assert {thread.name for thread in cupy.allocators} == {"voicekit-gpu-memory_0"}
+        assert server.request("/healthz")[0] == 200
+        cupy.sticky_status = 700  # an illegal address
+        with server.socket() as client:
+            client.say("a", "Hi.")
+            assert "cannot use cuda:0" in str(client.until(type="error"))
+        for route in ("/healthz", "/readyz"):
+            status, body = server.request(route)
+            assert status == 503 and b"failed" in body
+        assert server.request("/tts/bytes", {**CARTESIA, "transcript": "Hi."})[0] == 503
 
 
 @REAL

@@ -58,7 +58,6 @@ def test_the_kernels_compile_and_keep_their_sums_in_registers(architecture):
 
 
 def test_with_a_gpu_each_worker_holds_only_as_many_calls_as_pythons_lock_allows():
-    for workers in (1, 4):
+    for workers, on_gpu, calls in [(1, True, 50), (4, True, 200), (4, False, 326)]:
         measured = [{VOICES[0]: 1000 / workers}] * workers
-        slots, _ = capacity.shared_out(measured, 16, on_gpu=True)
-        assert slots == workers * capacity.GPU_CALLS_PER_WORKER
+        assert capacity.shared_out(measured, 16, on_gpu) == (calls, {VOICES[0]: 1})

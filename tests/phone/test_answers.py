@@ -100,7 +100,7 @@ def test_an_answer_that_only_the_recognizer_heard(call, question):
     call.run(0.5)
     call.say(remark("Right."), 0.7)
     assert not call.line.caller_said("Right.")
-    call.run(until=lambda: call.line._turns.moment().asked)
+    call.run(until=lambda: call.line._queue.moment().asked)
     assert call.line.caller_said("Yes.")
     call.run(until=turn.done)
     assert (turn.result(0), turn.interrupted) == (QUESTION, False)

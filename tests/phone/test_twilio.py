@@ -246,11 +246,11 @@ def test_one_calls_flood_does_not_hold_up_the_frames_of_another():
 
     async def main():
         async def call(name, frames):
-            with line_thread.shared() as thread:
-                for _ in range(frames):
-                    await thread.run(lambda: order.append(name))
+            for _ in range(frames):
+                await line_thread.shared().run(lambda: order.append(name))
 
-        with line_thread.shared() as thread, pytest.raises(ZeroDivisionError):
+        thread = line_thread.shared()
+        with pytest.raises(ZeroDivisionError):
             await asyncio.gather(thread.run(lambda: 1 / 0), thread.run(list))
         await asyncio.gather(call("flood", 50), call("other", 2))
 

@@ -1,4 +1,5 @@
 import threading
+from contextlib import ExitStack
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -6,6 +7,7 @@ import pytest
 
 from support import until
 from voicekit.process import slots as core_slots
+from voicekit.process.slots import CORE_SLOTS, Deadline
 from voicekit.voices.piper.loading import first_costs
 
 
@@ -23,17 +25,48 @@ def test_slots_go_to_the_earliest_deadline(waiters, expected, monkeypatch):
     slots, order = core_slots.CoreSlots(1), []
 
     def work(deadline, opening):
-        with slots.take(deadline, opening):
+        with slots.take(Deadline(deadline, opening)):
             order.append(deadline)
 
     threads = [threading.Thread(target=work, args=waiter) for waiter in waiters]
-    with slots.take(0):
+    with slots.take(Deadline(0)):
         for thread in threads:
             thread.start()
         until(lambda: slots.waiting == 4)
     for thread in threads:
         thread.join()
     assert order == expected
+
+
+def test_a_wait_that_ctrl_c_ends_costs_no_slot(monkeypatch):
+    def ctrl_c(_):
+        raise KeyboardInterrupt
+
+    slots = core_slots.CoreSlots(1)
+    with slots.take(Deadline(0)), monkeypatch.context() as patch:
+        patch.setattr(threading.Event, "wait", ctrl_c)
+        with pytest.raises(KeyboardInterrupt), slots.take(Deadline(0)):
+            pass
+    assert slots.waiting == 0
+    with slots.take(Deadline(0)):
+        assert slots._free == 0
+    assert slots._free == 1
+
+
+@pytest.mark.parametrize("method", ["generate", "stream"])
+def test_text_that_is_read_as_given_waits_for_a_core_too(voice, method):
+    count, made = CORE_SLOTS.count, []
+    thread = threading.Thread(target=lambda: made.extend([*voice.stream("Hi.")]))
+    if method == "generate":
+        thread = threading.Thread(target=lambda: made.append(voice.generate("Hi.")))
+    with ExitStack() as held:
+        for _ in range(count):
+            held.enter_context(CORE_SLOTS.take(Deadline(0)))
+        thread.start()
+        until(lambda: CORE_SLOTS.waiting)
+        assert not made
+    thread.join()
+    assert [word.text for audio in made for word in audio.words] == ["Hi."]
 
 
 def test_the_cost_model_follows_the_machine_but_not_one_hiccup():

@@ -27,7 +27,7 @@ from voicekit.audio.pcm import s16
 from voicekit.models import tts
 from voicekit.process.doorbell import Doorbell
 from voicekit.speech.audio_queue import MAX_QUEUED_S
-from voicekit.speech.scheduler import POLICIES
+from voicekit.speech.policy import POLICIES
 from voicekit.speech.text_queue import READ_AHEAD_CHARS
 from voicekit.text.engine.context import Kind
 from voicekit.text.engine.rule import ANY_WORD, Rule, Table

@@ -25,7 +25,7 @@ def case(line):
 
 
 def sound_at(queue, start):
-    return next(item for item in queue.items if item.span[0] == start).reading.sounds[0].ipa
+    return next(item for item in queue.words if item.span[0] == start).reading.sounds[0].ipa
 
 
 def is_right(line):
@@ -49,13 +49,13 @@ def test_a_sense_is_certain_after_one_more_word_and_never_changes():
         whole = WordQueue("en", None)
         whole.feed(text)
         whole.end()
-        index = [item.span[0] for item in whole.items].index(start)
+        index = [item.span[0] for item in whole.words].index(start)
         queue = WordQueue("en", None)
         for token in re.findall(r" ?[\w']+|.", text):
             queue.feed(token)
             likely = queue.likely()
             if min(queue.certain(likely), len(likely) - 1) > index:
-                assert likely[index].reading == whole.items[index].reading, text
+                assert likely[index].reading == whole.words[index].reading, text
             else:
                 assert len(likely) <= index + 2, text
 

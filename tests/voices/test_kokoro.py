@@ -13,7 +13,7 @@ from support import BIN, hear, longest_silence, plain, python, run, snr_db
 from voicekit.model_files import hub
 from voicekit.models import tts
 from voicekit.nn.cpu import instruction_sets
-from voicekit.speech.scheduler import POLICIES
+from voicekit.speech.policy import POLICIES
 from voicekit.voices.kokoro import alphabet, catalog
 from voicekit.voices.kokoro.engine import Frozen, Renderer
 from voicekit.voices.kokoro.harmonics import FEATURES

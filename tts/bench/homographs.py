@@ -73,7 +73,7 @@ def occurrence(example: Example) -> homographs.Occurrence | None:
     queue = WordQueue("en", None)
     queue.feed(example.text)
     queue.end()
-    for item in queue.items:
+    for item in queue.words:
         if item.span[0] <= example.start < item.span[1] and item.word.before is not None:
             after = item.mark or item.following
             for each in homographs.occurrences(item.spoken, item.word.before, after):

@@ -12,7 +12,7 @@ from bench.replies import REPLIES, replayed
 from voicekit.audio.clip import Samples
 from voicekit.files import writing
 from voicekit.process.machine import cores
-from voicekit.speech.scheduler import POLICIES
+from voicekit.speech.policy import POLICIES
 
 REPLIES_AT = {60: REPLIES, 30: REPLIES, 10: REPLIES[::2]}  # by tokens a second
 DRAWN_AT = 60

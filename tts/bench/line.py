@@ -1,11 +1,12 @@
-"""`Line` on simulated calls: false stops, murmurs, answers, the time to a pause, and its CPU."""
+"""`Line` on simulated calls: false stops, murmurs, answers, greetings, the time to a pause, CPU."""
 
+from collections.abc import Sequence
 from itertools import cycle, islice
 
 import numpy as np
 
 import voicekit
-from bench import answers
+from bench import answers, greetings
 from bench.barge_in import REMARKS
 from bench.far_end import CALLER, Call
 from bench.replies import REPLIES
@@ -61,13 +62,25 @@ def _pause_ms(seed: int, prompt: voicekit.Audio, text: str) -> float:
     return np.inf if missed else 1000 * (seconds + FRAME_S)
 
 
-def _answers(kokoro: str) -> None:
+def _answers(voices: Sequence[str]) -> None:
     prompts = [voicekit.speak(question).audio() for question in answers.QUESTIONS]
-    voices = CALLER, "en_US-ljspeech-medium", "en_GB-cori-high", f"kokoro:{kokoro}"
     runs = [answers.outcomes(prompts, voices, seed) for seed in range(30_000, 31_000, 100)]
     lost = [sum(each.lost for each in run) for run in runs]
     repeated = sum(each.repeated for run in runs for each in run)
     print(f"Answers lost in runs of {answers.COUNT}: {lost}; {repeated} questions repeated in all")
+
+
+def _greetings(voices: Sequence[str]) -> None:
+    message = voicekit.speak("This is a reminder of your visit on Friday.").audio()
+    runs = [greetings.outcomes(message, voices, seed) for seed in range(40_000, 40_500, 100)]
+    right = [sum(each.right for each in run) for run in runs]
+    waits_s = np.array([[each.wait_s for each in run] for run in runs])
+    people_s, machines_s = waits_s[:, ::2], waits_s[:, 1::2]
+    print(
+        f"Greetings judged right in runs of {greetings.COUNT}: {right}; "
+        f"{(machines_s < 0).sum()} messages began before a machine had ended; the median wait is "
+        f"{np.median(people_s):.1f} s after a person, {np.median(machines_s):.1f} s after a machine"
+    )
 
 
 def main(kokoro: str) -> None:
@@ -75,7 +88,9 @@ def main(kokoro: str) -> None:
     prompts = [voicekit.speak(reply).audio() for reply in REPLIES]
     _echo_alone(prompts)
     _murmurs(prompts)
-    _answers(kokoro)
+    voices = CALLER, "en_US-ljspeech-medium", "en_GB-cori-high", f"kokoro:{kokoro}"
+    _answers(voices)
+    _greetings(voices)
     times_ms = np.array(list(map(_pause_ms, range(3000, 3120), cycle(prompts), cycle(REMARKS))))
     median, p95 = np.percentile(times_ms, [50, 95], method="nearest")
     print(

@@ -1,7 +1,8 @@
 """Types that several parts share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
@@ -9,6 +10,19 @@ Tensor = NDArray[Any]
 
 
 BatchObserver = Callable[[Sequence[float]], None]  # gets the seconds that each of its items waited
+
+
+class GpuModel(Protocol):
+    """A model's layers on a GPU, with the memory for its streams."""
+
+    def room_for_stream(self) -> AbstractContextManager[None]:
+        """Keep memory for one more stream during the block, or raise OutOfMemory."""
+
+    def admits(self, streams: int) -> bool:
+        """Whether this many streams fit. It never blocks: another thread sets the memory aside."""
+
+    def watch(self, on_batch: BatchObserver, on_failure: Callable[[], None]) -> None:
+        """Report each batch, and an error after which this process cannot use the GPU again."""
 
 
 class Sound(NamedTuple):

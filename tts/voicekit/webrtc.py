@@ -2,12 +2,13 @@
 
 import asyncio
 import time
+from collections import deque
 from fractions import Fraction
 
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.errors import VoicekitError, extra
 from voicekit.speech.frames import Pacer
-from voicekit.speech.playlist import Playlist
+from voicekit.speech.playback import Playback, Turn
 from voicekit.speech.speech import Speech
 
 with extra("webrtc"):
@@ -52,7 +53,7 @@ class SpeechTrack(PacedTrack):
 
     def __init__(self) -> None:
         super().__init__()
-        self._playlist = Playlist(SAMPLE_RATE, "s16le")
+        self._queue: deque[Playback] = deque()
 
     def play(self, speech: Speech) -> asyncio.Future[str]:
         """Queue a speech, from the track's event loop. `speech.interrupt()` drops what is left.
@@ -62,14 +63,23 @@ class SpeechTrack(PacedTrack):
         if self.readyState != "live":
             raise VoicekitError("this track has stopped: make a new SpeechTrack")
         loop = asyncio.get_running_loop()
-        playing = asyncio.wrap_future(self._playlist.add(speech), loop=loop)
+        turn = Turn(None)
+        playback = Playback(speech, SAMPLE_RATE, "s16le", turn, lambda: self._sent / SAMPLE_RATE)
+        if not self._queue:
+            playback.start()
+        self._queue.append(playback)
+        playing = asyncio.wrap_future(turn, loop=loop)
         playing.add_done_callback(lambda _: playing.cancelled() and speech.interrupt())
         return playing
 
     def stop(self) -> None:
         """End the track, and interrupt every speech that it has not finished."""
-        self._playlist.interrupt()
+        while self._queue:
+            self._queue.popleft().cut()
         super().stop()
 
     def _next_frame(self) -> bytes | None:
-        return self._playlist.next_frame()
+        frame = self._queue[0].next_frame() if self._queue else None
+        if self._queue and self._queue[0].turn.done():
+            self._queue.popleft()
+        return frame

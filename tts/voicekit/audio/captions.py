@@ -23,7 +23,7 @@ def check(path: Path) -> None:
 def save(path: Path, words: Sequence[Word]) -> None:
     """A cue for each sentence, or each part of a long one."""
     is_vtt = path.suffix.lower() == ".vtt"
-    blocks = ["WEBVTT\n"] * is_vtt
+    blocks = ["WEBVTT\n"] if is_vtt else []
     for number, cue in enumerate(_cues(words), 1):
         times = f"{_stamp(cue[0].start_s)} --> {_stamp(max(cue[-1].end_s, cue[0].start_s + 0.001))}"
         # Some players take {…} for a style, as all take <…>.
@@ -35,13 +35,7 @@ def save(path: Path, words: Sequence[Word]) -> None:
 def _cues(words: Sequence[Word]) -> Iterator[list[Word]]:
     cue: list[Word] = []
     for word in words:
-        if cue and (
-            (
-                _ENDS_SENTENCE.search(cue[-1].text) and word.start_s > cue[-1].end_s + 0.1
-            )  # not "Dr."
-            or word.start_s - cue[-1].end_s > MAX_PAUSE_S
-            or len(_text([*cue, word])) > MAX_CUE_CHARS
-        ):
+        if cue and _starts_a_cue(word, cue):
             yield cue
             cue = []
         cue.append(word)
@@ -49,10 +43,18 @@ def _cues(words: Sequence[Word]) -> Iterator[list[Word]]:
         yield cue
 
 
+def _starts_a_cue(word: Word, cue: Sequence[Word]) -> bool:
+    pause_s = word.start_s - cue[-1].end_s
+    after_sentence = bool(_ENDS_SENTENCE.search(cue[-1].text)) and pause_s > 0.1  # not "Dr."
+    return after_sentence or pause_s > MAX_PAUSE_S or len(_text([*cue, word])) > MAX_CUE_CHARS
+
+
 def _text(cue: Sequence[Word]) -> str:
     """On one line, with spaces where the source had anything between two words."""
-    later = (" " * (word.span[0] > last.span[1]) + word.text for last, word in pairwise(cue))
-    return " ".join("".join([cue[0].text, *later]).split())
+    text = cue[0].text
+    for last, word in pairwise(cue):
+        text += " " + word.text if word.span[0] > last.span[1] else word.text
+    return " ".join(text.split())
 
 
 def _stamp(seconds: float) -> str:

@@ -25,10 +25,8 @@ class Word:
     end_s: float
     # Punctuation that belongs to it but is not in `text`, as with the "?" of "**Friday**?".
     detached: str = field(default="", repr=False, compare=False)
-
-
-class ToneWord(Word):
-    """Keys that are sent as tones. Half of them, or some twice, would dial another number."""
+    # Whether it must be played whole and only once, as keypad tones must.
+    uninterruptible: bool = field(default=False, repr=False, compare=False)
 
 
 @dataclass(frozen=True, eq=False)

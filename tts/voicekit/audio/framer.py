@@ -73,7 +73,7 @@ class Framer:
             self.buffer.add(self._resampler.push(audio.array), audio.words)
         elif not self._draining:
             self.buffer.add(self._resampler.drain())
-            self._owed = self._delay * bool(self.buffer.ahead)
+            self._owed = self._delay if self.buffer.ahead else 0
         self._draining = audio is None
 
     def pop(self) -> Frame | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from voicekit.audio.clip import Samples, ToneWord, Word, ends_with, joined
+from voicekit.audio.clip import Samples, Word, ends_with, joined
 
 FADE_S = 0.01
 MAX_PHRASE_S = 2.5  # going back further than this would try the listener's patience
@@ -61,10 +61,10 @@ class ReplayBuffer:
             words.append(self._unreported.popleft())
         return tuple(words)
 
-    def in_tones(self, cut_s: float) -> bool:
-        """Whether a pause here would cut keypad tones short, and so must wait."""
+    def must_play_on(self, cut_s: float) -> bool:
+        """Whether a pause here would cut an uninterruptible word short, and so must wait."""
         return any(
-            isinstance(word, ToneWord) and word.start_s < self.position_s and cut_s < word.end_s
+            word.uninterruptible and word.start_s < self.position_s and cut_s < word.end_s
             for word in self._words
         )
 
@@ -100,4 +100,4 @@ class ReplayBuffer:
 
 
 def _ends_phrase(word: Word) -> bool:
-    return isinstance(word, ToneWord) or ends_with(word, _PHRASE_ENDS)
+    return word.uninterruptible or ends_with(word, _PHRASE_ENDS)

@@ -73,6 +73,7 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("voices", help="list the voices").set_defaults(run=_voices)
     prepare = commands.add_parser("prepare", help="download and prepare voices ahead of time")
     prepare.add_argument("voice", nargs="*", default=[DEFAULT_VOICE], help="names or paths")
+    prepare.add_argument("--device", default="cpu", help="a GPU, to compile its kernels too")
     prepare.set_defaults(run=_prepare)
     _add_serve(commands.add_parser("serve", help="stand in for the hosted streaming voices"))
     return parser
@@ -178,11 +179,13 @@ def _prepare(args: argparse.Namespace) -> None:
             raise InputError(f"{name} is a remote voice: it has nothing to prepare")
     for name in args.voice:
         voices = [tts(name, threads=1, precision=each) for each in PRECISIONS]
-        ready = dict.fromkeys(f"{voice.precision} on {voice.backend}" for voice in voices)
+        ready = [*dict.fromkeys(f"{voice.precision} on {voice.backend}" for voice in voices)]
+        if args.device != "cpu":  # loading a voice there fills CuPy's cache
+            ready.append(tts(name, threads=1, device=args.device).device)
         print(f"{printable(name)}: {', '.join(ready)}", flush=True)
 
 
 def _voices(_: argparse.Namespace) -> None:
     streams.need("stdout", "there is nowhere to print")
     for name, downloaded in published().items():
-        print(name + "  (downloaded)" * downloaded)
+        print(f"{name}  (downloaded)" if downloaded else name)

@@ -1,1 +1,1 @@
-"""Hearing the person that we talk to: voice activity, echo and turn-taking."""
+"""Hearing the person that we talk to: voice activity, echo, murmurs and greetings."""

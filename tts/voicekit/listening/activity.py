@@ -86,8 +86,10 @@ class VoiceActivity:
         if chance < MAYBE:
             self._sure, self._maybe, self._loudest = 0, 0, 0.0
             return False, False
-        self._sure += chance >= SURE
-        self._maybe += chance < SURE
+        if chance >= SURE:
+            self._sure += 1
+        else:
+            self._maybe += 1
         # Silero stays sure for a while after a sound has ended, which would make a burst look long.
         self._loudest = max(self._loudest, level)
         voiced = chance >= SURE and level >= FADED * self._loudest

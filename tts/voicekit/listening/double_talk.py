@@ -19,7 +19,7 @@ BANDS = (BINS.stop - BINS.start) // BINS_A_BAND
 VOICE = 2e-4  # the power of a frame that may be the caller's vowel
 LOUD = 1e-3  # and of a frame of ours whose echo is worth measuring
 LEARNED_FROM = range(10, 200)  # such frames, at least and at most
-LEARN_EVERY = 10, 50  # such frames: at first, and once there are enough
+LEARN_EVERY, LEARN_EVERY_LATER = 10, 50  # such frames: at first, and once there are enough
 FEW = 25  # a gain from fewer than this has seen few sounds, and may be far too low
 # Tuned on simulated lines, whose response differs from band to band.
 USUAL_GAIN = 6.0  # against the median: a frame with more coming back has the caller in it
@@ -68,7 +68,7 @@ class DoubleTalk:
         unexplained = (bands > MARGINS * self._gains * echoes) @ bands > SHARES * power
         # Noise is over any echo while we are silent, and must not rule one out for later.
         hold = HOLD_FRAMES if power > VOICE else 1
-        self._ruled_out = np.maximum(self._ruled_out - 1, hold * unexplained)
+        self._ruled_out = np.maximum(self._ruled_out - 1, np.where(unexplained, hold, 0))
         over, well_over = self._ruled_out.all(axis=1)
         # At first the gains are a bound that no echo passes, and the canceller would mute a caller.
         if well_over or (over and self._loud_frames < LEARNED_FROM.start):
@@ -89,7 +89,7 @@ class DoubleTalk:
         self._loud[at], self._came_back[at] = self._sent[-1], self._received
         self._ratios[at] = self._received.sum(axis=1) / self._sent[-1].sum()
         count = min(self._loud_frames, LEARNED_FROM.stop)
-        every = LEARN_EVERY[count == LEARNED_FROM.stop]
+        every = LEARN_EVERY_LATER if count == LEARNED_FROM.stop else LEARN_EVERY
         if count >= LEARNED_FROM.start and self._loud_frames % every == 0:
             medians = np.median(self._ratios[:count], axis=0)
             lag, gain = medians.argmax(), medians.max()

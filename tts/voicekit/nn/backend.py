@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +12,7 @@ from voicekit.errors import InputError, extra
 from voicekit.nn.cpu import instruction_sets, storage
 from voicekit.nn.stream import Program
 from voicekit.process import host, machine
+from voicekit.types import GpuModel
 
 if TYPE_CHECKING:
     from voicekit.nn.cuda.gpu import Gpu
@@ -61,3 +63,11 @@ class Backend(NamedTuple):
         from voicekit.nn.cuda.program import CudaProgram
 
         return CudaProgram(self.gpu, *storage.parameters(path))
+
+    def gpu_model(self, programs: Sequence[Program]) -> GpuModel | None:
+        """The owner of the GPU's memory for a model that is made of these programs."""
+        if not self.gpu:
+            return None
+        from voicekit.nn.cuda.model import CudaModel
+
+        return CudaModel(self.gpu, programs)

@@ -124,7 +124,7 @@ class Network:
         """A layer for each part of `x`, which adds to that of the part before."""
         parts = [x] if isinstance(x, Signal) else x
         channels, is_gate = sum(part.channels for part in parts), activation.name == "gate"
-        taken = weights.values.shape[1] * (1 + is_gate)
+        taken = weights.values.shape[1] * (2 if is_gate else 1)
         _require(channels == taken, f"its weights take {taken} channels, not {channels}")
         _require(activation.name in FUNCTIONS, f"no activation is called {activation.name}")
         _require(
@@ -159,7 +159,8 @@ class Network:
         """The weights are [taps, channels, spread, outputs]."""
         taps, channels, spread, outputs = weights.values.shape
         stride, first, crop, exact = placing
-        _require(stride > 0 == x.rate % stride, f"a frame is no multiple of the stride {stride}")
+        divides = stride > 0 and x.rate % stride == 0
+        _require(divides, f"a frame is no multiple of the stride {stride}")
         y = Signal(len(self._signals), outputs, x.rate // stride * spread, spread, crop)
         _require(len(plus) <= MAX_RESIDUALS, f"it can add at most {MAX_RESIDUALS} residuals")
         for each in plus:
@@ -191,7 +192,7 @@ class Network:
 
 
 def _padded(array: Tensor, *axes: int) -> Tensor:
-    ends = [(0, -size % LANES * (axis in axes)) for axis, size in enumerate(array.shape)]
+    ends = [(0, -size % LANES if axis in axes else 0) for axis, size in enumerate(array.shape)]
     return np.pad(array.astype(np.float32, copy=False), ends)
 
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from voicekit.nn.layout import Layout, Signal
 from voicekit.nn.network import LayerError
-from voicekit.types import BatchObserver, Tensor
+from voicekit.types import Tensor
 
 Source = Callable[[int, int], Tensor]  # from a range of frames to its [steps, channels]
 NO_CONDITIONING = np.zeros((2, 0), np.float32)
@@ -54,12 +54,6 @@ class Program(Protocol):
 
     def state(self, conditioning: Tensor) -> StreamState:
         """Empty rings, for this conditioning."""
-
-    def reserve(self, streams: int) -> None:
-        """Make sure that this many states fit in a GPU's memory, or raise OutOfMemory."""
-
-    def watch_batches(self, observe: BatchObserver) -> None:
-        """Have each batch reported, if the device takes batches."""
 
 
 class Stream:

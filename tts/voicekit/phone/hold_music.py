@@ -5,7 +5,7 @@ import numpy as np
 from voicekit.audio.clip import Audio, Samples, joined
 from voicekit.audio.framer import frame_samples
 from voicekit.audio.resample import Resampler
-from voicekit.speech.playlist import Turn
+from voicekit.speech.playback import Turn
 
 WINDOW_S = 0.25  # resampled at a time, so that a long piece costs a call no memory
 

@@ -13,14 +13,14 @@ from voicekit.audio.clip import Audio, Samples
 from voicekit.audio.framer import Frame, frame_samples
 from voicekit.errors import InputError, VoicekitError
 from voicekit.listening.detector import TalkDetector
-from voicekit.listening.murmurs import is_hello, is_murmur
+from voicekit.listening.greeting import Greeting
 from voicekit.listening.remarks import RemarkCutter
-from voicekit.listening.turn_taking import TurnTaking, Verdict
 from voicekit.phone.hold_music import HoldMusic
-from voicekit.phone.inbox import Inbox
 from voicekit.phone.recording import Recording
-from voicekit.phone.turn_queue import TurnQueue
-from voicekit.speech.playlist import Queued, Turn
+from voicekit.phone.turn_queue import QueuedTurn, TurnQueue
+from voicekit.phone.turn_taking import TurnTaking
+from voicekit.process.inbox import Inbox
+from voicekit.speech.playback import Turn
 from voicekit.speech.speech import Speech, checked_audio
 
 MAX_DELAY_S = 5
@@ -43,16 +43,16 @@ class Line:
         self._zeros = np.zeros(size, np.float32)
         self._silence = Frame(self._encode(self._zeros))
         self._detector = TalkDetector(sample_rate, ONSET_MS, ECHO_GAIN)
-        self._turn_taking = TurnTaking()
-        self._turns = TurnQueue(sample_rate, self._encoding)
-        self._overlapped: list[Queued] = []  # the turns that there were when the last remark began
+        self._queue = TurnQueue(sample_rate, self._encoding)
+        self._turn_taking = TurnTaking(self._queue)
+        self._greeting = Greeting(sample_rate)
+        self._answered_by: Turn | None = None
         self._cutter = RemarkCutter(sample_rate)
         self._remarks = Inbox[Audio](UNREAD_REMARKS_S * sample_rate, lambda each: len(each.array))
         self._music: HoldMusic | None = None
-        self._before_music: list[Queued] = []
+        self._before_music: list[QueuedTurn] = []
         self._recording: Recording | None = None
         self._starting_to_record = threading.Lock()
-        self._recorded_fade_outs = 0
         self._spoke_at_s = 0.0
         self._lock = threading.RLock()
         self._closed = False
@@ -60,7 +60,7 @@ class Line:
     @property
     def fade_outs(self) -> int:
         """How often the sound has been faded out. A transport then drops what it holds."""
-        return self._turns.fade_outs
+        return self._queue.fade_outs
 
     @property
     def caller_audio(self) -> bytes:
@@ -73,18 +73,18 @@ class Line:
 
         It is infinite once the line has closed, so that a loop that waits for a silence ends.
         """
-        return math.inf if self._closed else max(0.0, self._turns.now_s - self._spoke_at_s)
+        return math.inf if self._closed else max(0.0, self._queue.now_s - self._spoke_at_s)
 
     @property
     def delay_s(self) -> float:
         """How long a frame takes to reach the caller's ear. A transport that can tell sets it."""
-        return self._turns.delay_s
+        return self._queue.delay_s
 
     @delay_s.setter
     def delay_s(self, seconds: float) -> None:
         if not (isinstance(seconds, int | float) and 0 <= seconds < math.inf):
             raise InputError(f"delay_s must be a number of seconds from 0, not {seconds!r}")
-        self._turns.delay_s = min(seconds, MAX_DELAY_S)
+        self._queue.delay_s = min(seconds, MAX_DELAY_S)
 
     def play(self, speech: Speech | Audio, *, interruptible: bool = True) -> Turn:
         """Queue a speech, whose synthesis begins now. An Audio with no words is hold music."""
@@ -92,25 +92,37 @@ class Line:
             if isinstance(speech, Audio):
                 turn = self._hold(speech)
             else:
-                turn = self._turns.add(speech, interruptible)
+                turn = self._queue.add(speech, interruptible)
             if self._closed:
                 self._end_all()
         return turn
 
+    def answered_by(self) -> Turn:
+        """Gives "person" or "machine" once the greeting is over. Until then, we say nothing."""
+        with self._lock:
+            if not self._answered_by:
+                self._answered_by = self._queue.new_turn()
+                self._turn_taking.await_greeting()
+                self._remarks.clear()
+                self._tell_who_answered()
+            return self._answered_by
+
     def clear(self) -> None:
         """End the interruptible turns, each with what was heard of it, and the hold music."""
         with self._lock:
-            self._turns.close_question()
-            self._turns.clear()
+            self._queue.close_question()
+            self._queue.clear()
             self._end_music(interrupted=True)
 
-    def exchange(self, frame: bytes) -> Frame:
-        """20 ms from the caller in, and 20 ms for the caller out. It never waits."""
-        received = self._checked(frame)
+    def exchange(self, frame: bytes | None) -> Frame:
+        """20 ms from the caller in, or None if nothing came; and 20 ms out. It never waits."""
+        received = self._zeros if frame is None else self._checked(frame)
         with self._lock:
             self._check_open()
             out, sent = self._next_frame()
             self._listen(received, sent)
+            if self._recording:
+                self._recording.add(self._detector.cleaned, sent, self.delay_s, self.fade_outs)
             return out
 
     def remarks(self) -> AsyncIterator[Audio]:
@@ -123,21 +135,16 @@ class Line:
             raise InputError(f"text must be a str, not {type(text).__name__}")
         if not any(map(str.isalnum, text)):
             return False
-        murmur, hello = is_murmur(text), is_hello(text)
+        for queued in self._queue.turns:
+            queued.wait_until_read()
         with self._lock:
-            now = self._turns.moment()
-            then = self._turn_taking.moment or now
-            asked, awaiting = then.asked or now.asked, then.awaiting or now.awaiting
-            answers = asked or then.yielding or now.yielding
-            needs_no_reply = not answers if murmur else hello and (awaiting or not then.speaking)
-            if self._turns and needs_no_reply:
-                self._turn_taking.murmured()
-                return False
-            self._turns.close_question()
-            if not (murmur and awaiting):  # "Sure." must not cancel the tool call that it agrees to
-                self._turns.give_way(self._turns.turns(), asked)
-            self._turn_taking.yielded()
-            return True
+            return self._turn_taking.caller_said(text)
+
+    def key_pressed(self) -> None:
+        """For a transport. A key is no speech, but it ends a silence and answers a question."""
+        with self._lock:
+            self._spoke_at_s = max(self._spoke_at_s, self._queue.now_s)
+            self._queue.close_question()
 
     def record(self, path: str | os.PathLike[str]) -> None:
         """Write both sides to a new WAV file, until the line closes."""
@@ -147,7 +154,7 @@ class Line:
         with self._starting_to_record:
             if self._recording:
                 raise VoicekitError("this line is being recorded already: call record once")
-            recording = Recording(Path(path), self._rate)  # no frame must wait for the disk
+            recording = Recording(Path(path), self._rate)  # frames must not wait for the disk
             with self._lock:
                 self._recording = recording
         if self._closed:
@@ -158,9 +165,11 @@ class Line:
         with self._lock:
             self._closed = True
             self._end_all()
-            self._turns.close()
-            unfinished = self._cutter.flush()
-            self._remarks.put(*[unfinished] if unfinished else [], last=True)
+            self._tell_who_answered()
+            self._queue.close()
+            if unfinished := self._cutter.flush():
+                self._remarks.put(unfinished)
+            self._remarks.put(last=True)
             recording, self._recording = self._recording, None
         if recording:
             recording.close()
@@ -180,10 +189,10 @@ class Line:
 
     def _next_frame(self) -> tuple[Frame, Samples]:
         """As bytes and as samples."""
-        frame = self._turns.next_frame(self._turn_taking.paused)
+        frame = self._queue.next_frame(self._turn_taking.paused, self._turn_taking.in_greeting)
         samples = wire_formats.decoded(frame, self._encoding) if frame else self._zeros
         if frame:
-            self._spoke_at_s = self._turns.now_s + self.delay_s
+            self._spoke_at_s = self._queue.now_s + self.delay_s
         if (music := self._next_music(speaking=bool(frame))) is None:
             return frame or self._silence, samples
         mixed = Frame(self._encode(samples + music))
@@ -191,29 +200,27 @@ class Line:
         return mixed, samples + music
 
     def _listen(self, received: Samples, sent: Samples) -> None:
-        taking, turns = self._turn_taking, self._turns
+        turn_taking, has_voice = self._turn_taking, False
         for activity in self._detector.hear(received, sent):
-            self._overlapped = self._overlapped if taking.in_remark else turns.turns()
-            if verdict := taking.step(activity, turns):
-                self._follow(verdict)
-            if taking.in_remark and (activity.may_talk or activity.voiced):
-                self._spoke_at_s = max(self._spoke_at_s, turns.now_s)
-        if remark := self._cutter.push(self._detector.cleaned, taking.in_remark):
+            turn_taking.hear(activity)
+            has_voice |= turn_taking.in_remark and (activity.may_talk or activity.voiced)
+        if has_voice:
+            self._spoke_at_s = max(self._spoke_at_s, self._queue.now_s)
+        remark = self._cutter.push(self._detector.cleaned, turn_taking.in_remark)
+        if remark and not turn_taking.in_greeting:
             self._remarks.put(remark)
-        if self._recording:
-            if self._recorded_fade_outs < turns.fade_outs:
-                self._recording.drop_unheard()
-            self._recording.add(self._detector.cleaned, sent, self.delay_s)
-        self._recorded_fade_outs = turns.fade_outs
+        self._greeting.hear(self._detector.cleaned, has_voice)
+        self._tell_who_answered()
 
-    def _follow(self, verdict: Verdict) -> None:
-        turns, moment = self._turns, self._turn_taking.moment
-        if verdict is Verdict.INTERRUPTED:
-            turns.give_way(turns.turns(), bool(moment and moment.asked))
-            return
-        turns.close_question()
-        if moment and not moment.awaiting:
-            turns.give_way(self._overlapped, answered=True)
+    def _tell_who_answered(self) -> None:
+        """The greeting is no remark: a program that replied to it would cancel its own message."""
+        turn = self._answered_by
+        is_decided = self._greeting.is_over or self._closed
+        if turn and is_decided and not turn.done():
+            self._turn_taking.greeting_ended()
+            self._cutter.flush()
+            turn.interrupted = not self._greeting.is_over
+            turn.set_result(self._greeting.answered_by)
 
     def _hold(self, music: Audio) -> Turn:
         if music.words:
@@ -221,17 +228,20 @@ class Line:
         if not len((music := checked_audio(music)).array):
             raise InputError("the hold music is empty")
         self._end_music(interrupted=False)
-        self._music = HoldMusic(music, self._rate, self._turns.new_turn())
-        self._before_music = self._turns.turns()
+        self._music = HoldMusic(music, self._rate, self._queue.new_turn())
+        self._before_music = self._queue.turns
         return self._music.turn
 
     def _next_music(self, speaking: bool) -> Samples | None:
         """It waits for the speech that was queued before it, and gives way to any other."""
         if not (music := self._music):
             return None
-        waiting = not speaking and (music.begun or self._turns.is_idle())
-        samples = music.next_frame(waiting and not self._turn_taking.in_remark)
-        if speaking and (music.begun or not set(self._turns.turns()[:1]) <= {*self._before_music}):
+        line_is_free = not (
+            speaking or self._turn_taking.in_remark or self._turn_taking.in_greeting
+        )
+        samples = music.next_frame(line_is_free and (music.begun or self._queue.is_idle()))
+        is_later_speech = any(turn not in self._before_music for turn in self._queue.turns[:1])
+        if speaking and (music.begun or is_later_speech):
             self._end_music(interrupted=False)
         return samples
 
@@ -241,5 +251,5 @@ class Line:
             music.turn.set_result("")
 
     def _end_all(self) -> None:
-        self._turns.interrupt()
+        self._queue.hang_up()
         self._end_music(interrupted=True)

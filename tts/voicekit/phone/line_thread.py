@@ -6,19 +6,18 @@ call, passing Python's lock around cost as much as the lines did.
 """
 
 import asyncio
-from collections.abc import Callable, Iterator
+import weakref
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
 class LineThread:
-    """Made by `shared`."""
+    """Made by `shared`. The thread ends when the last call has let go of this."""
 
     def __init__(self) -> None:
-        self.users = 0
         self._executor = ThreadPoolExecutor(1, "voicekit-lines")
         self._waiting: list[tuple[Callable[[], Any], asyncio.Future[Any]]] = []
         self._draining: asyncio.Task[None] | None = None
@@ -29,44 +28,29 @@ class LineThread:
         self._draining = self._draining or asyncio.create_task(self._drain())
         return result
 
-    def close(self) -> None:
-        """Let the thread end."""
-        self._executor.shutdown(wait=False)
-
     async def _drain(self) -> None:
         run = asyncio.get_running_loop().run_in_executor
         try:
-            while batch := [each for each in self._waiting if not each[1].cancelled()]:
+            while batch := [(work, done) for work, done in self._waiting if not done.cancelled()]:
                 self._waiting = []
-                outcomes = await run(self._executor, _outcomes, [work for work, _ in batch])
-                for (_, result), (value, error) in zip(batch, outcomes, strict=True):
-                    if not result.cancelled():
-                        result.set_exception(error) if error else result.set_result(value)
+                outcomes = await run(self._executor, lambda: [_outcome(work) for work, _ in batch])
+                for (_, done), (value, error) in zip(batch, outcomes, strict=True):
+                    if not done.cancelled():
+                        done.set_exception(error) if error else done.set_result(value)
         finally:
             self._draining = None
 
 
-_threads: dict[asyncio.AbstractEventLoop, LineThread] = {}
+_threads = weakref.WeakValueDictionary[asyncio.AbstractEventLoop, LineThread]()
 
 
-@contextmanager
-def shared() -> Iterator[LineThread]:
-    """The running event loop's thread. It ends when the last call has left it."""
-    thread = _threads.setdefault(loop := asyncio.get_running_loop(), LineThread())
-    thread.users += 1
+def shared() -> LineThread:
+    """The running event loop's thread."""
+    return _threads.setdefault(asyncio.get_running_loop(), LineThread())
+
+
+def _outcome(work: Callable[[], T]) -> tuple[T | None, Exception | None]:
     try:
-        yield thread
-    finally:
-        thread.users -= 1
-        if not thread.users:
-            _threads.pop(loop).close()
-
-
-def _outcomes(works: list[Callable[[], Any]]) -> list[tuple[Any, Exception | None]]:
-    outcomes: list[tuple[Any, Exception | None]] = []
-    for work in works:
-        try:
-            outcomes.append((work(), None))
-        except Exception as error:
-            outcomes.append((None, error))
-    return outcomes
+        return work(), None
+    except Exception as error:
+        return None, error

@@ -15,14 +15,6 @@ MARK_EVERY_FRAMES = 10
 MAX_BACKLOG_S = 0.1  # over the least delay that has been seen
 
 
-class _LineWithKeys(Line):
-    def key_pressed(self) -> None:
-        """A key is no speech, but it ends a silence and answers a question."""
-        with self._lock:
-            self._spoke_at_s = max(self._spoke_at_s, self._turns.now_s)
-            self._turns.close_question()
-
-
 class MediaStream:
     """A frame goes out for each that comes in.
 
@@ -38,7 +30,7 @@ class MediaStream:
         )
         if found != ("audio/x-mulaw", 8000):
             raise VoicekitError(f"Twilio's stream must be mu-law at 8000 Hz, not {found}")
-        self.line = _LineWithKeys(8000, "mulaw")
+        self.line = Line(8000, "mulaw")
         self._sid = start["streamSid"]
         self._rest = b""
         self._sent = self._cleared_at = self._fade_outs = 0
@@ -67,8 +59,9 @@ class MediaStream:
         frame, messages = line.exchange(received), []
         self._silent_frames = 0 if frame.strip(b"\xff\x7f") else self._silent_frames + 1
         # After a stall Twilio holds more for good. Drop that while it is all silence.
-        backlog = self._least_delay_s + MAX_BACKLOG_S < line.delay_s < self._silent_frames * FRAME_S
-        if fade_outs > self._fade_outs or backlog:
+        has_backlog = line.delay_s > self._least_delay_s + MAX_BACKLOG_S
+        holds_only_silence = line.delay_s < self._silent_frames * FRAME_S
+        if fade_outs > self._fade_outs or (has_backlog and holds_only_silence):
             messages.append(self._message("clear"))
             self._fade_outs, self._cleared_at = fade_outs, self._sent
             line.delay_s = min(line.delay_s, self._least_delay_s)

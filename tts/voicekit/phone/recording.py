@@ -45,14 +45,18 @@ class Recording:
             raise VoicekitError(f"cannot record to {path}: {error.strerror}") from error
         self._on_its_way: deque[Samples] = deque()  # our frames that the caller has yet to hear
         self._frames: list[Samples] = []
+        self._fade_outs = 0
         self._writes: queue.SimpleQueue[list[Samples] | None] = queue.SimpleQueue()
         self._writer = threading.Thread(
             target=self._write, args=(file, wav), name="voicekit-recording", daemon=True
         )
         self._writer.start()
 
-    def add(self, theirs: Samples, sent: Samples, delay_s: float) -> None:
+    def add(self, theirs: Samples, sent: Samples, delay_s: float, fade_outs: int) -> None:
         """A frame each way. Ours is put where it is heard; a new delay takes effect in a quiet."""
+        if fade_outs > self._fade_outs:  # the transport has dropped what it held
+            self._fade_outs = fade_outs
+            self._on_its_way.clear()
         waiting, delay = self._on_its_way, round(delay_s / FRAME_S)
         waiting.append(sent)
         while len(waiting) > delay + 1 and _is_quiet(waiting[0]):
@@ -63,10 +67,6 @@ class Recording:
             self._writes.put(self._frames)
             self._frames = []
         self._frames.append(np.stack([theirs, ours]))
-
-    def drop_unheard(self) -> None:
-        """The transport has dropped what it held."""
-        self._on_its_way.clear()
 
     def close(self) -> None:
         """Return once the file is complete."""

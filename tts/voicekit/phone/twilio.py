@@ -13,9 +13,9 @@ from voicekit.audio.clip import Audio, joined
 from voicekit.audio.framer import FRAMES_PER_S
 from voicekit.errors import InputError, VoicekitError, brief
 from voicekit.phone import line_thread, twilio_api
-from voicekit.phone.inbox import Inbox
 from voicekit.phone.line import Line
 from voicekit.phone.media_stream import Json, MediaStream
+from voicekit.process.inbox import Inbox
 from voicekit.speech.speech import speak
 
 __all__ = ["connect"]
@@ -104,7 +104,8 @@ class Call:
 
     async def _relay(self) -> None:
         try:
-            with _explained(), line_thread.shared() as thread:
+            thread = line_thread.shared()
+            with _explained():
                 while (message := await self._socket.receive(SILENT_S))["event"] != "stop":
                     await self._take(message, thread)
                     await asyncio.sleep(0)  # a flood of messages must not hold up other calls

@@ -18,8 +18,8 @@ from voicekit.process.doorbell import Doorbell
 
 MAX_WAIT_S = 10.0  # a window takes milliseconds; an uncut voice's longest sentence, seconds
 
-_door = threading.RLock()  # held to enter, and by a thread that forks or exits
-_inside: set[int] = set()  # threads
+_entry_lock = threading.RLock()  # held to begin a call, and by a thread that forks or exits
+_inside: set[int] = set()  # the threads that are in a call
 _left = Doorbell()  # rung by each of them as it leaves
 _forked_too_soon = False
 
@@ -36,7 +36,7 @@ def native_call() -> Iterator[None]:
         yield
         return
     try:
-        with _door:
+        with _entry_lock:
             _inside.add(me)
         yield
     finally:
@@ -62,20 +62,20 @@ def after_fork(reset: Callable[[], None]) -> Callable[[], None]:
     return reset
 
 
-def _close_door() -> None:
-    _door.acquire()
+def _stop_native_calls() -> None:
+    _entry_lock.acquire()
     _left.wait_for(lambda: _inside <= {threading.get_ident()}, MAX_WAIT_S)
 
 
-def _open_door_in_child() -> None:
-    global _door, _left, _forked_too_soon
-    _door, _left = threading.RLock(), Doorbell()
+def _reset_in_child() -> None:
+    global _entry_lock, _left, _forked_too_soon
+    _entry_lock, _left = threading.RLock(), Doorbell()
     _forked_too_soon |= bool(_inside - {threading.get_ident()})
     _inside.intersection_update({threading.get_ident()})
 
 
 class _LastExitHandler:
-    """Closes the door for good, but after the host's own exit handlers, which may still speak.
+    """Stops native calls for good, but after the host's exit handlers, which may still speak.
 
     `atexit` cannot put a handler last. But it lets go of its handlers only once all have run.
     """
@@ -87,13 +87,13 @@ class _LastExitHandler:
 
     def __del__(self) -> None:
         if self.exiting:
-            _close_door()
+            _stop_native_calls()
 
 
 atexit.register(_LastExitHandler())
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=_close_door,
-        after_in_parent=lambda: _door.release(),
-        after_in_child=_open_door_in_child,
+        before=_stop_native_calls,
+        after_in_parent=lambda: _entry_lock.release(),
+        after_in_child=_reset_in_child,
     )

@@ -35,7 +35,7 @@ def _quota(group: Path) -> float:
     for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
         with suppress(OSError, ValueError):  # "max" is no limit, and so is -1
             quota, period = map(int, " ".join((group / n).read_text() for n in names).split())
-            if quota > 0 < period:
+            if quota > 0 and period > 0:
                 return quota / period
     return math.inf
 

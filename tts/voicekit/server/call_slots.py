@@ -9,7 +9,7 @@ TAKEN, ARRIVING, STATUS = COLUMNS = range(3)
 class Status(IntEnum):
     """A worker's state. A new connection goes to a worker with the highest."""
 
-    GONE, DRAINING, STARTING, READY = range(4)
+    GONE, FAILED, DRAINING, STARTING, READY = range(5)
 
 
 class CallSlots:
@@ -38,6 +38,11 @@ class CallSlots:
         """Whether this worker has its part of the slots already, while another has room."""
         ready = max(1, self._column(STATUS).count(Status.READY))
         return self.most / ready <= self.own and self.taken < self.most
+
+    @property
+    def any_failed(self) -> bool:
+        """Whether a worker can no longer speak, so that the server must be restarted."""
+        return Status.FAILED in self._column(STATUS)
 
     @property
     def least_busy(self) -> bool:

@@ -165,5 +165,8 @@ class Client:
     def _count(self, coming: int = 0) -> None:
         in_use = coming + sum(job.weight for job in self.jobs.values() if job.working)
         slots = max(self._weight, in_use) if self._admitted else 0
-        self.service.take(slots - self._slots)
+        if slots > self._slots:
+            self.service.acquire(slots - self._slots)
+        else:
+            self.service.release(self._slots - slots)
         self._slots = slots

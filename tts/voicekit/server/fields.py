@@ -46,9 +46,10 @@ class Fields:
         value = self.values.get(name)
         if value is None:
             return None
-        whole = kind is int and type(value) is float and value.is_integer()
-        if whole or (kind is float and type(value) is int and abs(value) < 2**53):
-            value = int(value) if whole else float(value)
+        if kind is int and type(value) is float and value.is_integer():
+            value = int(value)
+        elif kind is float and type(value) is int and abs(value) < 2**53:
+            value = float(value)
         if type(value) is not kind:
             raise InputError(f"{name} must be {_KINDS[kind]}")
         if isinstance(value, str) and _SURROGATE.search(value):

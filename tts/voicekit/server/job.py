@@ -123,7 +123,10 @@ class Job:
         self.ended, self._stop_at = True, at
         self.speech.end()
         self._begun.set()
-        if at is not None and at < self.chars and (not at or at <= self._last_word_at):
+        if at is None or at >= self.chars:
+            return
+        has_been_reached = at == 0 or at <= self._last_word_at
+        if has_been_reached:
             self.interrupt()
 
     def interrupt(self) -> None:

@@ -51,7 +51,7 @@ class Metrics:
         self.refusals = Counter(
             "voicekit_refusals", "Calls that were turned away", ["reason"], registry=registry
         )
-        for reason in ("full", "draining", "key", "site"):
+        for reason in ("full", "draining", "failed", "key", "site"):
             self.refusals.labels(reason)
 
     def batch(self, waits_s: Sequence[float]) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Mapping, Sequence
 
 from aiohttp import web
 
-from voicekit.errors import OutOfMemory
 from voicekit.process.doorbell import Doorbell
 from voicekit.server import limits
 from voicekit.server.call_slots import TAKEN, CallSlots, Status
@@ -14,6 +13,7 @@ from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
 from voicekit.server.voices import Served, Voices
 from voicekit.text.lexicon import Entries, compiled
+from voicekit.types import GpuModel
 from voicekit.voices.voice import Voice
 
 YIELD_S = 0.25
@@ -43,6 +43,8 @@ class Service:
         self.metrics = Metrics()
         self.voices = Voices((), self.metrics.mismatches.inc)
         self._key = key
+        self._gpu_models: set[GpuModel] = set()
+        self._gpu_failed = False
         self._weights: Mapping[Hashable, int] = {}  # by model, so that a blend has one too
         if voices:
             self.start([Served.of(voice) for voice in voices], max_calls)
@@ -53,8 +55,9 @@ class Service:
         """Begin to take calls. `weights` has the slots that a call takes, by its voice."""
         self._weights = {v.model: (weights or {}).get(v.name, 1) for _, v, _ in voices}
         self.voices = Voices(voices, self.metrics.mismatches.inc)
-        for each in voices:
-            each.voice.watch_batches(self.metrics.batch)
+        self._gpu_models = {each.voice.gpu for each in voices if each.voice.gpu}
+        for model in self._gpu_models:
+            model.watch(self.metrics.batch, self._fail)
         self.slots.most = max_calls
         self.metrics.max_calls.set(max_calls)
         self.slots.set_status(Status.READY)
@@ -85,16 +88,30 @@ class Service:
         if self.draining and not self.clients:
             self.drained.set()
 
-    def take(self, count: int) -> None:
-        """Places, or with a negative count give some up."""
-        self.slots.add(TAKEN, count)
-        self.metrics.calls.inc(count)
+    def _fail(self) -> None:
+        """The GPU is lost to this process. Any thread may call this."""
+        self._gpu_failed = True
+        self.slots.set_status(Status.FAILED)
+
+    def acquire(self, slots: int) -> None:
+        """Take slots, whether or not there is room."""
+        self.slots.add(TAKEN, slots)
+        self.metrics.calls.inc(slots)
+
+    def release(self, slots: int) -> None:
+        """Give slots up."""
+        self.slots.add(TAKEN, -slots)
+        self.metrics.calls.dec(slots)
 
     @property
     def status(self) -> str:
         """The word that the probes report."""
-        if self.draining or not self.started.is_set():
-            return "draining" if self.draining else "starting"
+        if self.slots.any_failed:
+            return "failed"
+        if self.draining:
+            return "draining"
+        if not self.started.is_set():
+            return "starting"
         return "full" if self.full else "ok"
 
     def weight(self, voice: Voice) -> int:
@@ -119,7 +136,10 @@ class Service:
             raise self.refuse("key", Refusal(401, "invalid_api_key", message))
 
     def check_open(self) -> None:
-        """Refuse a new call while shutting down."""
+        """Refuse a new call while shutting down, or once the GPU has failed."""
+        if self._gpu_failed:
+            message = "the server's GPU has failed: restart the server"
+            raise self.refuse("failed", Refusal(503, "failed", message))
         if self.draining:
             message = "the server is shutting down: connect again"
             raise self.refuse("draining", Refusal(503, "shutting_down", message))
@@ -129,16 +149,16 @@ class Service:
 
         They are taken before they are counted, so that two workers cannot both get the last one.
         """
-        self.take(slots)
+        self.acquire(slots)
         if self.slots.taken > self.slots.most:
-            self.take(-slots)
+            self.release(slots)
             raise self._busy()
-        try:
-            for each in self.voices.named.values():  # a call may use any of them in a later turn
-                each.voice.reserve(limits.OWN_CONTEXTS * self.slots.own)
-        except OutOfMemory as error:
-            self.take(-slots)
-            raise self.refuse("full", limits.refusal(error)) from error
+        # A call may use any of the models in a later turn.
+        streams = limits.OWN_CONTEXTS * self.slots.own
+        if not all(model.admits(streams) for model in self._gpu_models):
+            self.release(slots)
+            message = "the server's GPU has no memory for another call: try again shortly"
+            raise self.refuse("full", Refusal(503, "system_busy", message))
 
     def check_room(self) -> None:
         """Refuse a client that could not get a slot now."""

@@ -58,7 +58,8 @@ class Served(NamedTuple):
                 f"{voice.name} has no speaker {speaker!r}: give a name from its configuration, "
                 f"or a number under {voice.speakers}"
             )
-        return cls(alias or voice.name + f"#{speaker}" * bool(speaker), voice, sid)
+        name = f"{voice.name}#{speaker}" if speaker else voice.name
+        return cls(alias or name, voice, sid)
 
     @property
     def url_name(self) -> str:
@@ -150,5 +151,8 @@ def _parts(language: str) -> list[str]:
 
 
 def _likeness(voice: Voice, wanted: list[str]) -> int:
+    """2 for the same language and region, 1 for the same language, and else 0."""
     own = _parts(voice.locale)
-    return (own[:1] == wanted[:1] != []) * (1 + (own == wanted))
+    if not own or own[:1] != wanted[:1]:
+        return 0
+    return 2 if own == wanted else 1

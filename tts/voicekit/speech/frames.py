@@ -78,9 +78,9 @@ class Frames:
         """How much audio there has been so far, with what has not been taken yet."""
         return self._queue.emitted_s
 
-    def in_tones(self, cut_s: float) -> bool:
-        """Whether keypad tones have been taken that are not over by this place."""
-        return self._framer.buffer.in_tones(cut_s)
+    def must_play_on(self, cut_s: float) -> bool:
+        """Whether an uninterruptible word has been taken that is not over by this place."""
+        return self._framer.buffer.must_play_on(cut_s)
 
     def fade_out(self, cut_s: float) -> Frame | None:
         """The last frame before a pause here, if there was sound. The next goes back a little."""
@@ -135,7 +135,7 @@ class Frames:
             self.close()
 
     def _paused(self) -> bool:
-        return self.state.paused and not self.in_tones(self._framer.buffer.position_s)
+        return self.state.paused and not self.must_play_on(self._framer.buffer.position_s)
 
     def _has_news(self) -> bool:
         changed = self.state.interrupted or self._paused() != self._saw_pause

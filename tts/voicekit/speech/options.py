@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from voicekit.errors import InputError
 from voicekit.models import tts
 from voicekit.process import machine
-from voicekit.speech.scheduler import POLICIES
+from voicekit.speech.policy import POLICIES
 from voicekit.text.lexicon import Entries
 from voicekit.voices.names import DEFAULT_VOICE
 from voicekit.voices.voice import Voice

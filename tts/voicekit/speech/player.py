@@ -76,7 +76,7 @@ class Player:
         with self._lock:
             taken, underruns = jitter.taken, jitter.underruns
             cut_s = replay.position_s - jitter.level / self._rate
-            paused = state.paused and not replay.in_tones(cut_s)
+            paused = state.paused and not replay.must_play_on(cut_s)
             if state.interrupted:
                 jitter.clear()
             elif paused:

@@ -49,7 +49,8 @@ class SourceReader:
             return spawn(self._read)
         here = _running_loop()
         loop = self._home if blocking or not here else here
-        if loop and loop.is_running() and not (blocking and loop is here):
+        will_be_blocked = blocking and loop is here
+        if loop and loop.is_running() and not will_be_blocked:
             self._future: Future[None] = asyncio.run_coroutine_threadsafe(self._aread(), loop)
         else:
             spawn(lambda: asyncio.run(self._aread()))

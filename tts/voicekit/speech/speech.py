@@ -167,12 +167,12 @@ class Speech:
         """
         self._state.start()
         self._audio.slack_s = holds_s
-        if self._reader:
-            self._reader.start(blocking)
         if isinstance(self._maker, Audio):
             _queue_recording(self._maker, self._state, self._audio)
         else:
             self._maker.start()
+        if self._reader:
+            self._reader.start(blocking)
 
     def _windows(self, holds_s: float) -> Generator[Audio | Gap, None, None]:
         self._start(holds_s, blocking=True)
@@ -246,11 +246,13 @@ def _queue_recording(audio: Audio, state: SpeechState, queue: AudioQueue) -> Non
     """Its text is its words, with a space wherever the source had anything between two."""
     end = 0
     for word in audio.words:
-        state.transcript.add(" " * (word.span[0] != end) + word.text + word.detached, word)
+        space = "" if word.span[0] == end else " "
+        state.transcript.add(space + word.text + word.detached, word)
         end = word.span[1]
     if len(audio.array):
         state.transcript.log("audio", time.perf_counter())
         for window in split(audio, RECORDING_WINDOW_S):
             queue.put(window)
     state.transcript.log("done", time.perf_counter())
+    state.first_text_read.set()
     queue.finish()

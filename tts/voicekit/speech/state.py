@@ -1,6 +1,7 @@
 """How far a speech has got: the one state that its source, synthesis and consumer share."""
 
 import os
+import threading
 import time
 from collections.abc import Callable
 from enum import Enum
@@ -35,8 +36,7 @@ class SpeechState:
         self.paused = False
         self.error: BaseException | None = None  # the consumer raises it, after the last audio
         self.work_s = 0.0  # the time that synthesis has had a core for
-        # How many `<dtmf>` tags have been written, and how many of those synthesis is past.
-        self.tone_tags = self.tone_tags_made = 0
+        self.first_text_read = threading.Event()  # all that was there when the speech started
         self.on_interrupt: Callable[[], None] = lambda: None
         self._reached: dict[Stage, object] = {}
         self._pid = os.getpid()

@@ -3,15 +3,14 @@
 import logging
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
+from contextlib import nullcontext
 
-from voicekit.process.slots import CORE_SLOTS, URGENT_S
+from voicekit.process.slots import CORE_SLOTS, URGENT_S, Deadline
 from voicekit.speech.audio_queue import AudioQueue, Gap
 from voicekit.speech.options import Options
-from voicekit.speech.scheduler import Scheduler
 from voicekit.speech.state import SpeechState, Stage
-from voicekit.speech.synthesizer import Action, Done, Synthesizer
+from voicekit.speech.synthesizer import Synthesizer
 from voicekit.speech.text_queue import Control, TextQueue
 from voicekit.voices.names import DEFAULT_VOICE
 from voicekit.voices.stream import Wait, Work
@@ -23,14 +22,10 @@ STALE_S = 0.005  # after a longer wait for a core, the choice is made again
 
 _log = logging.getLogger("voicekit")
 _warned: set[str] = set()  # the voices that have been too slow
-_running: defaultdict[Hashable, set["SynthesisThread"]] = defaultdict(set)  # by model
 
 
 class SynthesisThread:
-    """Makes one speech's audio.
-
-    It ends with the text, or after an interruption with the window that is being made.
-    """
+    """Makes one speech's audio. An interruption ends it after the window that is being made."""
 
     def __init__(
         self, options: Options, state: SpeechState, text: TextQueue, audio: AudioQueue
@@ -40,131 +35,110 @@ class SynthesisThread:
         self._state, self._text, self._audio = state, text, audio
         self._first_asked_s = 0.0
         self._made_all = self._at_mark = False
-        style, policy = voice.style(options.sid, options.speed), options.policy_for(voice)
-        self._word_queue = voice.word_queue(options.lexicon)
-        tempo = voice.tempo(style.speed)
-
-        def delay_s(chars: int, audio_s: float) -> float:
-            return voice.delay_s(chars, audio_s * tempo)
-
-        self._scheduler = Scheduler(policy, self._word_queue, delay_s, style.speed)
+        style, self._policy = voice.style(options.sid, options.speed), options.policy_for(voice)
+        self._word_queue = words = voice.word_queue(options.lexicon)
+        clock, wake = time.perf_counter, state.synthesis.ring
         self._synthesizer = Synthesizer(
-            self._word_queue,
-            self._scheduler,
-            lambda: voice.open_stream(style, state.synthesis.ring),
-            voice.sample_rate,
-            audio,
-            state.transcript,
-            time.perf_counter,
+            voice, style, self._policy, words, audio, state.transcript, clock, wake
         )
-
-    def start(self) -> None:
-        """Begin."""
-        self._scheduler.slack_s = self._audio.slack_s
-        threading.Thread(target=self._run, name="voicekit-speech", daemon=True).start()
 
     @property
     def idle(self) -> bool:
         """Whether all that was written has been made, up to a flush, a stall or the end."""
         return self._made_all and not self._text
 
+    def start(self) -> None:
+        if not self._text:
+            self._state.first_text_read.set()
+        threading.Thread(target=self._run, name="voicekit-speech", daemon=True).start()
+
     def _run(self) -> None:
-        state, running = self._state, _running[self.voice.model]
-        running.add(self)
+        state, gpu = self._state, self.voice.gpu
         try:
-            # On a full GPU a new speech fails here, and takes nothing from one that has begun.
-            self.voice.reserve(len(running))
-            while not state.interrupted and self._step():
-                pass
+            with gpu.room_for_stream() if gpu else nullcontext():
+                while self._step():
+                    pass
             if not state.interrupted:
                 state.transcript.log("done", time.perf_counter())
         except BaseException as error:
             state.error = error
         finally:
+            state.transcript.uninterruptible_ahead = False
+            state.first_text_read.set()
             self._audio.finish()
             self._synthesizer.close()
-            running.remove(self)
 
     def _step(self) -> bool:
         """Do one thing, and say whether there is more."""
-        state, words = self._state, self._word_queue
-        state.synthesis.clear()
-        state.synthesis.wait_for(
-            lambda: not self._audio.full or self._must_read() or state.interrupted
-        )
-        if state.interrupted:
+        self._state.synthesis.clear()
+        if self._state.interrupted:
             return False
-        action = self._next()
-        all_taken = words.source_paused and not words.items
-        self._made_all = all_taken and isinstance(action, Wait | Done)
+        self._read()
+        self._made_all = self._word_queue.source_paused and not self._word_queue.items
         if self._made_all:
             self.on_idle()
         if self._made_all and self._at_mark:
             self._synthesizer.fade_out(Gap.MARK)
             self._at_mark = False
-        elif isinstance(action, Wait):
-            self._wait(action.seconds)
-        elif isinstance(action, Work):
-            self._work(action)
+        elif self._synthesizer.done:
+            return False
         else:
-            self._synthesizer.do(action)
-        return not isinstance(action, Done)
+            step = Wait() if self._audio.full else self._synthesizer.next(CORE_SLOTS.queue_s)
+            self._work(step) if isinstance(step, Work) else self._wait(step.seconds)
+        return True
 
-    def _next(self) -> Action:
-        """Read the text that has come, and decide."""
-        items, tone_tags = self._word_queue.items, self._state.tone_tags
-        while self._must_read() or (self._wants_text() and len(items) < READ_AHEAD_WORDS):
+    def _read(self) -> None:
+        """The end of a model's thinking is read at once, however far behind the voice is."""
+        items = self._word_queue.items
+        while self._has_text() and (len(items) < READ_AHEAD_WORDS or self._text.may_retract):
             self._made_all = False
             match self._text.take():
                 case (str(text), at_s):
                     self._synthesizer.feed(text, at_s)
                 case (Control.END, _):
-                    self._word_queue.end()
+                    self._synthesizer.end()
                 case (control, _):
                     self._synthesizer.flush()
                     self._at_mark = control is Control.MARK
-        if tone_tags and not self._text and not any(item.keys for item in items):
-            self._state.tone_tags_made = tone_tags
-        self._scheduler.queue_s = CORE_SLOTS.wait_s
-        return self._synthesizer.next()
+        self._state.first_text_read.set()
 
-    def _wants_text(self) -> bool:
-        whole = self._scheduler.policy == "whole"
-        return bool(self._text) and not self._at_mark and (self._text.complete or not whole)
+    def _has_text(self) -> bool:
+        waits_for_the_rest = self._policy == "whole" and not self._text.complete
+        return bool(self._text) and not self._at_mark and not waits_for_the_rest
 
-    def _must_read(self) -> bool:
-        """The end of a model's thinking is read at once, however far behind the voice is."""
-        return self._text.may_retract and self._wants_text()
-
-    def _work(self, action: Action) -> None:
-        state, asked_s, lead_s = self._state, time.perf_counter(), self._audio.lead_s()
-        opening = not self._audio.emitted_s
+    def _work(self, step: Work | Wait) -> None:
+        state, asked_s = self._state, time.perf_counter()
         self._first_asked_s = self._first_asked_s or asked_s
-        with CORE_SLOTS.take(self._first_asked_s if opening else asked_s + lead_s, opening):
-            start_s = time.perf_counter()
-            if lead_s < URGENT_S:
-                CORE_SLOTS.waited(start_s - asked_s)
-            if not state.interrupted:
-                self._synthesizer.do(self._next() if start_s - asked_s > STALE_S else action)
-            state.work_s += time.perf_counter() - start_s
-        name, audio_s = self.voice.name, self._audio.emitted_s
-        if state.work_s > audio_s >= TOO_SLOW_AFTER_S and name not in _warned:
+        deadline = Deadline(asked_s + self._audio.lead_s())
+        if not self._audio.emitted_s:
+            deadline = Deadline(self._first_asked_s, opening=True)
+        with CORE_SLOTS.take(deadline) as slot:
+            start_s = CORE_SLOTS.work_clock()
+            if slot.queued_s > STALE_S and not state.interrupted:
+                self._read()
+                step = self._synthesizer.next(CORE_SLOTS.queue_s)
+            if isinstance(step, Work) and not state.interrupted:
+                self._synthesizer.make(step)
+            state.work_s += CORE_SLOTS.work_clock() - start_s
+        if state.work_s > self._audio.emitted_s >= TOO_SLOW_AFTER_S:
+            self._warn_too_slow(state.work_s / self._audio.emitted_s)
+
+    def _warn_too_slow(self, rtf: float) -> None:
+        name, cheaper = self.voice.name, self.voice.cheaper_precision
+        cure = (
+            f'the precision "{cheaper}"' if cheaper else f"a faster voice, such as {DEFAULT_VOICE}"
+        )
+        if name not in _warned:
             _warned.add(name)
-            cheaper = self.voice.cheaper_precision
-            choice = (
-                f'the precision "{cheaper}"'
-                if cheaper
-                else f"a faster voice, such as {DEFAULT_VOICE}"
-            )
             _log.warning(
                 "%s takes %.1f s here to make a second of speech, so each sentence starts late: "
                 "give it more threads, or choose %s",
-                *(name, state.work_s / audio_s, choice),
+                *(name, rtf, cure),
             )
 
     def _wait(self, seconds: float) -> None:
         """Spare time goes to compiling the text rules, so that a first number need not wait."""
-        spare = self._audio.lead_s() > URGENT_S or Stage.WRITTEN not in self._state
-        rules = self._word_queue.rules
-        if not (spare and seconds > SPARE_S and not self._wants_text() and rules.compile_one()):
+        is_urgent = Stage.WRITTEN in self._state and self._audio.lead_s() <= URGENT_S
+        has_spare_time = seconds > SPARE_S and not is_urgent and not self._has_text()
+        if not (has_spare_time and self._word_queue.rules.compile_one()):
             self._state.synthesis.wait(seconds)

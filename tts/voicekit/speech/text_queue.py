@@ -7,7 +7,7 @@ from enum import Enum
 
 from voicekit.errors import InputError, VoicekitError
 from voicekit.speech.state import SpeechState, Stage
-from voicekit.text.markup import dtmf, thinking
+from voicekit.text.markup import thinking
 
 TAG_CHARS = 16  # more than the tag that ends thinking has
 SLICE_CHARS = 256
@@ -77,18 +77,17 @@ class TextQueue:
                 self._thinking_chars = self._chars - after + TAG_CHARS  # what follows may decide
             slices = range(0, len(text), SLICE_CHARS)
             self._queue.extend((text[at : at + SLICE_CHARS], now_s) for at in slices)
-            ends = (found.end() for found in dtmf.CLOSER.whole.finditer(recent))
-            self._state.tone_tags += sum(len(recent) - end < len(text) for end in ends)
             self._state.synthesis.ring()
 
     def control(self, control: Control) -> None:
         """Add a flush, a mark or the end."""
         with self._lock:
-            repeated = bool(self._queue) and self._queue[-1][0] is control is Control.FLUSH
+            repeated = control is Control.FLUSH and self._queue and self._queue[-1][0] is control
             if Stage.ENDED in self._state or self._state.interrupted or repeated:
                 return
             self._queue.append((control, now_s := time.perf_counter()))
-            self._flushes += control is Control.FLUSH
+            if control is Control.FLUSH:
+                self._flushes += 1
             if control is Control.END and self._state.reach(Stage.ENDED):
                 self._state.transcript.log("source_done", now_s)
             self._state.synthesis.ring()
@@ -99,9 +98,11 @@ class TextQueue:
             if not self._queue:
                 return None
             was_full, taken = self.full, self._queue.popleft()
-            count = len(taken[0]) if isinstance(taken[0], str) else 0
-            self._chars, self._thinking_chars = self._chars - count, self._thinking_chars - count
-            self._flushes -= taken[0] is Control.FLUSH
+            if isinstance(item := taken[0], str):
+                self._chars -= len(item)
+                self._thinking_chars -= len(item)
+            elif item is Control.FLUSH:
+                self._flushes -= 1
             if was_full:
                 self._state.source.ring()
             return taken

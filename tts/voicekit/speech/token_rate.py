@@ -19,8 +19,9 @@ class TokenRate:
             interval_s = max(0, at_s - self.last_s)
             self.interval_s += (interval_s - self.interval_s) / min(self._count, 8)
             self._longest_s = max(interval_s, 0.9 * self._longest_s)
+            self._count += 1
+        self._count = max(1, self._count)
         self.chars_per_token += (chars - self.chars_per_token) / 8
-        self._count += not (after_pause and self._count)
         self.last_s = at_s
 
     @property

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import deque
 from dataclasses import dataclass
 
-from voicekit.audio.clip import ToneWord, Word, ends_with
+from voicekit.audio.clip import Word, ends_with
 from voicekit.text.markup.excerpt import closed
 
 MAX_EVENTS = 10_000  # the last are kept
@@ -32,9 +32,9 @@ class Transcript:
 
     def __init__(self, origin_s: float) -> None:
         self.words: list[Word] | None = None  # they are kept only for one who puts a list here
-        # When each question ends, and the last word, and the last keypad tones.
-        self.questions_s = array("d")
-        self.words_end_s = self.tones_end_s = 0.0
+        self.questions_s = array("d")  # when each ends
+        self.words_end_s = self.uninterruptible_end_s = 0.0  # of the last word, and the last such
+        self.uninterruptible_ahead = False  # whether another has been read, and is yet to be made
         self._origin_s = origin_s
         self._events: deque[Event] = deque(maxlen=MAX_EVENTS)
         # The text, where each word ends in it, and when half of each has been played.
@@ -54,8 +54,8 @@ class Transcript:
         text, ends, middles_s = self._said
         if self.words is not None:
             self.words.append(word)
-        if isinstance(word, ToneWord):
-            self.tones_end_s = word.end_s
+        if word.uninterruptible:
+            self.uninterruptible_end_s = word.end_s
         elif ends_with(word, _QUESTION_MARKS):
             self.questions_s.append(word.end_s)
         self.words_end_s = word.end_s
@@ -66,10 +66,8 @@ class Transcript:
     def take_back(self, count: int, end_s: float) -> None:
         """The last words will not be said after all, and the audio now ends at `end_s`."""
         self.questions_s = self.questions_s[: bisect_right(self.questions_s, end_s)]
-        self.words_end_s, self.tones_end_s = (
-            min(self.words_end_s, end_s),
-            min(self.tones_end_s, end_s),
-        )
+        self.words_end_s = min(self.words_end_s, end_s)
+        self.uninterruptible_end_s = min(self.uninterruptible_end_s, end_s)
         (text, ends, middles_s), kept = self._said, io.StringIO(newline="")
         left = len(ends) - count
         kept.write(text.getvalue()[: ends[left - 1] if left else 0])

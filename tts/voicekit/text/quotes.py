@@ -5,7 +5,6 @@ from typing import NamedTuple
 import regex
 
 from voicekit.text.engine.cursor import Pattern
-from voicekit.text.engine.elements import SpokenWord
 from voicekit.text.markup.ssml import PAUSE_IN_BRACKETS
 from voicekit.text.markup.stripper import Silenced
 
@@ -52,17 +51,20 @@ class Quoter:
             self.text = text[:start] + _HIDDEN * (end - start) + text[end:]
         return _shown(text[start:end])
 
-    def quote(self, word: SpokenWord, following: SpokenWord | None) -> Quote:
-        """The word with its punctuation, which cannot reach into the following word."""
+    def quote(self, span: tuple[int, int], opens: int | None, next_start: int | None) -> Quote:
+        """A span with its punctuation, which cannot reach into the next word.
+
+        `opens` is where its sentence starts, if it is the first word of one.
+        """
         text, origin = self.text, self._origin
-        start, end = (max(0, offset - origin) for offset in word.span)
-        limit = max(end, following.span[0] - origin) if following else len(text)
+        start, end = (max(0, offset - origin) for offset in span)
+        limit = len(text) if next_start is None else max(end, next_start - origin)
         opening, closing = _OPENING.match(text, 0, start), _CLOSING.match(text, end, limit)
         assert opening and closing
         start, end = opening.start(), closing.end()
         lead_in = text[:start]
-        if word.opens and regex.search(rf"<\w|{_HIDDEN}", text[: max(0, word.opens - origin)]):
-            lead_in = " " + lead_in[word.opens - origin :].lstrip()
+        if opens and regex.search(rf"<\w|{_HIDDEN}", text[: max(0, opens - origin)]):
+            lead_in = " " + lead_in[opens - origin :].lstrip()
         detached = _DETACHED.whole.match(text, end, limit)
         stop = detached.end() if detached else end
         self.text, self._origin = text[stop:], origin + stop
@@ -84,6 +86,7 @@ def _between_words(text: str) -> str:
     def in_place(tags: regex.Match[str]) -> str:
         before, after = text[: tags.start()][-1:], text[tags.end() :][:1]
         spaced = tags[0] != tags[0].strip() or tags[0] == text
-        return " " * (spaced and not (before + after).count("\n") and not regex.match(_MARK, after))
+        is_parted_anyway = "\n" in before + after or regex.match(_MARK, after)
+        return " " if spaced and not is_parted_anyway else ""
 
     return _TAGS_BETWEEN_WORDS.whole.sub(in_place, text) if set(text) & set("<[(") else text

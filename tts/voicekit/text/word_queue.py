@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from voicekit.text import long_items, stall
 from voicekit.text.engine.context import Kind
-from voicekit.text.engine.directives import Pause, Retraction
-from voicekit.text.engine.elements import Boundary, Element, SpokenWord, Tones
+from voicekit.text.engine.directives import Interlude, Pause, Retraction
+from voicekit.text.engine.elements import Boundary, Element, SpokenWord
 from voicekit.text.frontend import FrontEnd
 from voicekit.text.lexicon import Entries
 from voicekit.text.pronunciation import homographs
@@ -26,10 +26,8 @@ class QueuedWord:
     mark: str = ""
     boundary: str = ""  # "", "clause", "sentence" or "paragraph"
     cut: bool = False  # whether the utterance ends here all the same, as at a flush or a pause
-    pause_s: float = 0.0  # the silence that tags ask for after it
     following: str = ""  # the next word
     pace: float = 1.0  # on top of the rate that tags ask for
-    keys: str = ""  # if any, it is no word but keypad tones, and an utterance of its own
 
     @property
     def spoken(self) -> str:
@@ -52,18 +50,22 @@ class QueuedWord:
         return self.cut or self.boundary in ("sentence", "paragraph")
 
 
+Item = QueuedWord | Interlude
+
+
 class WordQueue:
     """Settled items, from the start of the utterance that is being said.
+
+    The word before an interlude ends its utterance, so no utterance has an interlude in it.
 
     `one_rate` is for a voice that cannot change its rate within an utterance.
     """
 
     def __init__(self, language: str, lexicon: Entries | None, one_rate: bool = False) -> None:
-        self.pause_s = 0.0  # the silence that is due before the first item
         self._one_rate = one_rate
-        self.items: list[QueuedWord] = []
-        self.previous: QueuedWord | None = None  # the last item of the utterance before
-        self.thinking: int | None = None  # how many of the items have turned out to be thinking
+        self.items: list[Item] = []
+        self.previous: QueuedWord | None = None  # the last word of the utterance before
+        self._retracted = False
         self.ended = False
         self.source_paused = True  # whether nothing has been fed since a flush or a stall
         self._flushed = True
@@ -72,6 +74,11 @@ class WordQueue:
         self.rules = self._front.language.rules
         self._open: list[Element] | None = []
         self._quoter = Quoter()
+
+    @property
+    def words(self) -> list[QueuedWord]:
+        """The items without the interludes."""
+        return _words_of(self.items)
 
     def feed(self, text: str) -> None:
         """Add text."""
@@ -91,8 +98,8 @@ class WordQueue:
         """Settle all that is open, and end the utterance there."""
         self.source_paused, self._flushed, self._open = True, True, []
         self._settle(self._front.flush())
-        if self.items:
-            self.items[-1].cut = True
+        if words := self.words:
+            words[-1].cut = True
 
     def end(self) -> None:
         """Note that no more text will come."""
@@ -100,105 +107,126 @@ class WordQueue:
         self._settle(self._front.end())
 
     def likely(self) -> list[QueuedWord]:
-        """The items as they would be after a flush."""
+        """The words as they would be after a flush."""
         if self._open is None:
             _, self._open = self._ahead.without(self._front.peek())
-        items = [*self.items[:-1], *map(replace, self.items[-1:])]
+        items = self.items.copy()
+        if items and isinstance(items[-1], QueuedWord):
+            items[-1] = replace(items[-1])  # what is open may change its mark
+        elif items:
+            return self.words  # what is open is of a later utterance
         self._apply(self._open, items, None)
-        return items
+        return _words_of(items)
 
-    def drop_thinking(self) -> None:
-        """Forget the items that `thinking` counts."""
-        del self.items[: self.thinking or 0]
-        self.thinking, self.previous, self.pause_s = None, None, 0.0
+    def take_retraction(self) -> bool:
+        """Whether, since the last call, all earlier items were dropped as a model's thinking."""
+        retracted, self._retracted = self._retracted, False
+        return retracted
 
     def take_silenced(self) -> list[str]:
         """The texts that have been left out since the last call."""
         return [self._quoter.silenced(span) for span in self._front.take_silenced()]
 
     def certain(self, likely: Sequence[QueuedWord]) -> int:
-        """How many items can no longer change. A homograph does not rely on half a word."""
-        count = len(self.items)
+        """How many words can no longer change. A homograph does not rely on half a word."""
+        count = len(self.words)
         if self._flushed or not 0 < count <= len(likely):
             return count
-        if (last := likely[count - 1]).word.before is not None:
-            return count - (not last.mark and not homographs.is_whole_word(last.following))
+        last = likely[count - 1]
+        has_homograph = last.word.before is not None
+        if has_homograph and not last.mark and not homographs.is_whole_word(last.following):
+            return count - 1
         return count
 
     def closed(self, at_least: int = 0) -> int:
-        """How many items make the first sentence, or 0 while it is open.
+        """How many words make the first sentence, or 0 while it is open.
 
-        One that is too long is cut at its last clause after `at_least` items, if it has one.
+        One that is too long is cut at its last clause after `at_least` words, if it has one.
         """
-        chars = clause = 0
-        for count, item in enumerate(self.items, 1):
-            chars += len(item.spoken) + 1
-            if chars > MAX_UTTERANCE_CHARS and count > at_least + 1:
+        length = clause = 0
+        for count, word in enumerate(self.words, 1):
+            length += len(word.spoken) + 1
+            if length > MAX_UTTERANCE_CHARS and count > at_least + 1:
                 return clause or count - 1
-            if item.ends_utterance:
+            if word.ends_utterance:
                 return count
-            if item.boundary and count > at_least:
+            if word.boundary and count > at_least:
                 clause = count
         return 0
 
     def pop(self, count: int) -> None:
-        """Remove items that have been said."""
-        self.previous = self.items[count - 1]
-        self.pause_s = self.previous.pause_s
+        """Remove items that have been played."""
+        self.previous = _last_word(self.items[:count], self.previous)
         del self.items[:count]
 
     def quote(self, index: int) -> Quote:
-        """An item as it was written. Each is quoted once, in order."""
-        word, *following = (item.word for item in self.items[index : index + 2])
-        return self._quoter.quote(word, following[0] if following else None)
+        """An item as it was written. Each is quoted once, in order. A pause has no text."""
+        written = (item for item in self.items[index:] if not isinstance(item, Pause))
+        item, following = next(written), next(written, None)
+        opens = item.word.opens if isinstance(item, QueuedWord) else None
+        return self._quoter.quote(item.span, opens, following.span[0] if following else None)
 
     def _settle(self, elements: list[Element]) -> None:
         self._ahead, elements = self._ahead.without(elements)
         if retractions := [at for at, each in enumerate(elements) if isinstance(each, Retraction)]:
-            thinking, elements = elements[: retractions[-1]], elements[retractions[-1] :]
-            self._apply(thinking, self.items, self.previous)
-            self.thinking = len(self.items)
-        self.pause_s += self._apply(elements, self.items, self.previous)
+            elements = elements[retractions[-1] :]
+            self.items.clear()
+            self.previous, self._retracted = None, True
+        self._apply(elements, self.items, self.previous)
 
     def _apply(
-        self, elements: list[Element], items: list[QueuedWord], previous: QueuedWord | None
-    ) -> float:
-        """Add to the items, and give the silence that came while there was none."""
-        pause_s = 0.0
+        self, elements: list[Element], items: list[Item], previous: QueuedWord | None
+    ) -> None:
+        """Add to the items. `previous` is the word before them."""
         for element in elements:
-            last = items[-1] if items else previous
+            last = _last_word(items, previous)
             if isinstance(element, SpokenWord):
                 if last:
                     last.following = element.spoken.partition(" ")[0]
                     last.cut |= self._one_rate and last.word.prosody.rate != element.prosody.rate
                 items += self._queued(element)
-            elif isinstance(element, Tones):
+            elif isinstance(element, Interlude):
                 if last:
                     last.cut = True
-                items.append(QueuedWord(SpokenWord("", element.span), cut=True, keys=element.keys))
-            elif isinstance(element, Pause):
-                pause_s += 0 if items else element.seconds
-                if last:
-                    last.cut, last.pause_s = True, last.pause_s + element.seconds
+                items.append(element)
             elif last and isinstance(element, Boundary):
                 last.boundary, last.mark = element.kind, element.mark or last.mark
-        return pause_s
 
     def _queued(self, word: SpokenWord) -> list[QueuedWord]:
         """One item, or one for each group of a long number, code or address."""
         pace = DICTATION_RATE if word.kind is Kind.CODE and not self._one_rate else 1.0
         written, name_of = self._quoter.written(*word.span), self._front.language.character
         *groups, last = long_items.in_groups(word, written, name_of)
-        items, chars = [], 0
+        items, length = [], 0
         for group in groups:
             item = QueuedWord(group._replace(spoken=group.spoken.rstrip(",")), pace=pace)
             if group.spoken.endswith(","):
                 item.mark, item.boundary = ",", "clause"
-            chars += len(group.spoken)
-            if chars >= GROUPS_CHARS:
-                item.cut, chars = True, 0
+            length += len(group.spoken)
+            if length >= GROUPS_CHARS:
+                item.cut, length = True, 0
             items.append(item)
         return [*items, QueuedWord(last, pace=pace)]
+
+
+def _words_of(items: Sequence[Item]) -> list[QueuedWord]:
+    return [item for item in items if isinstance(item, QueuedWord)]
+
+
+def _last_word(items: Sequence[Item], previous: QueuedWord | None) -> QueuedWord | None:
+    """The word that punctuation after these items belongs to. It may lie before a pause."""
+    last = next((item for item in reversed(items) if not isinstance(item, Pause)), previous)
+    return last if isinstance(last, QueuedWord) else None
+
+
+def chars(words: Sequence[QueuedWord]) -> int:
+    """A measure of how long these take to say."""
+    return sum(len(word.spoken) + 1 for word in words)
+
+
+def first_utterance(words: Sequence[QueuedWord]) -> int:
+    """How many words there are up to the first end of an utterance, or 0 if there is none."""
+    return next((count for count, word in enumerate(words, 1) if word.ends_utterance), 0)
 
 
 def final_readings(items: Sequence[QueuedWord]) -> tuple[Reading, ...]:

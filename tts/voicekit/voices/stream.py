@@ -7,12 +7,7 @@ from typing import NamedTuple, Protocol
 
 from voicekit.audio.clip import Samples, joined
 from voicekit.types import Reading
-
-SAFETY = 1.5  # on predicted work; single calls vary by about that much on a shared machine
-WAKE_S = 0.04  # how late a thread may wake
-FADE_LEAD_S = 0.02  # this long before running dry, the sound is faded out
-MIN_STEP_S = 0.25  # the least audio that is worth starting work on an open sentence for
-SPOKEN_CHARS_PER_S = 15.0
+from voicekit.voices.budget import Budget
 
 
 class Words(NamedTuple):
@@ -25,17 +20,6 @@ class Words(NamedTuple):
     readings: tuple[Reading, ...]
     safe: int
     goes_on: bool = False  # whether it must not sound finished
-
-
-class Budget(NamedTuple):
-    """The time that a stream has. One that makes sound in fixed steps can ignore all of it."""
-
-    lead_s: float  # the audio that the listener has in hand
-    reserve_s: float = math.inf  # with a longer lead than this, waiting for more words is free
-    start_s: float = 0.0  # how much should be ready to say before a silence is broken
-    slack_s: float = 0.0  # how much of a first window the consumer holds back
-    queue_s: float = 0.0  # the usual wait for a core
-    next_word_s: float = 0.0  # the usual wait for another word
 
 
 class Window(NamedTuple):

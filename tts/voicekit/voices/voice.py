@@ -12,7 +12,7 @@ import numpy as np
 from voicekit.audio.clip import Audio, whole
 from voicekit.errors import InputError
 from voicekit.process import machine
-from voicekit.types import BatchObserver, Reading
+from voicekit.types import GpuModel, Reading
 from voicekit.voices.stream import VoiceStream
 
 if TYPE_CHECKING:
@@ -63,6 +63,7 @@ class Voice(ABC):
     precision = ""  # the one in use, if the voice runs here
     cheaper_precision = ""  # one that would save much of its work
     device = machine.CPU  # or a GPU's number and name
+    gpu: GpuModel | None = None  # its layers, if they run on one
     speakers = 1
     speaker_names: tuple[str, ...] = ()  # in the order of `sid`, if the voice names them
     default_sid = 0  # for a client that names no speaker
@@ -97,17 +98,13 @@ class Voice(ABC):
         queue, found = self.word_queue(lexicon), []
         queue.feed(_checked(text))
         queue.end()
-        queue.drop_thinking()
-        while items := queue.items[: queue.closed() or None]:
-            queue.pop(len(items))
-            if items[0].keys:
-                continue
+        while words := queue.words:
+            items = words[: queue.closed() or None]
+            queue.pop(queue.items.index(items[0]) + len(items))  # with any interludes before them
             readings = final_readings(items)
             for item, reading, ipa in zip(items, readings, self.phonemes(readings), strict=True):
-                written, source = (
-                    text[slice(*item.span)],
-                    item.word.given_by or self.source(reading),
-                )
+                written = text[slice(*item.span)]
+                source = item.word.given_by or self.source(reading)
                 found.append(Pronunciation(written, item.span, item.spoken, ipa, source))
         return found
 
@@ -143,12 +140,6 @@ class Voice(ABC):
         """Where a word's phonemes come from, if the voice tells."""
         return ""
 
-    def reserve(self, streams: int) -> None:  # noqa: B027
-        """Set aside a GPU's memory for this many streams of its model, or raise OutOfMemory."""
-
-    def watch_batches(self, observe: BatchObserver) -> None:  # noqa: B027
-        """Have each batch that its model sends to a GPU reported."""
-
     def blend(self, parts: Sequence[tuple[Voice, float]]) -> Voice:
         """A mixture of voices, with this one's language. Their shares add up to 1."""
         raise InputError(f"{self.name} cannot be blended: only Kokoro's voices can")
@@ -163,7 +154,8 @@ class Voice(ABC):
             sid = self.speaker_names.index(sid)
         if not (isinstance(sid, WHOLE) and 0 <= sid < self.speakers):
             choice = "0" if self.speakers == 1 else f"0 to {self.speakers - 1}"
-            choice += ", or one of the voice's speaker_names" * bool(self.speaker_names)
+            if self.speaker_names:
+                choice += ", or one of the voice's speaker_names"
             raise InputError(f"{self.name} has no speaker {sid!r}: sid must be {choice}")
         if not (isinstance(speed, NUMBER) and SPEEDS[0] <= speed <= SPEEDS[1]):
             raise InputError(f"speed must be from {SPEEDS[0]:g} to {SPEEDS[1]:g}, not {speed!r}")

@@ -38,12 +38,12 @@ def shapes(layout: Layout, levels: int) -> Iterator[Shape]:
         outputs = padded(target.channels) * target.spread
         sizes = {
             "values": layer.taps * channels * outputs * (1 if rounded else 4),
-            "offsets": 4 * layer.taps * outputs * rounded,
+            "offsets": 4 * layer.taps * outputs if rounded else 0,
             "scales": 4 * outputs,
             "bias": 4 * outputs,
             "gain": 4 * width,
-            "balance": 4 * channels * rounded,
-            "centre": 4 * channels * rounded,
+            "balance": 4 * channels if rounded else 0,
+            "centre": 4 * channels if rounded else 0,
         }
         yield Shape(rounded, width, channels, outputs, sizes)
 

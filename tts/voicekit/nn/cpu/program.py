@@ -16,7 +16,7 @@ from voicekit.nn.layout import Layer, Layout, Signal
 from voicekit.nn.network import LANES, LayerError, padded
 from voicekit.nn.stream import Tile
 from voicekit.process import host
-from voicekit.types import BatchObserver, Tensor
+from voicekit.types import Tensor
 
 TASK_BYTES = 32 << 10  # of a task's input, so that it stays in the nearest cache
 SPARE_STATES = 4  # of ended streams, whose memory is kept for the next
@@ -62,12 +62,6 @@ class CpuProgram:
 
     def state(self, conditioning: Tensor) -> "CpuState":
         return CpuState(self, conditioning)
-
-    def reserve(self, streams: int) -> None:
-        pass
-
-    def watch_batches(self, observe: BatchObserver) -> None:
-        pass
 
     def _describe(
         self, record: np.void, layer: Layer, target: Signal, shape: packing.Shape

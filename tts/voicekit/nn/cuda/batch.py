@@ -26,8 +26,11 @@ class BatchFormat:
         self._spans = np.array([[layer.span] for layer in layout.layers])
         self._capacities = layout.capacities[len(layout.inputs) :]
         steps = FULL_TILES * self._capacities[:, None] * self._strides + MAX_TILES * self._spans
-        widths = [[padded(layout.signals[layer.source].channels)] for layer in layout.layers]
-        self.packed_bytes = 2 * int((steps * widths).max())
+        step_bytes = [
+            [(4 if layer.exact else 2) * padded(layout.signals[layer.source].channels)]
+            for layer in layout.layers
+        ]
+        self.packed_bytes = int((steps * step_bytes).max())
         floats = [
             FULL_TILES * int(rows) * signal.spread * signal.channels
             for signal, rows in zip(layout.signals, layout.capacities, strict=True)
@@ -81,7 +84,7 @@ class BatchFormat:
     def _layer_spans(self, tiles: Sequence[Tile]) -> Tensor:
         starts = np.stack([tile.starts for tile in tiles], axis=1)
         rows = np.stack([tile.ends for tile in tiles], axis=1) - starts
-        steps = ((rows - 1) * self._strides + self._spans) * (rows > 0)
+        steps = np.where(rows > 0, (rows - 1) * self._strides + self._spans, 0)
         spans = np.zeros((len(starts), len(tiles) + 1), SPAN)
         spans["start"][:, :-1] = starts
         spans["rows_before"][:, 1:] = rows.cumsum(axis=1)

@@ -1,6 +1,6 @@
 """One GPU. All that touches CuPy is here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol
 
@@ -56,6 +56,7 @@ class Gpu:
 
     def __init__(self, index: int) -> None:
         self._index, self.name = index, f"cuda:{index}"
+        self.on_failure: Callable[[], None] = lambda: None
         with _calling_cuda(self.name):
             if index >= (count := cupy.cuda.runtime.getDeviceCount()):
                 raise VoicekitError(f"there is no {self.name}: the last GPU is cuda:{count - 1}")
@@ -70,9 +71,24 @@ class Gpu:
 
     @contextmanager
     def current(self) -> Iterator[None]:
-        """Send the CUDA calls in this block to this GPU, and turn their errors into ours."""
-        with _calling_cuda(self.name), cupy.cuda.Device(self._index):
-            yield
+        """Send the CUDA calls in this block to this GPU, and turn their errors into ours.
+
+        CUDA's errors, but for a lack of memory, stay until the process ends.
+        """
+        driver = cupy.cuda.driver
+        try:
+            with _calling_cuda(self.name):
+                # `with cupy.cuda.Device` would switch back to GPU 0, which makes a context on it.
+                before = driver.ctxGetCurrent()
+                cupy.cuda.runtime.setDevice(self._index)
+                try:
+                    yield
+                finally:
+                    driver.ctxSetCurrent(before)
+        except VoicekitError as error:
+            if not isinstance(error, OutOfMemory):
+                self.on_failure()
+            raise
 
     def allocate(self, size: int) -> Memory:
         """A new block of the GPU's memory. It raises OutOfMemory if the GPU is full."""

@@ -3,8 +3,11 @@
 // Each kernel reads how much work there is from the batch's tables, and loops until it is done. So
 // the launches are the same for every batch, and are recorded once. No value depends on what else
 // is in the batch. tables.py defines the structs and the constants.
+//
+// Values are float16, but an exact layer works in float32, and has `convolve_exact`.
 
-constexpr int CHUNK = 8;  // halves that a thread loads at once
+constexpr int CHUNK = 8;  // values that a thread loads at once
+constexpr float MAX_HALF = 65504;
 
 union Chunk {
   uint4 whole;
@@ -17,15 +20,39 @@ __device__ inline T* at(const void* base, long long bytes) {
   return (T*)((const char*)base + bytes);
 }
 
-__device__ inline Half* step_in(long long state, const Ring& ring, int step) {
+__device__ inline void* value_in(long long state, const Ring& ring, int step, int channel) {
   int place = (step + (int)ring.crop) % (int)ring.steps;
-  return at<Half>((void*)state, ring.state_at) + place * ring.width;
+  return at<char>((void*)state, ring.state_at + (place * ring.width + channel) * ring.value_bytes);
+}
+
+// A value beyond float16's range would become infinite, and make NaN of all that follows it.
+__device__ inline Half saturated(float x) {
+  return narrowed(x > MAX_HALF ? MAX_HALF : x < -MAX_HALF ? -MAX_HALF : x);
 }
 
 __device__ inline Chunk loaded(const Half* from) {
   Chunk chunk;
   chunk.whole = *(const uint4*)from;
   return chunk;
+}
+
+__device__ inline void load(float (&x)[CHUNK], const void* from, int value_bytes) {
+  if (value_bytes == 4) {
+    for (int i = 0; i < CHUNK; i++) x[i] = ((const float*)from)[i];
+  } else {
+    Chunk chunk = loaded((const Half*)from);
+    for (int i = 0; i < CHUNK; i++) x[i] = widened(chunk.halves[i]);
+  }
+}
+
+__device__ inline void store(const float (&x)[CHUNK], void* to, int value_bytes) {
+  if (value_bytes == 4) {
+    for (int i = 0; i < CHUNK; i++) ((float*)to)[i] = x[i];
+  } else {
+    Chunk chunk;
+    for (int i = 0; i < CHUNK; i++) chunk.halves[i] = saturated(x[i]);
+    *(uint4*)to = chunk.whole;
+  }
 }
 
 // The tile that has a packed row or step.
@@ -52,7 +79,9 @@ extern "C" __global__ void copy_in(const Batch* batch) {
     for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < size; i += gridDim.x * blockDim.x) {
       int step = i / width, channel = i % width;
       float x = channel < copy.channels ? floats[step * copy.channels + channel] : 0.0f;
-      step_in(copy.state, copy.ring, copy.start + step)[channel] = narrowed(x);
+      void* to = value_in(copy.state, copy.ring, copy.start + step, channel);
+      if (copy.ring.value_bytes == 4) *(float*)to = x;
+      else *(Half*)to = saturated(x);
     }
   }
 }
@@ -62,59 +91,58 @@ extern "C" __global__ void copy_out(const Batch* batch, float* results) {
     const Copy copy = at<Copy>(batch, batch->copies_at)[batch->copies_in + index];
     float* floats = at<float>(results, copy.floats_at);
     int channels = copy.channels, size = copy.count * channels;
-    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < size; i += gridDim.x * blockDim.x)
-      floats[i] = widened(step_in(copy.state, copy.ring, copy.start + i / channels)[i % channels]);
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < size; i += gridDim.x * blockDim.x) {
+      const void* from = value_in(copy.state, copy.ring, copy.start + i / channels, i % channels);
+      floats[i] = copy.ring.value_bytes == 4 ? *(const float*)from : widened(*(const Half*)from);
+    }
   }
 }
 
 // A chunk of a step, times the conditioning (at the start of the state) and the gains.
 __device__ inline void adapt(float (&x)[CHUNK], const Layer& layer, const char* weights,
                              long long state, int step, int channel) {
-  Chunk chunk = loaded(step_in(state, layer.source, step) + channel);
+  load(x, value_in(state, layer.source, step, channel), layer.source.value_bytes);
   const float* gains = at<float>(weights, layer.gain_at) + channel;
   const float* scales = (const float*)state + layer.conditioning_at + channel;
   for (int i = 0; i < CHUNK; i++) {
-    x[i] = widened(chunk.halves[i]);
     if (layer.conditioning_at >= 0) x[i] = x[i] * scales[i] + scales[layer.conditioning_size + i];
     x[i] *= gains[i];
   }
 }
 
 // The functions of activations.py, for a chunk of their output.
-__device__ inline Chunk activated(const Layer& layer, const char* weights, long long state,
-                                  int step, int channel) {
+__device__ inline void activated(float (&x)[CHUNK], const Layer& layer, const char* weights,
+                                 long long state, int step, int channel) {
   int half = layer.source.width / 2, kind = layer.activation;
   int own = kind == POLAR ? channel % half : channel;
-  float x[CHUNK], other[CHUNK] = {}, slope = layer.slope;
+  float other[CHUNK] = {}, slope = layer.slope;
   adapt(x, layer, weights, state, step, own);
   if (kind == GATE || kind == POLAR) adapt(other, layer, weights, state, step, own + half);
-  Chunk chunk;
   for (int i = 0; i < CHUNK; i++) {
     float y;
     if (kind == LEAKY) y = x[i] > 0 ? x[i] : slope * x[i];
     else if (kind == SNAKE) y = x[i] + 2 * sinf(x[i] / 2) * sinf(x[i] / 2);
     else if (kind == GATE) y = tanhf(x[i]) * (1 + tanhf(other[i] / 2)) / 2;
     else y = expf(x[i]) * (channel < half ? cosf(sinf(other[i])) : sinf(sinf(other[i])));
-    chunk.halves[i] = narrowed(y);
+    x[i] = y;
   }
-  return chunk;
 }
 
 // Lay the steps that each tile's rows read end to end. Those beyond an input's ends are zero.
 extern "C" __global__ void activate(const Batch* batch, const Layer* layers, const char* weights,
-                                    uint4* packed) {
+                                    char* packed) {
   const Layer& layer = *layers;
   const Span* spans = spans_of(batch, layer);
   int tiles = batch->tiles, chunks = layer.channels / CHUNK;
-  int size = spans[tiles].steps_before * chunks;
+  int size = spans[tiles].steps_before * chunks, value_bytes = layer.exact ? 4 : 2;
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < size; i += gridDim.x * blockDim.x) {
     int tile = tile_of(spans, tiles, &Span::steps_before, i / chunks);
     const Stream stream = at<Stream>(batch, batch->streams_at)[tile];
     int step = spans[tile].start * layer.stride + layer.first + i / chunks - spans[tile].steps_before;
-    Chunk chunk = {};
+    float x[CHUNK] = {};
     if (0 <= step && step < stream.frames * layer.source_rate)
-      chunk = activated(layer, weights, stream.state, step, i % chunks * CHUNK);
-    packed[i] = chunk.whole;
+      activated(x, layer, weights, stream.state, step, i % chunks * CHUNK);
+    store(x, packed + (long long)i * CHUNK * value_bytes, value_bytes);
   }
 }
 
@@ -123,17 +151,40 @@ __device__ inline void finish(float (&y)[LANES], const Layer& layer, const char*
                               long long state, int row, int output) {
   int width = layer.target.width, channel = output % width;
   int step = row * layer.spread - layer.target.crop + output / width;
-  for (int i = 0; i < LANES; i++)
-    y[i] = y[i] * at<float>(weights, layer.scales_at)[output + i] +
-           at<float>(weights, layer.bias_at)[output + i];
+  const float* scales = at<float>(weights, layer.scales_at) + output;
+  const float* bias = at<float>(weights, layer.bias_at) + output;
+#pragma unroll
   for (int part = 0; part < LANES; part += CHUNK) {
+    float sum[CHUNK], residual[CHUNK];
+    for (int i = 0; i < CHUNK; i++) sum[i] = y[part + i] * scales[part + i] + bias[part + i];
     for (int index = 0; index < layer.residual_count; index++) {
-      Chunk residual = loaded(step_in(state, layer.residuals[index], step) + channel + part);
-      for (int i = 0; i < CHUNK; i++) y[part + i] += widened(residual.halves[i]);
+      const Ring& ring = layer.residuals[index];
+      load(residual, value_in(state, ring, step, channel + part), ring.value_bytes);
+      for (int i = 0; i < CHUNK; i++) sum[i] += residual[i];
     }
-    Chunk chunk;
-    for (int i = 0; i < CHUNK; i++) chunk.halves[i] = narrowed(y[part + i]);
-    *(uint4*)(step_in(state, layer.target, step) + channel + part) = chunk.whole;
+    store(sum, value_in(state, layer.target, step, channel + part), layer.target.value_bytes);
+  }
+}
+
+// A thread makes LANES outputs of one row. Exact layers are few and narrow, so this is plain.
+extern "C" __global__ void convolve_exact(const Batch* batch, const Layer* layers,
+                                          const char* weights, const float* packed) {
+  const Layer& layer = *layers;
+  const Span* spans = spans_of(batch, layer);
+  int tiles = batch->tiles, channels = layer.channels, outputs = layer.outputs;
+  int groups = outputs / LANES, size = spans[tiles].rows_before * groups;
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < size; i += gridDim.x * blockDim.x) {
+    int tile = tile_of(spans, tiles, &Span::rows_before, i / groups), output = i % groups * LANES;
+    int row = i / groups - spans[tile].rows_before;  // within its tile
+    const float* values = at<float>(weights, layer.values_at) + output;  // [taps, channels, outputs]
+    float y[LANES] = {};
+    for (int tap = 0; tap < layer.taps; tap++) {
+      long long step = spans[tile].steps_before + row * layer.stride + tap * layer.dilation;
+      for (int channel = 0; channel < channels; channel++, values += outputs)
+        for (int o = 0; o < LANES; o++) y[o] += packed[step * channels + channel] * values[o];
+    }
+    long long state = at<Stream>(batch, batch->streams_at)[tile].state;
+    finish(y, layer, weights, state, spans[tile].start + row, output);
   }
 }
 

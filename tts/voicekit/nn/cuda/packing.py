@@ -17,22 +17,31 @@ def conditioning_size(layout: Layout) -> int:
 
 
 def rings(layout: Layout) -> tuple[Tensor, int]:
-    """Each signal's RING, and the bytes of a state. It starts with the conditioning, in float32."""
+    """Each signal's RING, and the bytes of a state. It starts with the conditioning, in float32.
+
+    What an exact layer reads or writes is kept in float32, and all else in float16.
+    """
+    in_float32 = set()
+    for layer, target in zip(layout.layers, layout.outputs, strict=True):
+        if layer.exact:
+            in_float32 |= {layer.source, target.index}
     table, at = np.zeros(len(layout.signals), RING), 2 * 4 * conditioning_size(layout)
     for signal, rows in zip(layout.signals, layout.capacities.tolist(), strict=True):
         steps, width = rows * signal.spread, padded(signal.channels)
-        table[signal.index] = at, steps, signal.crop, width
-        at += 2 * steps * width
+        value_bytes = 4 if signal.index in in_float32 else 2
+        table[signal.index] = at, steps, signal.crop, width, value_bytes
+        at += value_bytes * steps * width
     return table, at
 
 
 def packed(layout: Layout, parameters: Sequence[Parameters]) -> tuple[Tensor, Tensor]:
     """Each layer's LAYER, and the bytes of all their weights."""
-    table, (places, _) = np.zeros(len(layout.layers), LAYER), rings(layout)
+    table, (all_rings, _) = np.zeros(len(layout.layers), LAYER), rings(layout)
     weights = bytearray()
     for index, (layer, target) in enumerate(zip(layout.layers, layout.outputs, strict=True)):
         values, bias, gain = parameters[index]
-        fields = {name: getattr(layer, name) for name in ("taps", "dilation", "stride", "first")}
+        names = "exact", "taps", "dilation", "stride", "first"
+        fields = {name: getattr(layer, name) for name in names}
         fields |= {
             "index": index,
             "activation": list(FUNCTIONS).index(layer.activation),
@@ -43,19 +52,20 @@ def packed(layout: Layout, parameters: Sequence[Parameters]) -> tuple[Tensor, Te
             "outputs": values.shape[2],
             "conditioning_at": -1 if layer.conditioning_at is None else layer.conditioning_at,
             "conditioning_size": conditioning_size(layout),
-            "source": places[layer.source],
-            "target": places[target.index],
+            "source": all_rings[layer.source],
+            "target": all_rings[target.index],
             "residual_count": len(layer.residuals),
         }
         # Each output's largest weight becomes 1, which keeps small ones within float16's range.
         scales = np.abs(values).max(axis=(0, 1)) + np.float32(1e-20)
-        parts = {"values": _in_tasks(values / scales), "scales": scales, "bias": bias, "gain": gain}
+        stored = values / scales if layer.exact else _in_tasks(values / scales)
+        parts = {"values": stored, "scales": scales, "bias": bias, "gain": gain}
         for name, part in parts.items():
             fields[f"{name}_at"] = len(weights)
             weights += part.tobytes()
         for name, value in fields.items():
             table[name][index] = value
-        table["residuals"][index, : len(layer.residuals)] = places[list(layer.residuals)]
+        table["residuals"][index, : len(layer.residuals)] = all_rings[list(layer.residuals)]
     return table, np.frombuffer(weights, np.uint8)
 
 

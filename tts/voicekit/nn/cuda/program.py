@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from voicekit.nn.batcher import Batcher
 from voicekit.nn.cuda import packing
 from voicekit.nn.cuda.batch import BatchFormat
+from voicekit.nn.cuda.batcher import Batcher
 from voicekit.nn.cuda.gpu import CommandQueue, Gpu, Launch, Memory
+from voicekit.nn.cuda.pool import Pool
 from voicekit.nn.cuda.tables import LAYER
 from voicekit.nn.layout import Layout
 from voicekit.nn.network import Parameters
-from voicekit.nn.pool import Pool
 from voicekit.nn.stream import Tile
 from voicekit.process.slots import CORE_SLOTS
-from voicekit.types import BatchObserver, Tensor
+from voicekit.types import Tensor
 
 LONGER_TILES = 4  # than on the processor, since each tile is a trip to the GPU
 BLOCKS_PER_MULTIPROCESSOR = 3  # as many as its registers can hold of `convolve`
@@ -51,20 +51,14 @@ class CudaProgram:
     def state(self, conditioning: Tensor) -> "CudaState":
         return CudaState(self, conditioning)
 
-    def reserve(self, streams: int) -> None:
-        self.pool.reserve(streams)
-
-    def watch_batches(self, observe: BatchObserver) -> None:
-        self.batcher.on_batch = observe
-
     def _launches(self) -> list[Launch]:
         batch, grid = self._batch.ptr, (BLOCKS_PER_MULTIPROCESSOR * self._gpu.multiprocessors,)
-        records = (self._table.ptr + at * LAYER.itemsize for at in range(len(self.layout.layers)))
-        layers = [
-            Launch(kernel, grid, (batch, layer, self._weights.ptr, self._packed.ptr))
-            for layer in records
-            for kernel in ("activate", "convolve")
-        ]
+        layers = []
+        for index, layer in enumerate(self.layout.layers):
+            record = self._table.ptr + index * LAYER.itemsize
+            addresses = batch, record, self._weights.ptr, self._packed.ptr
+            convolve = "convolve_exact" if layer.exact else "convolve"
+            layers += [Launch("activate", grid, addresses), Launch(convolve, grid, addresses)]
         last = Launch("copy_out", COPY_GRID, (batch, self._results.ptr))
         return [Launch("copy_in", COPY_GRID, (batch,)), *layers, last]
 
@@ -103,8 +97,8 @@ class CudaState:
     def run(self, tile: Tile) -> Tensor:
         program = self._program
         share = program.format.share(tile)
-        with CORE_SLOTS.released() as deadline_s:
+        with CORE_SLOTS.released() as slot:
             if not hasattr(self, "memory"):
                 self.memory = program.pool.take()
                 weakref.finalize(self, program.pool.give_back, self.memory)
-            return program.batcher.submit((self, tile), share, deadline_s)
+            return program.batcher.submit((self, tile), share, slot)

@@ -17,10 +17,11 @@ def _record(names: str, **others: object) -> np.dtype[np.void]:
     return np.dtype([*((name, np.int64) for name in names.split()), *others.items()])
 
 
-# Where a signal lies in a stream's state. Step s is at (s + crop) % steps, and has `width` halves.
-RING = _record("state_at steps crop width")
+# Where a signal lies in a stream's state. Step s is at (s + crop) % steps, and has `width` values,
+# which are float16, or float32 if `value_bytes` is 4.
+RING = _record("state_at steps crop width value_bytes")
 LAYER = _record(
-    "index activation taps dilation stride first source_rate spread residual_count "
+    "index exact activation taps dilation stride first source_rate spread residual_count "
     "channels outputs "  # after the activation, and in a row
     "conditioning_at "  # -1 if it takes no scales and shifts
     "conditioning_size "  # how far the shifts lie behind the scales

@@ -20,7 +20,8 @@ class Resumed:
             self._held = text
             return "", ""
         in_word = self.skip > 0 and text[self.skip - 1 : self.skip + 1].isalnum()
-        longer = in_word and self.skip == len(known) < len(text)
-        self.differs, self._held = not text.startswith(known) or longer, None
-        self.skip *= not self.differs
+        word_grew = in_word and self.skip == len(known) and len(text) > len(known)
+        self.differs, self._held = not text.startswith(known) or word_grew, None
+        if self.differs:
+            self.skip = 0
         return text, text[self.skip :]

@@ -27,7 +27,7 @@ from voicekit.server.page import llm_reader
 from voicekit.server.page.resuming import Resumed
 from voicekit.server.protocols import openai
 from voicekit.server.websocket import Socket
-from voicekit.speech.scheduler import POLICIES
+from voicekit.speech.policy import POLICIES
 
 if TYPE_CHECKING:
     from voicekit.listening.detector import TalkDetector

@@ -43,7 +43,10 @@ class Characters:
             waiting += [*parts(word, "."), Timed(" ", end_ms, end_ms)]
         first_ms, last_ms = round(1000 * chunk.start_s), round(1000 * chunk.end_s)
         dealt: list[Timed] = []
-        while waiting and (waiting[0].start_ms < last_ms or chunk.starved or not dealt):
+        while waiting:
+            is_due = waiting[0].start_ms < last_ms or chunk.starved
+            if dealt and not is_due:
+                break
             dealt.append(waiting.popleft())
         if not dealt and last_ms > first_ms:
             dealt = [Timed(" ", first_ms, last_ms)]  # a pause

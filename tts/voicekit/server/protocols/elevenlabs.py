@@ -241,9 +241,12 @@ class _Multi(_Socket):
         # A blank with no context and no settings only keeps the socket alive.
         sets_up = "voice_settings" in message.values
         addressed = context or context in jobs or sets_up
-        if context in jobs and jobs[context].ended and (text.strip() or (text and sets_up)):
+        has_ended = context in jobs and jobs[context].ended
+        opens_again = text.strip() or (text and sets_up)
+        if has_ended and opens_again:
             self.client.set_aside(context)
-        if flush or text.strip() or (text and addressed):
+        is_for_a_context = text.strip() or (text and addressed)
+        if flush or is_for_a_context:
             self._flushed = {name: at for name, at in self._flushed.items() if name in jobs}
             job = self._write(context, message)
             if flush:

@@ -84,7 +84,8 @@ class _Response:
 
     def item(self, status: str) -> Json:
         """The one message that a response has. Only a whole one has its transcript."""
-        content = [{"type": "output_audio", "transcript": self.text}] * (status == "completed")
+        audio = {"type": "output_audio", "transcript": self.text}
+        content = [audio] if status == "completed" else []
         about = {"id": self.item_id, "object": "realtime.item", "type": "message"}
         return {**about, "role": "assistant", "status": status, "content": content}
 
@@ -94,7 +95,7 @@ class _Response:
             "object": "realtime.response",
             "status": status,
             "status_details": {"type": status, **details} if details else None,
-            "output": [self.item(status)] * (status == "completed"),
+            "output": [self.item(status)] if status == "completed" else [],
             "output_modalities": ["audio"],
             "audio": self.output.json(),
             "metadata": self.metadata,

@@ -30,7 +30,9 @@ def punctuation(text: Cursor, context: Context, language: Language, length: int)
     dash = text.match(_DASH) if char == "-" else None
     if char in _QUOTES:
         opens = not text.text[: text.at][-1:].strip().strip("([")
-        context.quotes = context.quotes.replace(_QUOTES[char], "") + _QUOTES[char] * opens
+        context.quotes = context.quotes.replace(_QUOTES[char], "")
+        if opens:
+            context.quotes += _QUOTES[char]
     text.at = dash.end() if dash else text.at + 1
     mark = "," if dash else _CLAUSE_MARKS.get(char)
     return clause(context, mark) if mark else []
@@ -65,11 +67,8 @@ def _stop(text: Cursor, context: Context, language: Language, length: int) -> li
         return sentence(context, stops.voiced(match), _cut(text, match, length))
     pauses = match["marks"] != "." and not match["marks"].startswith(".,")
     # The dot of "at 5 p.m. 3 people left" may be all that parts two numbers.
-    pauses = pauses or (
-        (match["next"] or "").isdigit()
-        and context.kind in (Kind.TIME, Kind.WORD)
-        and not language.leads_on(context)
-    )
+    before_number = (match["next"] or "").isdigit() and context.kind in (Kind.TIME, Kind.WORD)
+    pauses = pauses or (before_number and not language.leads_on(context))
     return clause(context, ",") if pauses or match["closers"] else []
 
 
@@ -77,7 +76,8 @@ def _cut(text: Cursor, stop: Match, length: int) -> int:
     """Where the sentence ends in the original: markup that was dropped after the stop is its."""
     if stop.end() == len(text.text):
         return length
-    return text.starts[stop.end() - (text.text[stop.end() - 1].isspace())]
+    ends_in_space = text.text[stop.end() - 1].isspace()
+    return text.starts[stop.end() - 1 if ends_in_space else stop.end()]
 
 
 def _line_break(text: Cursor, context: Context, language: Language) -> list[Element]:

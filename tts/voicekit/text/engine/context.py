@@ -68,7 +68,8 @@ class Context:
             self.codes = (*self.codes[1 - RECENT_CODES :], written)
         if not written.isupper() and written != written.upper():
             self.shouted = 0
-        self.shouted += kind is Kind.CAPITALS
+        if kind is Kind.CAPITALS:
+            self.shouted += 1
 
     def after(self, words: Container[str]) -> bool:
         """Whether the word just before is one of these lower-case words."""

@@ -26,10 +26,11 @@ class Say(NamedTuple):
     by_rules: bool = False  # whether the text has yet to be read, as any other is
 
 
-class Dial(NamedTuple):
+class Tones(NamedTuple):
     """Press these keys of a phone. `w` and `W` are waits."""
 
     keys: str
+    span: tuple[int, int] = (0, 0)  # in the original; the reader fills it in
 
 
 class Prosody(NamedTuple):
@@ -45,4 +46,5 @@ class Retraction(NamedTuple):
     end: int = 0  # in the original
 
 
-Directive = Pause | Say | Dial | Prosody | Retraction
+Interlude = Pause | Tones  # what is played between two utterances, and not by the voice
+Directive = Interlude | Say | Prosody | Retraction

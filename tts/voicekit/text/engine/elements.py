@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from voicekit.text.engine.context import Kind
-from voicekit.text.engine.directives import Pause, Prosody, Retraction
+from voicekit.text.engine.directives import Interlude, Prosody, Retraction
 from voicekit.types import Sound
 
 
@@ -30,14 +30,7 @@ class Boundary(NamedTuple):
     closes: tuple[int, int] | None = None  # the sentence that ends here, if one was open
 
 
-class Tones(NamedTuple):
-    """Keys to send as tones, between two utterances."""
-
-    keys: str
-    span: tuple[int, int]
-
-
-Element = SpokenWord | Boundary | Pause | Tones | Retraction
+Element = SpokenWord | Boundary | Interlude | Retraction
 
 
 def as_text(elements: Iterable[Element]) -> str:
@@ -45,7 +38,7 @@ def as_text(elements: Iterable[Element]) -> str:
     parts: list[str] = []
     for element in elements:
         if isinstance(element, SpokenWord):
-            parts += [" " * bool(parts and element.spaced), element.spoken, ""]
+            parts += [" " if parts and element.spaced else "", element.spoken, ""]
         elif isinstance(element, Boundary) and element.mark:
             parts[-1] = element.mark
         elif isinstance(element, Retraction):

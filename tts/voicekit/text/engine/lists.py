@@ -22,7 +22,8 @@ def marker(text: Cursor, context: Context, language: Language) -> Match | None:
     if language.is_ordinal(text, match, follows):
         return None
     if context.line_empty:
-        accepted = follows or label in ("1", "a") or ((fresh or context.in_item) and label != "A")
+        may_start_anywhere = (fresh or context.in_item) and label != "A"
+        accepted = follows or label in ("1", "a") or may_start_anywhere
         return match if accepted or match[0] == "A)" else None
     if fresh:
         return match if follows or label == "1" else None

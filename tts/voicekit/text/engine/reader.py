@@ -12,14 +12,14 @@ from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Cursor, Match, Pattern, Undecided, behind
 from voicekit.text.engine.directives import (
     MAX_PAUSE_S,
-    Dial,
     Directive,
     Pause,
     Prosody,
     Retraction,
     Say,
+    Tones,
 )
-from voicekit.text.engine.elements import Element, SpokenWord, Tones, as_text
+from voicekit.text.engine.elements import Element, SpokenWord, as_text
 from voicekit.text.languages.language import Language
 from voicekit.text.lexicon import Entry, Lexicon
 from voicekit.text.pronunciation import sounds
@@ -108,7 +108,7 @@ class Reader:
         found = self._by_rule(text)
         return found[1] if found and found[0].end() == entry.end else Kind.WORD
 
-    def _reach(self, offset: int) -> Pause | Say | Dial | Retraction | None:
+    def _reach(self, offset: int) -> Pause | Say | Tones | Retraction | None:
         """Take up the prosody up to here, and give any other directive that stands just here."""
         while self._directives and self._directives[0][0] <= offset:
             at, directive = self._directives[0]
@@ -119,15 +119,15 @@ class Reader:
             self._directives = self._directives[1:]
         return None
 
-    def _follow(self, text: Cursor, directive: Pause | Say | Dial | Retraction) -> list[Element]:
+    def _follow(self, text: Cursor, directive: Pause | Say | Tones | Retraction) -> list[Element]:
         """Pass the placeholder of a directive."""
         if isinstance(directive, Say):
             return self._given(text, text.at + 1, Kind.OTHER, self._as_read(directive), "tag")
         context = self._context
         span, text.at = (text.starts[text.at], text.ends[text.at]), text.at + 1
-        if isinstance(directive, Dial):
+        if isinstance(directive, Tones):
             context.paused_s = 0.0
-            return [*boundaries.clause(context, ","), Tones(directive.keys, span)]
+            return [*boundaries.clause(context, ","), directive._replace(span=span)]
         if isinstance(directive, Retraction):
             start, self._prosody = directive.end, Prosody()
             self._context = Context(
@@ -136,7 +136,8 @@ class Reader:
             return [directive]
         seconds = min(directive.seconds, MAX_PAUSE_S - context.paused_s)
         context.paused_s += seconds
-        return [*boundaries.clause(context, ","), *[Pause(seconds)] * (seconds > 0)]
+        pauses = [Pause(seconds)] if seconds > 0 else []
+        return [*boundaries.clause(context, ","), *pauses]
 
     def _as_read(self, said: Say) -> Say:
         if not said.by_rules:
@@ -164,7 +165,7 @@ class Reader:
 
     def _with_pauses(self, text: Cursor, match: Match, kind: Kind, reading: str) -> list[Element]:
         context, elements = self._context, []
-        two_codes = kind is context.kind is Kind.CODE and behind(match).endswith(" ")
+        two_codes = kind is Kind.CODE and context.kind is Kind.CODE and behind(match).endswith(" ")
         if reading.startswith(",") or two_codes or self._two_numbers(text, match.end()):
             elements += boundaries.clause(context, ",")
         elif match[0] in self._language.clause_openers:
@@ -205,4 +206,6 @@ class Reader:
         if not (last and self._language.reads_numbers) or before not in " \xa0\n":
             return False
         ends, starts = last.removesuffix("%")[-1:].isdigit(), bool(_STARTS_NUMBER.match(written))
-        return (ends and (starts or written in words)) or (starts and last.lower() in words)
+        if ends:
+            return starts or written in words
+        return starts and last.lower() in words

@@ -72,7 +72,8 @@ class Table:
             keys = (DIGIT,)
         elif head := text.match(_HEAD):
             word = head[1]
-            plain = not head[2] and (word.islower() or (len(word) > 1 and word.istitle()))
+            is_titled = len(word) > 1 and word.istitle()
+            plain = not head[2] and (word.islower() or is_titled)
             keys = (ANY_WORD, "" if plain else ODD_WORD, self._known(word.lower()))
         else:
             keys = (ANY_SYMBOL, self._known(char))

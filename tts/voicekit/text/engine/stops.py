@@ -39,7 +39,9 @@ def ends_sentence(text: Cursor, stop: Match, context: Context, language: Languag
     if marks.replace(" ", "") in ("...", "…") and next_word(text, stop)[0] == "I":
         return False
     # Only a quoted question, as in '"Why?" he asked', is a part of a longer sentence.
-    return not following.islower() or ("?" in marks and not stop["closers"] and stop[0] != marks)
+    if not following.islower():
+        return True
+    return "?" in marks and not stop["closers"] and stop[0] != marks
 
 
 def next_word(text: Cursor, stop: Match) -> tuple[str, bool]:

@@ -24,7 +24,8 @@ def closed(text: str) -> str:
         )
         closers = [closer for closer, _ in opened]
         literal = bool(closers) and closers[-1][0] in "`\\$"
-        if mark in closers and (mark[0] not in "*_" or (before.strip() and not literal)):
+        closes_emphasis = before.strip() and not literal
+        if mark in closers and (mark[0] not in "*_" or closes_emphasis):
             del opened[len(closers) - 1 - closers[::-1].index(mark) :]
         elif literal:
             continue

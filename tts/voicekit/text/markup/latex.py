@@ -72,7 +72,7 @@ def _end_group(match: Match, state: State) -> str:
     if role.rstrip("+") in ("numerator", "choose") and match["another"]:
         state.groups += ("denominator",)
         link = "choose" if role.startswith("choose") else "all over" if several else "over"
-        return "," * several + _words(state, link)
+        return ("," if several else "") + _words(state, link)
     if role.startswith("limit"):
         return _after_limit(match, state)
     return ", " if several and role != "+" else " "

@@ -37,7 +37,8 @@ def _heading(match: Match, state: State) -> str:
 def _quote(match: Match, state: State) -> str | None:
     """Before a quantity it is "more than", unless a quotation is going on."""
     in_item = state.before.rstrip(" ").endswith(BREAK)
-    if match["quantity"] and not state.after_quote and (in_item or not match["marked"]):
+    is_more_than = match["quantity"] and not state.after_quote
+    if is_more_than and (in_item or not match["marked"]):
         return None
     state.in_quote = True
     return ""
@@ -98,6 +99,10 @@ OUTSIDE = (
     Markup("*", r"(?<=\w)(?P<kept>\*)(?!\*|\p{L}+\*(?![\d*]))", Keep(), _no_single_star),
     Markup("*", r"\*+", _emphasis),
     Markup("_", r"(?<=[\p{L}\p{N}])_+(?=[\p{L}\p{N}])", "_"),
-    Markup("_", r"(?<=\s)_{3,}+(?![\p{L}\p{N}])", lambda m, s: " blank " * s.language.names_signs),
+    Markup(
+        "_",
+        r"(?<=\s)_{3,}+(?![\p{L}\p{N}])",
+        lambda m, s: " blank " if s.language.names_signs else "",
+    ),
     Markup("_", "_+", _emphasis),
 )

@@ -136,11 +136,8 @@ def _in_brackets(match: Match, state: State) -> Result | None:
     is_listed = match["listed"] or regex.search(
         rf"(?:\],? (?:and|or)|\],|{BREAK}) *\Z", state.before
     )
-    if (
-        is_listed
-        or state.last_word in words.before_name
-        or (match[0][0] == "(" and state.last_word)
-    ):
+    is_an_aside = match[0][0] == "(" and state.last_word
+    if is_listed or state.last_word in words.before_name or is_an_aside:
         return None
     return Direct(Pause(LENGTHS_S.get((match["length"] or "").lower(), STRENGTHS_S["medium"])))
 

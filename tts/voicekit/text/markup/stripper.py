@@ -218,7 +218,8 @@ class Stripper:
 
     def _note(self, text: str, source: Cursor, out: Cursor) -> None:
         state = self._state
-        if state.parted and state.before[-1:].isalnum() and (text[0].isalnum() or text[0] == "$"):
+        joins_two_words = state.before[-1:].isalnum() and (text[0].isalnum() or text[0] == "$")
+        if state.parted and joins_two_words:
             out.add(" ", [source.starts[source.at]], [source.ends[source.at]])
             text = " " + text
         state.before = (state.before + text)[-REMEMBERED_CHARS:]

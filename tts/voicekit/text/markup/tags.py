@@ -48,10 +48,12 @@ def _tag(match: Match, state: State) -> Result | None:
     name, closes = match["name"].lower(), match["closes"]
     bare = not (closes or match["attributes"] or match["empty"])
     mentioned, apart = _is_mentioned(match, state), _stands_apart(match, state)
-    if closes and (mentioned or (apart and state.last_word in words.prepositions)):
+    is_an_object = apart and state.last_word in words.prepositions
+    if closes and (mentioned or is_an_object):
         return f" {name} "
     real = name in TAGS.breaking or name in TAGS.other
-    if bare and (mentioned or not real or (apart and name not in TAGS.lone)):
+    is_text = mentioned or not real or (apart and name not in TAGS.lone)
+    if bare and is_text:
         return None
     if name in TAGS.breaking:
         return BREAK

@@ -100,6 +100,7 @@ class Model:
         self.front = Front(folder, bool(backend.instruction_set.dot), backend.threads)
         self.body = backend.load(folder / BODY)
         self.vocoder = vocoder
+        self.gpu = backend.gpu_model([self.body, vocoder.program])
 
 
 class Renderer:
@@ -138,8 +139,7 @@ class KokoroEngine:
     hop_samples = FRAME_SAMPLES
 
     def __init__(self, model: Model, styles: Tensor, usual: Frozen, short: Frozen) -> None:
-        self.model, self.backend = model, model.backend
-        self.programs: Sequence[Program] = model.body, model.vocoder.program
+        self.model, self.backend, self.gpu = model, model.backend, model.gpu
         self._styles, self._usual, self._short = styles, usual, short
 
     @classmethod
@@ -186,7 +186,8 @@ class KokoroEngine:
         """In pieces, if the model cannot take all of the ids at once."""
         values, counts = [], np.zeros(len(ids), np.int64)
         for start, end in pairwise(_cuts(ids)):
-            style = style_for(self._styles, max(end - start, TYPICAL_IDS * goes_on))
+            length = max(end - start, TYPICAL_IDS) if goes_on else end - start
+            style = style_for(self._styles, length)
             # The model fills a stretched start token with a vowel.
             piece_speeds = np.array([max(1, speeds[start - 1]), *speeds[start : end + 1]], "f")
             piece = self.model.front([PAD, *ids[start:end], PAD], style, piece_speeds)

@@ -61,7 +61,7 @@ class KokoroVoice(LocalVoice):
         self.text_language = self._locale if self.language.startswith("en") else ""
         self.engine = loading.engine(file, self.language, backend, light)
         self.phonemizer = _phonemizers.get(self.language, lambda: KokoroPhonemizer(self.language))
-        self.backend = self.engine.backend
+        self.backend, self.gpu = self.engine.backend, self.engine.gpu
         self.cost = _costs.get(self.engine.model, self._measured)
         if light:
             self.precision = LIGHT

@@ -13,9 +13,9 @@ from piper import PiperConfig
 
 from voicekit.audio.clip import Samples
 from voicekit.nn.backend import Backend
-from voicekit.nn.stream import Program, Stream
+from voicekit.nn.stream import Stream
 from voicekit.onnx_graphs.session import Session
-from voicekit.types import Tensor
+from voicekit.types import GpuModel, Tensor
 from voicekit.voices.splicing.engine import EncodedUtterance, Join, Stretch
 from voicekit.voices.voice import Style
 
@@ -28,7 +28,7 @@ class WholeEngine:
     """The graph as exported. All the work is done at once, and the timing is an even spread."""
 
     backend = "onnxruntime, uncut"
-    programs: Sequence[Program] = ()
+    gpu: GpuModel | None = None
     can_join = False
 
     def __init__(self, graph: Session, config: PiperConfig) -> None:
@@ -93,8 +93,8 @@ class CutEngine:
 
     def __init__(self, folder: Path, encoder: Encoder, backend: Backend) -> None:
         self.encoder = encoder
-        self.programs: Sequence[Program] = [backend.load(folder / name) for name in (FLOW, DECODER)]
-        self.flow, self.decoder = self.programs
+        self.flow, self.decoder = backend.load(folder / FLOW), backend.load(folder / DECODER)
+        self.gpu = backend.gpu_model([self.flow, self.decoder])
         self.backend = backend.name
         samples = self.decoder.layout.signals[-1]
         self.hop_samples = samples.rate * samples.channels

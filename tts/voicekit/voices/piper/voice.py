@@ -27,7 +27,7 @@ class PiperVoice(LocalVoice):
         self.default_sid = min(max(0, model.config.default_speaker_id or 0), self.speakers - 1)
         self.phonemizer = model.phonemizer
         self.engine = model.engine
-        self.backend = model.engine.backend
+        self.backend, self.gpu = model.engine.backend, model.engine.gpu
         self.incremental = self.varies_rate = model.engine.can_join
         self.language, self._locale = model.config.espeak_voice, model.locale
         self.text_language = self.locale if self.locale[:2] == self.language[:2] else ""

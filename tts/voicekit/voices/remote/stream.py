@@ -6,7 +6,8 @@ from itertools import accumulate
 
 from voicekit.audio.clip import Audio, joined
 from voicekit.types import Reading
-from voicekit.voices.stream import Budget, Wait, Window, Words
+from voicekit.voices.budget import Budget
+from voicekit.voices.stream import Wait, Window, Words
 
 Request = Generator[Audio | Wait, None, None]
 
@@ -39,7 +40,8 @@ class RemoteStream:
             index = bisect_right(self._ends, word.span[0])
             times_s += [(word.start_s, word.start_s)] * (index + 1 - len(times_s))
             times_s[index] = times_s[index][0], word.end_s
-            self._reported = index + (word.span[1] + 1 >= self._ends[index])
+            ends_reading = word.span[1] + 1 >= self._ends[index]
+            self._reported = index + 1 if ends_reading else index
         if audio:
             return Window(audio.array, tuple(times_s[first : self._reported]), mid_word=True)
         end_s = times_s[-1][1] if times_s else 0.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from voicekit.audio.clip import Samples
-from voicekit.nn.stream import Program
+from voicekit.types import GpuModel
 from voicekit.voices.voice import Style
 
 
@@ -38,7 +38,7 @@ class Engine(Protocol):
     """Several threads may use one at once."""
 
     backend: str
-    programs: Sequence[Program]  # its networks that run in windows
+    gpu: GpuModel | None
     can_join: bool  # whether `encode` takes a join and stretches
     hop_samples: int  # in a frame
 

@@ -1,124 +1,125 @@
-"""When to encode an utterance again, and how much of it to render at a time.
+"""The planner: when to encode an utterance again, and how much of it to render at a time.
 
 Encoding late gives better prosody, since more words are known. Rendering much at once is cheaper.
-Both are done as far as the audio in hand allows.
+Both are done as far as the budget allows. This is pure logic, with no clock.
 """
 
 import math
 from collections.abc import Sequence
 
 from voicekit.types import Reading
-from voicekit.voices import stream
+from voicekit.voices.budget import FADE_LEAD_S, MIN_STEP_S, SAFETY, WAKE_S, Budget
 from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.splicing.splicer import Encode, Progress
-from voicekit.voices.stream import FADE_LEAD_S, SAFETY, Budget, Words
+from voicekit.voices.stream import Words
 
 FIRST_WINDOW_S = 0.1  # a little over a player's pre-roll
 MAX_WINDOW_S = 1.0  # bounds the delay to a barge-in, and to another stream's first sound
-OPEN_WORDS = 8  # how far an open encoding reads ahead; about two are said before the next one
 LONG_WORD = 1.1  # how much longer than its letters suggest a word may well be
 SLOW_ENCODING_S = 0.08  # worth saving, though an open encoding sounds a little worse
 
 
-class Plan:
-    """One decision: an encoding, a number of seconds to render, or None to wait. Pure logic."""
+class Planner:
+    """Makes one decision."""
 
-    def __init__(self, progress: Progress, budget: Budget, cost: CostModel, speed: float) -> None:
+    def __init__(self, progress: Progress, budget: Budget, cost: CostModel) -> None:
         self._progress, self._budget, self._cost = progress, budget, cost
-        self._chars_per_s = stream.SPOKEN_CHARS_PER_S * speed
+        self._silent = budget.lead_s <= 0  # whether the listener has nothing to hear
+        self._encoded_safe = progress.committed + len(progress.stops_s)  # words
+        ready_s = progress.stops_s[-1] if progress.stops_s else -math.inf
+        self._can_speak = ready_s >= (budget.start_s if self._silent else 0)
 
     def next(self, words: Words, ended: bool) -> Encode | float | None:
+        """An encoding to make, or a number of seconds to render, or None to wait for words."""
         if self._progress.order.final or self._progress.mid_word:
-            return self._window(math.inf)
-        return self._ended(words.readings) if ended else self._open(words)
+            return self._window_s(math.inf)
+        return self._for_whole(words.readings) if ended else self._for_open(words)
 
-    def _ended(self, readings: tuple[Reading, ...]) -> Encode | float:
-        budget, stops_s = self._budget, self._progress.stops_s
-        if stops_s and 0 < budget.lead_s < SAFETY * self._pass_s(readings):
-            return self._window(budget.reserve_s)  # no time to encode first
-        slow = self._cost.encode_s(_chars(readings)) > SLOW_ENCODING_S
-        if stops_s and slow and budget.lead_s <= 0 and stops_s[-1] >= budget.start_s:
-            return self._window(0)  # the first sound need not wait for it
-        if (part := self._in_time(readings)) < len(readings):
-            return Encode(readings[:part], part - 1, goes_on=True)
-        return Encode(readings, len(readings), final=True)
+    def _for_whole(self, readings: tuple[Reading, ...]) -> Encode | float:
+        """The utterance has ended, and has not had its final encoding."""
+        budget, chars = self._budget, _chars(readings)
+        no_time_to_encode = 0 < budget.lead_s < SAFETY * budget.pass_s(chars)
+        delays_first_sound = self._silent and self._cost.encode_s(chars) > SLOW_ENCODING_S
+        if self._can_speak and (no_time_to_encode or delays_first_sound):
+            return self._window_s(budget.reserve_s)
+        return self._cut_to_fit(Encode(readings, len(readings), final=True))
 
-    def _open(self, words: Words) -> Encode | float | None:
-        (order, committed, _, stops_s, fresh), budget = self._progress, self._budget
-        (readings, safe, goes_on), lead_s = words, budget.lead_s
-        if safe <= committed or lead_s > budget.reserve_s:
+    def _for_open(self, words: Words) -> Encode | float | None:
+        progress, budget, (readings, safe, goes_on) = self._progress, self._budget, words
+        if safe <= progress.committed or budget.lead_s > budget.reserve_s:
             return None
-        current = (readings, safe) == (order.readings, committed + len(stops_s))
+        up_to_date = (readings, safe) == (progress.order.readings, self._encoded_safe)
+        no_time_to_encode = 0 < budget.lead_s < budget.pass_s(_chars(readings))
         # A fresh encoding is used though more has come: encoding may take longer than a token does.
-        hurried = 0 < lead_s < self._pass_s(readings)
-        enough = stops_s and (lead_s > 0 or stops_s[-1] >= budget.start_s)
-        if enough and (current or fresh or hurried):
-            return self._window(budget.reserve_s + stream.MIN_STEP_S - lead_s)
-        if current or not (lead_s > 0 or not goes_on or self._may_suffice(readings[:safe])):
+        if self._can_speak and (up_to_date or progress.fresh or no_time_to_encode):
+            return self._window_s(budget.reserve_s + MIN_STEP_S - budget.lead_s)
+        too_few_to_start = self._silent and goes_on and not self._may_suffice(readings[:safe])
+        if up_to_date or too_few_to_start:
             return None
-        worth = readings[: committed + OPEN_WORDS] if lead_s > 0 and goes_on else readings
-        if order.readings and (part := self._in_time(worth)) <= safe and part < len(readings):
-            return Encode(readings[:part], part - 1, goes_on=True)
-        return Encode(readings, safe, goes_on=goes_on)
-
-    def _pass_s(self, readings: Sequence[Reading]) -> float:
-        """From deciding to encode, to having sound. Each of the two steps waits for a core."""
-        return self._cost.delay_s(_chars(readings), stream.MIN_STEP_S) + 2 * self._budget.queue_s
+        return self._cut_to_fit(Encode(readings, safe, goes_on=goes_on))
 
     def _may_suffice(self, safe: Sequence[Reading]) -> bool:
-        """Whether to try to start with these. A vain encoding holds up the one that is needed."""
-        if self._cost.encode_s(_chars(safe)) < self._budget.next_word_s:
-            return True
-        return LONG_WORD * _chars(safe) / self._chars_per_s >= self._budget.start_s
+        """Whether to try to start with these. An encoding in vain delays the one that is needed."""
+        budget, chars = self._budget, _chars(safe)
+        is_cheap = self._cost.encode_s(chars) < budget.next_word_s
+        return is_cheap or LONG_WORD * chars / budget.spoken_chars_per_s >= budget.start_s
 
-    def _in_time(self, readings: Sequence[Reading]) -> int:
-        """How many words to encode: all, unless only fewer can be before the audio runs out."""
-        (order, committed, _, stops_s, _), lead_s = self._progress, self._budget.lead_s
-        for count in range(len(readings), committed + len(stops_s) + 1, -1):
-            if order.readings and self._pass_s(readings[:count]) + FADE_LEAD_S < lead_s:
-                gain_s = _chars(readings[committed : count - 1]) / self._chars_per_s
-                return count if gain_s > lead_s else len(readings)
-        return len(readings)
+    def _cut_to_fit(self, order: Encode) -> Encode:
+        """Fewer words, if only those can be encoded before the audio runs out."""
+        progress, budget, readings = self._progress, self._budget, order.readings
+        for count in range(len(readings), self._encoded_safe + 1, -1):
+            if budget.pass_s(_chars(readings[:count])) + FADE_LEAD_S < budget.lead_s:
+                gained_chars = _chars(readings[progress.committed : count - 1])
+                buys_time = gained_chars / budget.spoken_chars_per_s > budget.lead_s
+                is_part = count < len(readings) and count <= order.safe
+                if progress.order.readings and is_part and buys_time:
+                    return Encode(readings[:count], count - 1, goes_on=True)
+                break
+        return order
 
-    def _window(self, wanted_s: float) -> float:
+    def _window_s(self, wanted_s: float) -> float:
         """As much as can be made before the audio in hand runs out, in whole words if need be."""
         _, committed, mid_word, stops_s, fresh = self._progress
-        cost, lead_s = self._cost, self._budget.lead_s
-        if lead_s <= 0 and not mid_word:
-            return self._opening()
-        time_s = (lead_s - self._budget.queue_s - FADE_LEAD_S) / SAFETY - cost.render_s(0, fresh)
+        budget, cost = self._budget, self._cost
+        if budget.window_s:
+            return min(budget.window_s, stops_s[-1])
+        if self._silent and not mid_word:
+            return self._opening_s()
+        time_s = (budget.lead_s - budget.queue_s - FADE_LEAD_S) / SAFETY - cost.render_s(0, fresh)
         most_s = min(MAX_WINDOW_S, time_s / cost.rtf)
         seconds = stops_s[0]
         for stop_s in stops_s[1:]:
             if seconds >= wanted_s or stop_s > most_s:
                 break
             seconds = stop_s
-        part_s = max(most_s, self._part_s(seconds))
+        part_s = max(most_s, self._least_part_s(seconds))
         if part_s + FIRST_WINDOW_S < seconds:
             return part_s
         # If a gap cannot be avoided, one is better than many, and best before the sentence.
-        if not mid_word and (not committed or cost.render_s(seconds, fresh) > lead_s):
-            seconds = max(seconds, self._opening())
+        will_be_late = cost.render_s(seconds, fresh) > budget.lead_s
+        if not mid_word and (will_be_late or not committed):
+            return max(seconds, self._opening_s())
         return seconds
 
-    def _part_s(self, word_s: float) -> float:
+    def _least_part_s(self, word_s: float) -> float:
         """The least part of a word that may go ahead of the rest, which must follow in time."""
-        cost = self._cost
-        rest_s = min(word_s, MAX_WINDOW_S) if SAFETY * cost.rtf < 1 else word_s
-        needed_s = SAFETY * cost.render_s(rest_s) + 2 * self._budget.queue_s + stream.WAKE_S
+        keeps_up = SAFETY * self._cost.rtf < 1
+        rest_s = min(word_s, MAX_WINDOW_S) if keeps_up else word_s
+        needed_s = SAFETY * self._cost.render_s(rest_s) + 2 * self._budget.queue_s + WAKE_S
         return max(FIRST_WINDOW_S, needed_s) + self._budget.slack_s
 
-    def _opening(self) -> float:
+    def _opening_s(self) -> float:
         """The shortest first window after which each word is ready before it is due."""
-        stops_s, loss_s = self._progress.stops_s, self._cost.first_window_loss_s
-        part_s = self._part_s(stops_s[0]) + loss_s
-        stops = [part_s, *stops_s] if part_s + FIRST_WINDOW_S / 2 < stops_s[0] else list(stops_s)
-        shortfall_s, best_s = 0.0, stops[-1]
-        for index in range(len(stops) - 2, -1, -1):
-            length_s = stops[index + 1] - stops[index]
+        stops_s, loss_s = list(self._progress.stops_s), self._cost.first_window_loss_s
+        part_s = self._least_part_s(stops_s[0]) + loss_s
+        if part_s + FIRST_WINDOW_S / 2 < stops_s[0]:
+            stops_s.insert(0, part_s)
+        shortfall_s, best_s = 0.0, stops_s[-1]
+        for index in reversed(range(len(stops_s) - 1)):
+            length_s = stops_s[index + 1] - stops_s[index]
             shortfall_s = self._cost.render_s(length_s) + max(0, shortfall_s - length_s)
-            if stops[index] >= shortfall_s + FADE_LEAD_S + self._budget.slack_s + loss_s:
-                best_s = stops[index]
+            if stops_s[index] >= shortfall_s + FADE_LEAD_S + self._budget.slack_s + loss_s:
+                best_s = stops_s[index]
         return best_s
 
 

@@ -24,6 +24,7 @@ import numpy as np
 from voicekit.audio.clip import Samples, joined
 from voicekit.types import Reading
 from voicekit.voices.phonemes import ids
+from voicekit.voices.phonemes.ids import PhonemeIds
 from voicekit.voices.phonemes.phonemizer import Phonemizer
 from voicekit.voices.splicing.engine import EncodedUtterance, Engine, Join, Stretch
 from voicekit.voices.voice import Style
@@ -70,6 +71,11 @@ class Progress(NamedTuple):
     stops_s: Sequence[float]  # how far ahead each remaining word that is safe to say ends
     fresh: bool  # whether nothing has been rendered from this encoding
 
+    @property
+    def finished(self) -> int:
+        """How many words have been rendered to their end."""
+        return self.committed - 1 if self.mid_word else self.committed
+
 
 class Spliceable(Protocol):
     """What is needed of a voice."""
@@ -86,11 +92,13 @@ class Spliceable(Protocol):
 
 
 class Splicer:
-    """Encodes and renders one utterance as it is told to. Times count from its start."""
+    """Encodes and renders one utterance as it is told to. Times count from its start.
 
-    def __init__(self, voice: Spliceable, style: Style) -> None:
-        self._voice = voice
-        self._style = style
+    With `given` ids, it says exactly those, as the published model would.
+    """
+
+    def __init__(self, voice: Spliceable, style: Style, given: PhonemeIds | None = None) -> None:
+        self._voice, self._style, self._given = voice, style, given
         self.sample_rate = voice.sample_rate
         self._hop = voice.engine.hop_samples
         self._frame_s = self._hop / voice.sample_rate
@@ -106,8 +114,8 @@ class Splicer:
     @property
     def progress(self) -> Progress:
         """What the planner needs to know."""
-        mid_word = bool(self._committed) and self._words[self._committed - 1][2] > self._at
-        ahead = self._words[self._committed - mid_word : self._order.safe]
+        mid_word = self._committed > 0 and self._words[self._committed - 1][2] > self._at
+        ahead = self._words[self._committed - 1 if mid_word else self._committed : self._order.safe]
         stops_s = [(stop - self._at) * self._frame_s for *_, stop in ahead]
         return Progress(self._order, self._committed, mid_word, stops_s, self._fresh)
 
@@ -126,23 +134,16 @@ class Splicer:
         if not self._committed and order.sounds_like(self._order):
             self._order = order
             return
-        throwaway = THROWAWAY.get(self._voice.language[:2], "7,")
-        readings = [*order.readings, *[Reading(throwaway)] * order.goes_on]
-        phonemizer, lead_in = self._voice.phonemizer, self._lead_in(order)
-        phonemes = phonemizer.utterance(readings)
-        utterance = ids.of_phonemes(phonemizer, phonemes.after(lead_in) if lead_in else phonemes)
-        ranges, following = [], len(utterance.ids)
-        for index in reversed(range(len(readings))):
-            first, last = utterance.words.get(index, (following, following))
-            ranges.append((first, last, following))
-            following = first
-        ranges.reverse()
+        readings, lead_in = list(order.readings), self._lead_in(order)
+        if order.goes_on:
+            readings.append(Reading(THROWAWAY.get(self._voice.language[:2], "7,")))
+        utterance = self._ids(readings, lead_in)
+        ranges = utterance.ranges(len(readings))
         done, join = self._committed, None
         if self._encoded and done:
             # With no word left, only the silence after the last one is.
-            join = Join(
-                self._encoded, self._at, ranges[done][0] if ranges[done:] else ranges[-1][1]
-            )
+            index = ranges[done][0] if done < len(ranges) else ranges[-1][1]
+            join = Join(self._encoded, self._at, index)
         # Mostly all words have one rate, which the model itself takes.
         speed = self._model_speed(readings[min(done, len(order.readings) - 1)])
         stretches = [
@@ -166,14 +167,21 @@ class Splicer:
         speed = self._style.at(reading.rate).speed
         return speed / self._voice.tempo(speed)
 
+    def _ids(self, readings: Sequence[Reading], lead_in: list[str]) -> PhonemeIds:
+        if self._given:
+            return PhonemeIds(self._given.ids, dict(enumerate(self._given.words.values())))
+        phonemes = self._voice.phonemizer.utterance(readings)
+        phonemes = phonemes.after(lead_in) if lead_in else phonemes
+        return ids.of_phonemes(self._voice.phonemizer, phonemes)
+
     def _lead_in(self, order: Encode) -> list[str]:
         voice, opening = self._voice, " ".join(reading.text for reading in order.readings[:2])
         is_short = any(word[-1] in ".,!?" for word in opening.split()[:SHORT_WORDS])
-        text = LEAD_IN.get(voice.language[:2], "")
-        helps = voice.garbles_short_phrases and voice.engine.can_join
-        if not (text and is_short and helps and self._committed < SHORT_WORDS):
-            return []
-        return _symbols(voice.phonemizer, text)
+        helps = voice.garbles_short_phrases and voice.engine.can_join and not self._given
+        text = LEAD_IN.get(voice.language[:2])
+        if text and is_short and helps and self._committed < SHORT_WORDS:
+            return _symbols(voice.phonemizer, text)
+        return []
 
     def render(self, seconds: float) -> Samples:
         """The next samples, but for the frame that is held back."""
@@ -181,13 +189,12 @@ class Splicer:
         hop, start = self._hop, self._at
         self._at += round(seconds / self._frame_s)
         safe = self._words[: self._order.safe]
-        self._committed = max(
-            self._committed, sum(word[0] < self._at or word[2] <= self._at for word in safe)
-        )
+        begun = sum(first < self._at or stop <= self._at for first, _, stop in safe)
+        self._committed = max(self._committed, begun)
         if self._at == start:
             return joined([])
         held, again = self._held, self._fresh and self._held is not None
-        samples = self._voice.render(self._encoded, start - again, self._at)
+        samples = self._voice.render(self._encoded, start - 1 if again else start, self._at)
         if held is not None and again:
             samples[:hop] = held + (samples[:hop] - held) * _ramp(hop)
         elif held is not None:
@@ -196,7 +203,7 @@ class Splicer:
             samples[:hop] *= _ramp(hop)
         self._fresh, self._held = False, samples[-hop:]
         if self._order.final and not self.progress.stops_s:
-            return joined([samples[:-hop], self.fade_out()])
+            return samples if self._given else joined([samples[:-hop], self.fade_out()])
         return samples[:-hop]
 
     def fade_out(self) -> Samples:

@@ -1,32 +1,29 @@
-"""One utterance of a local voice: a splicer follows a plan, and a time-stretch sets the pace."""
+"""One utterance of a local voice: a splicer obeys the planner, and a time-stretch sets the pace."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
 from voicekit.audio.clip import Samples, joined
 from voicekit.audio.stretch import TimeStretch
+from voicekit.process.slots import CORE_SLOTS
+from voicekit.voices.budget import Budget
 from voicekit.voices.splicing.cost import CostModel
-from voicekit.voices.splicing.planner import Plan
+from voicekit.voices.splicing.planner import Planner
 from voicekit.voices.splicing.splicer import Encode, Progress, Splicer
-from voicekit.voices.stream import Budget, Wait, Window, Words, Work
+from voicekit.voices.stream import Wait, Window, Words, Work
 
 
 class SplicedStream:
     """A `VoiceStream` that learns how long its steps take.
 
-    The splicer and the costs count in seconds of the model's sound. The plan and the windows count
-    in seconds as they are heard.
+    The splicer and the costs count in seconds of the model's sound. The planner and the windows
+    count in seconds as they are heard.
     """
 
     def __init__(
-        self,
-        splicer: Splicer,
-        cost: CostModel,
-        speed: float,
-        clock: Callable[[], float] = time.perf_counter,
+        self, splicer: Splicer, cost: CostModel, clock: Callable[[], float] = CORE_SLOTS.work_clock
     ) -> None:
-        self._splicer, self._cost, self._speed, self._clock = splicer, cost, speed, clock
+        self._splicer, self._cost, self._clock = splicer, cost, clock
         self._stretch = TimeStretch(splicer.sample_rate)
         self._words, self._ended = Words((), 0), False
 
@@ -38,10 +35,10 @@ class SplicedStream:
 
     def pull(self, budget: Budget) -> Work | Wait:
         progress = self._splicer.progress
-        tempo = self._splicer.tempo(progress.committed - progress.mid_word)
+        tempo = self._splicer.tempo(progress.finished)
         heard = progress._replace(stops_s=[stop_s / tempo for stop_s in progress.stops_s])
-        plan = Plan(heard, budget, self._cost.stretched(tempo), self._speed)
-        if (step := plan.next(self._words, self._ended)) is None:
+        step = Planner(heard, budget, self._cost.stretched(tempo)).next(self._words, self._ended)
+        if step is None:
             return Wait()
         if isinstance(step, Encode):
             return Work(partial(self._encode, step, progress), self._cost.encode_s(step.chars))

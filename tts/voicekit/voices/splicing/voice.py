@@ -1,27 +1,28 @@
-"""A voice that runs on this machine, and reads text as given: whole, or window by window."""
+"""A voice that runs on this machine."""
 
 import re
+import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import replace
 
-from voicekit.audio.clip import Audio, Samples, Word, joined
+from voicekit.audio.clip import Audio, Samples, Word
 from voicekit.audio.pcm import limited
-from voicekit.audio.stretch import TimeStretch
 from voicekit.errors import InputError
 from voicekit.nn.backend import Backend
-from voicekit.types import BatchObserver, Reading
+from voicekit.process.slots import CORE_SLOTS, Deadline
+from voicekit.types import Reading
+from voicekit.voices.budget import Budget
 from voicekit.voices.names import EXACT, FAST
 from voicekit.voices.phonemes import ids
 from voicekit.voices.phonemes.phonemizer import Phonemizer
 from voicekit.voices.splicing.cost import CostModel
 from voicekit.voices.splicing.engine import EncodedUtterance, Engine
+from voicekit.voices.splicing.planner import MAX_WINDOW_S
 from voicekit.voices.splicing.splicer import Splicer
 from voicekit.voices.splicing.stream import SplicedStream
+from voicekit.voices.stream import Window, Words, Work
 from voicekit.voices.voice import NUMBER, Style, Voice
 
-FIRST_WINDOW_FRAMES = 12
-MAX_WINDOW_SAMPLES = 192 * 256
-WHOLE_WINDOW_SAMPLES = 1024 * 256  # for `generate`: 8% faster, and memory is still bounded
+FIRST_WINDOW_S = 0.15  # of `stream`
 
 
 class LocalVoice(Voice):
@@ -51,23 +52,14 @@ class LocalVoice(Voice):
         return self.phonemizer.utterance(readings).by_word(len(readings))
 
     def source(self, reading: Reading) -> str:
-        return next(
-            (sound.source for sound in self.phonemizer.given(reading)), self.phonemizer.name
-        )
-
-    def reserve(self, streams: int) -> None:
-        for program in self.engine.programs:
-            program.reserve(streams)
-
-    def watch_batches(self, observe: BatchObserver) -> None:
-        for program in self.engine.programs:
-            program.watch_batches(observe)
+        given = next(self.phonemizer.given(reading), None)
+        return given.source if given else self.phonemizer.name
 
     def tempo(self, speed: float) -> float:
         return speed / min(max(speed, self.model_speeds[0]), self.model_speeds[1])
 
     def open_stream(self, style: Style, wake: Callable[[], None]) -> SplicedStream:
-        return SplicedStream(Splicer(self, style), self.cost, style.speed)
+        return SplicedStream(Splicer(self, style), self.cost)
 
     def delay_s(self, chars: int, audio_s: float) -> float:
         return self.cost.delay_s(chars, audio_s)
@@ -77,29 +69,31 @@ class LocalVoice(Voice):
         return limited(encoded.render(start_frame, end_frame) * self._gain)
 
     def _windows(self, text: str, style: Style, hurry: bool) -> Iterator[Audio]:
-        hop = self.engine.hop_samples
-        size = FIRST_WINDOW_FRAMES if hurry else WHOLE_WINDOW_SAMPLES // hop
-        stretch, tempo = TimeStretch(self.sample_rate), self.tempo(style.speed)
-        stretch.set_tempo(0, tempo)
-        frame_s, offset = hop / self.sample_rate / tempo, 0
-        found = list(re.finditer(r"(\S+)\s*", text))
-        for utterance in ids.of_sentences(self.phonemizer, [match.group() for match in found]):
-            encoded = self.engine.encode(utterance.ids, replace(style, speed=style.speed / tempo))
-            frames, start = encoded.edges[-1], 0
-            timed = [
-                (found[index].span(1), min(encoded.edges[first], frames - 1), encoded.edges[last])
-                for index, (first, last) in utterance.words.items()
-            ]
-            while start < frames:
-                end = min(frames, start + size)
+        """Each sentence goes through the same stream and the same slots as a speech's."""
+        found, made = list(re.finditer(r"(\S+)\s*", text)), 0  # samples
+        for sentence in ids.of_sentences(self.phonemizer, [match.group() for match in found]):
+            stream = SplicedStream(Splicer(self, style, given=sentence), self.cost)
+            said = [found[index] for index in sentence.words]
+            # A sentence may have only the rest of a word that began in the last one.
+            readings = tuple(Reading(match[1]) for match in said) or (Reading(""),)
+            stream.push(Words(readings, len(readings)))
+            stream.end()
+            unsaid, origin_s, last = iter(said), made / self.sample_rate, False
+            while not last:
+                made_s = made / self.sample_rate
+                size_s = min(FIRST_WINDOW_S + made_s, MAX_WINDOW_S) if hurry else MAX_WINDOW_S
+                window = _made(stream, Budget(made_s, self.delay_s, window_s=size_s))
                 words = tuple(
-                    Word(text[slice(*span)], span, (offset + a) * frame_s, (offset + b) * frame_s)
-                    for span, a, b in timed
-                    if start <= a < end
+                    Word(match[1], match.span(1), origin_s + start_s, origin_s + end_s)
+                    for (start_s, end_s), match in zip(window.words, unsaid, strict=False)
                 )
-                samples = stretch.push(self.render(encoded, start, end))
-                if end == frames:
-                    samples = joined([samples, stretch.drain()])
-                yield Audio(samples, self.sample_rate, words)
-                start, size = end, max(size, min(2 * size, MAX_WINDOW_SAMPLES // hop))
-            offset += frames
+                made, last = made + len(window.samples), window.last
+                if len(window.samples) or words:
+                    yield Audio(window.samples, self.sample_rate, words)
+
+
+def _made(stream: SplicedStream, budget: Budget) -> Window:
+    work = stream.pull(budget)
+    assert isinstance(work, Work)  # it has all of its words
+    with CORE_SLOTS.take(Deadline(time.perf_counter() + budget.lead_s, opening=not budget.lead_s)):
+        return work.make()

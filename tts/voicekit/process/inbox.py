@@ -1,4 +1,4 @@
-"""What has come from the caller, until the program reads it."""
+"""A bounded queue from any thread to the tasks that read it."""
 
 import threading
 from collections import deque
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Inbox(Generic[T]):
-    """An async iterator that ends with the call. Any thread may fill it.
+    """An async iterator that ends after the `last` put. Any thread may fill it.
 
     Each item is given once. A read that is cancelled, as by a timeout, loses nothing. The oldest
     items are dropped once the sizes of those that are unread add up to more than `limit`.
@@ -34,6 +34,12 @@ class Inbox(Generic[T]):
             self._ended |= last
             for reader in self._readers:
                 reader.ring()
+
+    def clear(self) -> None:
+        """Drop what is unread."""
+        with self._lock:
+            while self._items:
+                self._pop()
 
     def __aiter__(self) -> Self:
         return self

@@ -1,4 +1,4 @@
-"""The scheduler, on a simulated machine whose every call varies by a quarter either way."""
+"""The policies and the planner, on a simulated machine whose calls vary by a quarter."""
 
 from itertools import pairwise
 
@@ -7,12 +7,12 @@ import pytest
 
 from bench.replies import REPLIES, tokens
 from simulation import simulate, steady
-from voicekit.speech.scheduler import CLAUSE_WAIT_S
+from voicekit.speech.policy import CLAUSE_WAIT_S
 from voicekit.text import spoken
 from voicekit.text.word_queue import MAX_UTTERANCE_CHARS
-from voicekit.voices.splicing.planner import OPEN_WORDS
+from voicekit.voices.budget import OPEN_WORDS
 
-# The scheduler was tuned on the benchmark's replies. These are of other shapes.
+# The planner was tuned on the benchmark's replies. These are of other shapes.
 OTHERS = [
     "No. I do not have it, so I cannot say if it is on or off.",
     "Unfortunately, international transfers occasionally require additional verification.",

@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from voicekit.process.slots import Slot
 from voicekit.types import BatchObserver
 
 Item = TypeVar("Item")
@@ -21,8 +22,8 @@ Result = TypeVar("Result")
 class _Request(Generic[Item, Result]):
     item: Item
     size: float
-    deadline_s: float
-    since_s: float = field(default_factory=time.perf_counter)
+    slot: Slot
+    since_s: float
     result: Future[Result] = field(default_factory=Future)
 
 
@@ -44,9 +45,12 @@ class Batcher(Generic[Item, Result]):
         """How many items are in no batch yet."""
         return len(self._waiting)
 
-    def submit(self, item: Item, size: float, deadline_s: float) -> Result:
-        """Wait for the item's result. If not all fit in one batch, the earliest deadlines go."""
-        request = _Request[Item, Result](item, size, deadline_s)
+    def submit(self, item: Item, size: float, slot: Slot) -> Result:
+        """Wait for the item's result. If not all fit in one batch, the most urgent go first.
+
+        The slot has the item's deadline, and is told how long the item was queued.
+        """
+        request = _Request[Item, Result](item, size, slot, time.perf_counter())
         with self._changed:
             self._waiting.append(request)
         while batch := self._batch_to_run(request):
@@ -65,7 +69,8 @@ class Batcher(Generic[Item, Result]):
             self._changed.wait_for(lambda: own.result.done() or not self._busy)
             if own.result.done():
                 return []
-            self._waiting.sort(key=lambda request: request.deadline_s)
+            now_s = time.perf_counter()
+            self._waiting.sort(key=lambda request: request.slot.deadline.rank(now_s))
             batch = [self._waiting.pop(0)]
             room = self._capacity - batch[0].size
             while self._waiting and (room := room - self._waiting[0].size) >= 0:
@@ -75,8 +80,11 @@ class Batcher(Generic[Item, Result]):
 
     def _run_batch(self, batch: list[_Request[Item, Result]]) -> None:
         now_s = time.perf_counter()
+        waits_s = [now_s - request.since_s for request in batch]
+        for request, wait_s in zip(batch, waits_s, strict=True):
+            request.slot.queued_s += wait_s
         try:
-            self.on_batch([now_s - request.since_s for request in batch])
+            self.on_batch(waits_s)
             results = self._run([request.item for request in batch])
         except Exception as error:
             for request in batch:
