@@ -14,7 +14,7 @@ all $(STEPS): $(VENV)/.lab
 	@PYTHONPATH=tts$${PYTHONPATH:+:$$PYTHONPATH} $(BIN)/python -m lab $@
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -q -m 'not system and not gpu'
+	$(BIN)/python -m pytest -q -m 'not system and not gpu' -n auto --maxprocesses 4 --dist loadfile
 
 # These are slow, or need the Debian packages that .ci/run installs, git, and a package index.
 test-system: $(VENV)/.dev

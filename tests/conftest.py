@@ -15,8 +15,8 @@ import onnx
 import pytest
 from onnx import helper, numpy_helper
 
-from serving import served
-from support import ROOT, SMALL_CHAT_MODEL, VOICES, make, run, until, variant
+from serving import SERVER_FLAGS, served
+from support import ROOT, SMALL_CHAT_MODEL, make, run, until, variant
 from toy import COMMAND, Toy
 from voicekit import llm
 from voicekit.model_files import cache
@@ -57,7 +57,7 @@ def kept_models(parent):
     sources = sorted(f for part in parts for f in (ROOT / "tts/voicekit" / part).rglob("*.py"))
     folder = parent / cache.key(*sources, onnx.__version__)
     for outdated in set(parent.iterdir()) - {folder}:
-        shutil.rmtree(outdated)
+        shutil.rmtree(outdated, ignore_errors=True)  # another worker may be doing the same
     return folder
 
 
@@ -176,10 +176,6 @@ def stand_in_hub(tmp_path):
         server.shutdown()
 
 
-SERVER_FLAGS = [f"--voice={name}" for name in VOICES[:2]]
-SERVER_FLAGS += ["--max-calls=20", "--allow-host=voice.example"]
-
-
 @pytest.fixture(scope="session")
 def server(_isolated):
     """`voicekit serve` with a key, Wyoming, and two toy voices."""
@@ -247,7 +243,8 @@ def device(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path / "state"))
     monkeypatch.setenv("PULSE_SINK", "null")
     monkeypatch.setenv("PULSE_SOURCE", "caller.monitor")
-    modules = ["module-null-sink", "module-null-sink sink_name=caller"]
+    # Otherwise an idle sink sleeps for 2 s at a time, and loses or delays what begins meanwhile.
+    modules = [f"module-null-sink norewinds=1 sink_name={name}" for name in ("null", "caller")]
     modules.append(f"module-native-protocol-unix auth-anonymous=1 socket={socket}")
     server = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={m}" for m in modules)]
     record = ["parec", "-d", "null.monitor", "--rate=16000", "--channels=1", "--latency-msec=20"]

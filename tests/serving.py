@@ -21,9 +21,11 @@ from aiohttp import web
 from websockets.sync.client import connect
 from wyoming.client import AsyncTcpClient
 
-from support import BIN, hear, plain, until
+from support import BIN, VOICES, hear, plain, until
 from voicekit.server.app import application
 
+SERVER_FLAGS = [f"--voice={name}" for name in VOICES[:2]]
+SERVER_FLAGS += ["--max-calls=20", "--allow-host=voice.example"]
 KEY = "my-key"  # as in the docs
 SHORT = "The key is under the blue door."
 TEXT = "The small hotel stands behind the old church. The key is under the blue door."

@@ -9,7 +9,7 @@ from unittest import mock
 
 import pytest
 
-from serving import served
+from serving import SERVER_FLAGS, served
 from support import BIN, ROOT, examples, make, run, token
 from toy import COMMAND
 from voicekit.text import spoken
@@ -35,6 +35,13 @@ def defined(code):
     """The names that the code's top level gives a value, if every line of it is reached."""
     symbols = symtable.symtable(code, "example", "exec").get_symbols()
     return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+
+
+@pytest.fixture(scope="module")
+def server():
+    """Not the shared one, since an example may leave a call open."""
+    with served(*SERVER_FLAGS, voicekit=COMMAND) as running:
+        yield running
 
 
 @pytest.mark.parametrize("code", EXAMPLES)

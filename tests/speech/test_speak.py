@@ -6,6 +6,7 @@ Sources are gated on what has been heard, or timed by a simulated clock. They ar
 import asyncio
 import copy
 import gc
+import math
 import queue
 import threading
 import time
@@ -348,19 +349,20 @@ def test_an_interruption_before_the_start(toy):
 
 
 def test_queues_are_bounded_when_nobody_listens(toy, monkeypatch):
-    waiting, wait_for = set(), Doorbell.wait_for
+    waiting, wait = set(), Doorbell.wait
 
-    def noted(self, ready, *timeout_s):
-        """Both threads wait with no time limit only when they have no room."""
-        if not timeout_s and not ready():
+    def noted(self, timeout_s=math.inf):
+        """Notes which threads are waiting now, with no time limit."""
+        if timeout_s == math.inf:
             waiting.add(threading.current_thread().name)
-        wait_for(self, ready, *timeout_s)
+        wait(self, timeout_s)
+        waiting.discard(threading.current_thread().name)
 
-    monkeypatch.setattr(Doorbell, "wait_for", noted)
+    monkeypatch.setattr(Doorbell, "wait", noted)
     read = count()
     with speak((next(read) * 0 or "word " * 100 for _ in count()), voice=toy) as speech:
         first = next(audios := iter(speech))
-        until(lambda: waiting >= {"voicekit-speech", "voicekit-source"})
+        until(lambda: speech._audio.full and waiting >= {"voicekit-speech", "voicekit-source"})
         ahead_s = speech._audio.emitted_s - len(first.array) / toy.sample_rate
         assert MAX_QUEUED_S - MAX_WINDOW_S <= ahead_s <= MAX_QUEUED_S + MAX_WINDOW_S
         assert READ_AHEAD_CHARS <= next(read) * 500 < 1.2 * READ_AHEAD_CHARS
@@ -454,7 +456,7 @@ def test_a_voice_that_cannot_keep_up_is_warned_of_once(voice, monkeypatch, caplo
         return voice.render(encoded, start, end)
 
     clock = SimpleNamespace(perf_counter=lambda: time.perf_counter() + late_s[0])
-    monkeypatch.setattr("voicekit.speech.synthesis_thread.time", clock)
+    monkeypatch.setattr("voicekit.process.slots.time", clock)
     monkeypatch.setattr(slow, "render", render)
     monkeypatch.setattr("voicekit.speech.synthesis_thread.TOO_SLOW_AFTER_S", 0.3)
     for _ in range(2):
