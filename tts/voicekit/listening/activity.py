@@ -75,9 +75,8 @@ class VoiceActivity:
             return QUIET
         voiced, talking = self._judge(samples, level)
         whisper = self._maybe + self._sure >= WHISPER_STEPS and self._loudest > WHISPER_LEVEL
-        return (
-            QUIET if self._quiet else Activity(True, voiced, talking, talking or vowel or whisper)
-        )
+        may_talk = talking or vowel or whisper
+        return QUIET if self._quiet else Activity(True, voiced, talking, may_talk)
 
     def _judge(self, samples: Samples, level: float) -> tuple[bool, bool]:
         """Whether it is a voice, and whether that has gone on for long enough."""

@@ -58,9 +58,8 @@ class TalkDetector:
             return self._activity.push_silence(RATE // FRAMES_PER_S)
         floor = max(SILENCE, OVER_NOISE * sorted(self._levels)[len(self._levels) // 10])
         loud = theirs and level > max(VOWEL_LEVEL, 2 * floor)
-        self._vowel_frames = (
-            self._vowel_frames + 1 if loud and _has_pitch(np.append(before, self.cleaned)) else 0
-        )
+        is_pitched = loud and _has_pitch(np.append(before, self.cleaned))
+        self._vowel_frames = self._vowel_frames + 1 if is_pitched else 0
         vowel = self._vowel_frames >= VOWEL_FRAMES
         return self._activity.push(self._resampler.push(self.cleaned), floor, vowel)
 

@@ -94,9 +94,8 @@ class DoubleTalk:
             medians = np.median(self._ratios[:count], axis=0)
             lag, gain = medians.argmax(), medians.max()
             usual = np.flatnonzero(self._ratios[:count, lag] <= USUAL_GAIN * gain)
-            by_band = self._came_back[usual, lag].sum(axis=0) / (
-                self._loud[usual].sum(axis=0) + 1e-12
-            )
+            came_back, sent = self._came_back[usual, lag].sum(axis=0), self._loud[usual].sum(axis=0)
+            by_band = came_back / (sent + 1e-12)
             self._gains = np.clip(by_band, gain / 2, MOST_GAIN * gain) * (1 + (FEW / count) ** 2)
 
 

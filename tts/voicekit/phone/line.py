@@ -236,9 +236,8 @@ class Line:
         """It waits for the speech that was queued before it, and gives way to any other."""
         if not (music := self._music):
             return None
-        line_is_free = not (
-            speaking or self._turn_taking.in_remark or self._turn_taking.in_greeting
-        )
+        is_callers_turn = self._turn_taking.in_remark or self._turn_taking.in_greeting
+        line_is_free = not speaking and not is_callers_turn
         samples = music.next_frame(line_is_free and (music.begun or self._queue.is_idle()))
         is_later_speech = any(turn not in self._before_music for turn in self._queue.turns[:1])
         if speaking and (music.begun or is_later_speech):

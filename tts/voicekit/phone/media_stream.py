@@ -24,10 +24,8 @@ class MediaStream:
 
     def __init__(self, start: Json) -> None:
         audio_format = start.get("mediaFormat") or {}
-        found = (
-            audio_format.get("encoding", "audio/x-mulaw"),
-            int(audio_format.get("sampleRate", 8000)),
-        )
+        encoding = audio_format.get("encoding", "audio/x-mulaw")
+        found = encoding, int(audio_format.get("sampleRate", 8000))
         if found != ("audio/x-mulaw", 8000):
             raise VoicekitError(f"Twilio's stream must be mu-law at 8000 Hz, not {found}")
         self.line = Line(8000, "mulaw")

@@ -147,11 +147,8 @@ class TurnQueue:
                 self.turns = self.turns[1:]
                 self._rest_frames = round(max(0, BETWEEN_TURNS_S - self.delay_s) / FRAME_S)
         self.now_s += FRAME_S
-        if (
-            frame
-            and self._asked_at_s is not None
-            and self.now_s > self._asked_at_s + ANSWER_WITHIN_S
-        ):
+        is_stale = self._asked_at_s is not None and self.now_s > self._asked_at_s + ANSWER_WITHIN_S
+        if frame and is_stale:  # we have talked on, so the question is no longer open
             self._asked_at_s = None
         return frame
 

@@ -92,11 +92,9 @@ class TextQueue:
                 self._state.transcript.log("source_done", now_s)
             self._state.synthesis.ring()
 
-    def take(self) -> tuple[str | Control, float] | None:
-        """The next thing, and when it came."""
+    def take(self) -> tuple[str | Control, float]:
+        """The next thing, which must be there, and when it came."""
         with self._lock:
-            if not self._queue:
-                return None
             was_full, taken = self.full, self._queue.popleft()
             if isinstance(item := taken[0], str):
                 self._chars -= len(item)
