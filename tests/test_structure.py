@@ -11,7 +11,7 @@ import pytest
 import voicekit
 from serving import KEY
 from support import ROOT, python
-from voicekit.text.languages import PACKS
+from voicekit.text.languages import CJK_PACKS, PACKS
 
 PACKAGE = ROOT / "tts/voicekit"
 MODULES = {
@@ -85,7 +85,8 @@ def test_there_is_no_circle_between_modules_late_and_type_only_imports_included(
         return name if name in MODULES or "." not in name else module_of(name.rpartition(".")[0])
 
     graph = {name: set(map(module_of, imported(path))) - {name} for name, path in MODULES.items()}
-    graph["voicekit.text.languages"] |= {f"voicekit.text.languages.{code}" for code in PACKS}
+    packs = {f"voicekit.text.languages.{code}" for code in (*PACKS, *CJK_PACKS)}
+    graph["voicekit.text.languages"] |= packs
     assert "voicekit.text.lexicon" in graph["voicekit.voices.voice"]  # a late one
     graphlib.TopologicalSorter(graph).prepare()
 

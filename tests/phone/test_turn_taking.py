@@ -153,6 +153,7 @@ def test_a_reply_to_a_remark_does_not_wait_for_the_quiet_but_does_for_more_talk(
         *["mm-hm", "Mhm.", "Mmm", "Uh-huh", "right", "OK, yeah", "I see", "[cough]"],
         *["Sí, sí.", "Ajá", "vale", "De acuerdo.", "Ja, genau.", "ach so", "Alles klar!", "ähm"],
         *["Ouais", "D’accord.", "Très bien, merci", "tout a fait"],
+        *["Uhum.", "Tá bom.", "Sim, entendi.", "Va bene.", "Sì, ho capito", "Esatto, grazie"],
     ],
 )
 def test_murmurs(text):
@@ -164,6 +165,7 @@ def test_murmurs(text):
     [
         *["No.", "Stop", "wait", "uh-uh", "Mm-mm.", "oh, uh-uh", "Huh?", "right, but", "okay wait"],
         *["5", "No, gracias.", "Espera", "para", "Nein", "Nö", "Halt", "Moment", "Non", "Attendez"],
+        *["Não.", "Pare", "Peraí", "Tá, mas", "Aspetti", "Basta", "Un attimo", "Come?"],
         *["Hello, I need a taxi", "Hello? Stop.", "はい", "yes " * 13, "mm" * 10**5 + " no"],
     ],
     ids=lambda text: text[:20],
@@ -177,6 +179,7 @@ def test_neither_murmurs_nor_hellos(text):
     [
         *["Hello?", "Um, hello? Are you still there?", "Is anybody there?", "Can you hear me?"],
         *["¿Hola? ¿Sigue ahí?", "Hallo? Sind Sie noch da?", "Allô ? Vous m'entendez ?"],
+        *["Alô? Você está aí?", "Pronto? Mi sente?"],
     ],
 )
 def test_hellos(text):

@@ -35,14 +35,15 @@ def test_control_characters_are_dropped():
 @pytest.mark.parametrize(
     ("language", "written", "said"),
     [
-        ("da", "**Den 3. maj** kl 14:30 for 3,75 € 🎉.", "Den 3. maj kl 14:30 for 3,75 €."),
-        ("it_IT", "C’è l'estate, a -5 °C", "C’è l'estate, a − 5 ° C"),
+        ("da", "**Den 3. maj** kl 14:30 for 3,75 € 🎉.", "Den 3. maj kl 14:30 for 3,75 euro."),
+        ("ca_ES", "És l’hivern, a -5 °C", "És l’hivern, a − 5 ° C"),
         ("zh", "**火车**到了。请带好行李！", "火车到了。请带好行李！"),
-        ("hi", "यह ठीक है। चलो", "यह ठीक है। चलो"),
+        ("th", "รถไฟ**มา**แล้ว ไปกัน", "รถไฟมาแล้ว ไปกัน"),
+        ("ne", "यो ठीक छ। जाऔं", "यो ठीक छ। जाऔं"),
         ("en-GB", "5 kg", "five kilograms"),
     ],
 )
-def test_languages_with_no_pack_are_only_stripped(language, written, said):
+def test_markup_is_stripped_in_any_language(language, written, said):
     assert spoken(written, language=language) == said
 
 
@@ -103,6 +104,10 @@ def test_the_lexicon_wins(lexicon, written, said):
 
 def test_an_entry_may_be_a_part_of_a_text_with_no_spaces():
     assert spoken("带好行李吧", language="zh", lexicon={"行李": "包"}) == "带好包吧"
+
+
+def test_an_entry_for_a_scale_leaves_its_amount_whole():
+    assert spoken("₹5 lakh", lexicon={"lakh": "laakh"}) == "five laakh rupees"
 
 
 def test_an_entry_changes_nothing_but_its_own_word():

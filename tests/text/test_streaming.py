@@ -1,6 +1,7 @@
 """How the front end behaves while text is still arriving."""
 
 import random
+import re
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from voicekit.text import sentences, spoken
 from voicekit.text.engine.cursor import REACH
 from voicekit.text.engine.elements import SpokenWord
 from voicekit.text.frontend import FrontEnd
+from voicekit.text.languages import CJK_PACKS
 
 WRITTEN = [
     line.split(" => ")[0].replace("⏎", "\n")
@@ -138,11 +140,14 @@ def test_a_long_text_is_read_to_its_end():
     assert spoken("It is $5. " * 2000) == " ".join(["It is five dollars."] * 2000)
 
 
-@pytest.mark.parametrize("language", ["es", "es-MX", "de", "de-CH", "fr"])
+@pytest.mark.parametrize(
+    "language", ["es", "es-MX", "de", "de-CH", "fr", "it", "pt", "hi", "zh", "ja"]
+)
 def test_any_cutting_gives_the_same_events_in_each_language(language):
+    words = re.compile(r"\S{1,5}" if language in CJK_PACKS else r"\S+").findall
     path = Path(__file__).with_name("languages") / f"{language[:2]}.txt"
     written = [line.split(" => ")[0] for line in path.read_text(encoding="utf-8").splitlines()]
-    scraps = [*SCRAPS[:70], *"  €°ºh«»¿\xa0", *(word for text in written for word in text.split())]
+    scraps = [*SCRAPS[:70], *"  €°ºh«»¿\xa0", *(word for text in written for word in words(text))]
     rng = random.Random(language)
     for _ in range(250):
         text = "".join(scrap + " " * rng.randrange(2) for scrap in rng.choices(scraps, k=10))

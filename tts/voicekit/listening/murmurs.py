@@ -1,4 +1,4 @@
-"""Remarks that ask for no reply, in English, Spanish, German and French.
+"""Remarks that ask for no reply, in English, Spanish, German, French, Portuguese and Italian.
 
 A line does not know its caller's language, so the lists are used together. A word that stops or
 refuses in any one of the languages is in none of them.

@@ -1,7 +1,7 @@
 """One form for each character, so that text which looks the same sounds the same.
 
-Accents are composed, styled and full-width signs become plain ones, and what has no width is
-dropped. Signs such as ² and ½ stay, since they are not read as 2 and 1/2 would be.
+Accents are composed, styled signs and Devanagari digits become plain ones, and what has no width
+is dropped. Signs such as ² and ½ stay, since they are not read as 2 and 1/2 would be.
 """
 
 import unicodedata
@@ -17,12 +17,14 @@ _STYLED = r"\ufb00-\ufb06\u3000\uff02-\uff07\uff0a\uff0b\uff0d-\uff19\uff1c-\uff
 _STYLED += r"\uff66-\uff9f\uffe0-\uffe6\U0001d400-\U0001d7ff"
 _CHARACTER = Pattern(
     r"(?s)(?P<apostrophe>[ʼʻʽʹ‛ꞌ]|(?<=\p{L})[´‘′](?=\p{L}))"
+    r"|(?P<digit>[०-९])"
     r"|(?P<hyphen>[\u2010\u2011])"
     r"|(?P<no_width>[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
     # Joiners shape emoji, and the letters of some scripts.
     r"|(?<![^\x00-\u036f\u2000-\u206f])[\u200c\u200d])"
     # Chinese and Japanese have these as their own punctuation.
     r"|(?P<styled>(?<=[０-９Ａ-Ｚａ-ｚ])[！（），：；？])"
+    r"|\p{Han}"  # it takes no accent, so it need not wait for one
     rf"|(?=(?P<styled>[{_STYLED}])?)(?:[\p{{L}}=∈∃≡][\p{{M}}\u1160-\u11ff\uff9e\uff9f]*+|.)"
 )
 
@@ -50,6 +52,8 @@ def normalized(text: str) -> str:
 
 
 def _plain(match: regex.Match[str]) -> str:
+    if match["digit"]:
+        return str(int(match[0]))
     if match["apostrophe"] or match["hyphen"] or match["no_width"]:
         return "'" if match["apostrophe"] else "-" if match["hyphen"] else ""
     return unicodedata.normalize("NFKC" if match["styled"] else "NFC", match[0])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from voicekit.language.scripts import may_be_one_word, spoken_length
 from voicekit.text import long_items, stall
 from voicekit.text.engine.context import Kind
 from voicekit.text.engine.directives import Interlude, Pause, Retraction
@@ -15,6 +16,7 @@ from voicekit.types import Reading
 
 MAX_UTTERANCE_CHARS = 320  # as spoken, about 55 words; the encoder's cost is quadratic
 DICTATION_RATE = 0.75  # of a code, against the words around it; chosen by bench/codes.py
+LOOKAHEAD_SIGNS = 3  # a Chinese sign's sound depends on its word, and few words have over four
 GROUPS_CHARS = 50  # a long item ends an utterance with the group that reaches this many
 
 
@@ -145,7 +147,7 @@ class WordQueue:
         """
         length = clause = 0
         for count, word in enumerate(self.words, 1):
-            length += len(word.spoken) + 1
+            length += spoken_length(word.spoken) + 1
             if length > MAX_UTTERANCE_CHARS and count > at_least + 1:
                 return clause or count - 1
             if word.ends_utterance:
@@ -202,7 +204,7 @@ class WordQueue:
             item = QueuedWord(group._replace(spoken=group.spoken.rstrip(",")), pace=pace)
             if group.spoken.endswith(","):
                 item.mark, item.boundary = ",", "clause"
-            length += len(group.spoken)
+            length += spoken_length(group.spoken)
             if length >= GROUPS_CHARS:
                 item.cut, length = True, 0
             items.append(item)
@@ -221,7 +223,22 @@ def _last_word(items: Sequence[Item], previous: QueuedWord | None) -> QueuedWord
 
 def chars(words: Sequence[QueuedWord]) -> int:
     """A measure of how long these take to say."""
-    return sum(len(word.spoken) + 1 for word in words)
+    return sum(spoken_length(word.spoken) + 1 for word in words)
+
+
+def with_context(words: Sequence[QueuedWord]) -> int:
+    """How many of an open utterance's words have enough after them to fix their sound.
+
+    That is punctuation or a real word. After a Chinese sign, it is a few more signs.
+    """
+    signs = 0
+    for count in range(len(words), 0, -1):
+        word, following = words[count - 1], words[count : count + 1]
+        is_parted = following and not may_be_one_word(word.spoken, following[0].spoken)
+        if word.mark or is_parted or signs >= LOOKAHEAD_SIGNS:
+            return count
+        signs += len(word.spoken)
+    return 0
 
 
 def first_utterance(words: Sequence[QueuedWord]) -> int:

@@ -20,6 +20,7 @@ from voicekit.text.engine.directives import (
     Tones,
 )
 from voicekit.text.engine.elements import Element, SpokenWord, as_text
+from voicekit.text.engine.rule import UNSPACED, Rule
 from voicekit.text.languages.language import Language
 from voicekit.text.lexicon import Entry, Lexicon
 from voicekit.text.pronunciation import sounds
@@ -27,7 +28,7 @@ from voicekit.types import Sound
 
 _POSSESSIVE = Pattern(r"['’]s(?!\w)")
 _STARTS_NUMBER = regex.compile(r"[\p{Sc}.(]?\p{N}")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー。！？，、；：」』）]")
+_UNSPACED = regex.compile(rf"[{UNSPACED}\p{{Mn}}]")
 
 
 class Reader:
@@ -92,9 +93,20 @@ class Reader:
                 continue
             inside = range(text.at + 1, match.end()) if self._lexicon else ()
             if limit := next((at for at in inside if self._entry_at(text, at)), None):
+                if rule.kind is Kind.MONEY and (said := self._amount(text, rule, match, limit)):
+                    return match, rule.kind, said
                 match = rule.pattern.whole.match(text.text, text.at, limit)
             if match and (found := rule.read(match, context)) is not None:
                 return (match, rule.kind, found) if isinstance(found, str) else (match, *found)
+        return None
+
+    def _amount(self, text: Cursor, rule: Rule, match: Match, at: int) -> str | None:
+        """An amount whose word at this place has an entry. Cut there, it is "$5" and "million"."""
+        entry, said = self._entry_at(text, at), rule.read(match, self._context)
+        assert entry
+        written = f" {text.text[at : entry.end].lower()} "
+        if isinstance(said, str) and written in said:
+            return " ".join(said.replace(written, f" {entry.said.text} ").split())
         return None
 
     def _entry_at(self, text: Cursor, at: int) -> Entry | None:
@@ -188,7 +200,8 @@ class Reader:
         if not reading:
             return []
         before, written = text.text[start - 1 : start], text.text[start:end]
-        spaced = context.spoken.isascii() or not all(map(_UNSPACED.match, (before, reading)))
+        runs_on = all(map(_UNSPACED.match, (context.spoken[-1:], reading)))
+        spaced = before.isspace() or not runs_on
         opens = None if context.count else context.sentence_start
         leading = None
         if given is None:

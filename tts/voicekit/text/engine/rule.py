@@ -18,13 +18,14 @@ END = r"(?![\p{L}\p{N}])"
 SPACE = r"[ \xa0\u202f\u2009]"
 GAP = r"[ \xa0\u202f\u2009\n]"  # a space, or a wrapped line
 
-_HEAD = Pattern(r"(\p{L}{1,40})(?=([^\s,;!?)\"”])?)")
-
 AFTER_OPENING_QUOTE = r"""(?<=(?<![\w.,!?])["'“„‘«])"""
-NEXT_WORD = rf"(?=(?:{GAP}(?P<next>\p{{L}}++))?)"
+NEXT_WORD = rf"(?=(?:{GAP}(?P<next>\p{{L}}[\p{{L}}\p{{M}}]*+))?)"
 PAUSE = ","
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"  # scripts with no space between words
 LETTER = rf"(?:(?![{UNSPACED}])[\p{{L}}\p{{M}}\u200c\u200d])"
+
+# A word's first letters. In a script without spaces it is only one, so that nothing is waited for.
+_HEAD = Pattern(rf"([^\P{{L}}{UNSPACED}]{{1,40}})(?=([^\s,;!?)\"”])?)|([{UNSPACED}])")
 
 # Words, or what was found and its words. A comma or colon at either end is a pause.
 RuleResult = str | tuple[Kind, str]
@@ -70,7 +71,9 @@ class Table:
         keys: tuple[str, ...]
         if char.isdecimal():
             keys = (DIGIT,)
-        elif head := text.match(_HEAD):
+        elif (head := text.match(_HEAD)) and head[3]:
+            keys = (ANY_WORD, "" if char.isalpha() else ANY_SYMBOL)
+        elif head:
             word = head[1]
             is_titled = len(word) > 1 and word.istitle()
             plain = not head[2] and (word.islower() or is_titled)

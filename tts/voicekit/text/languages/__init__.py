@@ -7,15 +7,14 @@ from voicekit.language import locales
 from voicekit.language.locales import UNKNOWN
 from voicekit.text.languages.language import Language
 
-PACKS = ("es", "de", "fr")  # each is a module here, which names its class PACK
+# Each is a module here, which names its class PACK.
+PACKS, CJK_PACKS = ("es", "de", "fr", "it", "pt", "hi"), ("zh", "ja")
 
 
 def load(code: str) -> Language:
     """The language for a code such as de_CH."""
-    language, *others = locales.parts(code)
-    region = next((part.upper() for part in others if len(part) == 2 or part.isdigit()), "")
-    has_rules = language in (*PACKS, "en")
-    return _load(language, region if has_rules else "")
+    language = locales.usual(code)
+    return _load(language, "" if language in CJK_PACKS else locales.region(code))
 
 
 @functools.lru_cache(maxsize=64)
@@ -32,6 +31,10 @@ def _load(language: str, region: str) -> Language:
         from voicekit.text.languages.cldr.language import CldrLanguage
 
         return CldrLanguage(import_module(f"{__name__}.{language}").PACK(language, region))
+    if language in CJK_PACKS:
+        from voicekit.text.languages.cjk.language import CjkLanguage
+
+        return CjkLanguage(import_module(f"{__name__}.{language}").PACK(language))
     from voicekit.text.languages.plain import Plain
 
-    return Plain(language)
+    return Plain(language, region)

@@ -1,7 +1,8 @@
 """Spanish."""
 
 from voicekit.language import word_lists
-from voicekit.text.engine.context import Context
+from voicekit.text.engine.context import Context, Kind
+from voicekit.text.engine.rule import SPACE, Rule
 from voicekit.text.languages.cldr.pack import Pack
 
 
@@ -10,9 +11,18 @@ class Spanish(Pack):
 
     words, tables, rows = word_lists.beside(__file__)
     with_cents = "{main} con {cents}"
+    plural_endings = ("s",)
     date_of = "del?"
     ordinal_mark = r"\.?(?:ᵉʳ|er|ª|º(?! ?[CF]))(?!\p{L})|\.°|(?:ro|do|to|vo|ra|da|ta|va)(?!\p{L})"
     clock_word = r"horas|hrs?|hs?"
+
+    def own_rules(self) -> list[Rule]:
+        """ "No." may be an answer, but not inside a sentence, nor before "de"."""
+        return [
+            Rule(Kind.WORD, rf"c/(?={SPACE}?\d)", "cada", at=["c"]),
+            Rule(Kind.LEADING, r"No(?=\. de )", "número", at=["no"]),
+            Rule(Kind.LEADING, rf"No(?=\.{SPACE}?\d)", "número", at=["no"], when=lambda c: c.last),
+        ]
 
     def counting(self, number: int, noun: str, context: Context) -> str:
         if noun.startswith("por "):
@@ -67,9 +77,6 @@ class Spanish(Pack):
             late = "de la tarde" if hour % 12 < 8 else "de la noche"
             return f"{said} {'del mediodía' if hour == 12 else late}"
         return said
-
-    def span(self, first: int | None, last: int | None, counted: bool) -> str:
-        return "o" if counted and first is not None and first < 6 and last == first + 1 else "a"
 
     def agrees_before(self, link: str) -> bool:
         return link == "o"

@@ -40,10 +40,12 @@ def _short(pack: Pack, match: Match, context: Context) -> RuleResult | None:
         has_evidence = announced or match["day"][0] == "0"
         is_date = pack.dotted_ordinals and match["dot"] and has_evidence
         return _in_figures(pack, match, context) if is_date else None
-    if not announced or pack.is_noun(match["next"]):
+    is_padded = "0" in (match["day"][0], match["month"][0])  # no fraction is
+    if not is_padded and (not announced or pack.is_noun(match["next"])):
         return None
     # In "el 3/4 de…" it may be either.
-    if match["next"] in pack.words.of and int(match["day"]) < int(match["month"]):
+    is_proper = int(match["day"]) < int(match["month"])
+    if match["next"] in pack.words.of and is_proper and not is_padded:
         return f"{pack.whole(match['day'])} {pack.names['/']} {pack.whole(match['month'])}"
     return _in_figures(pack, match, context)
 
@@ -60,7 +62,8 @@ def _named(pack: Pack, months: dict[str, int], match: Match, context: Context) -
 
 def _clock(pack: Pack, match: Match, context: Context) -> RuleResult | None:
     written = {name: match.captures(name) for name in ("hour", "minute")}
-    if "." in match.captures("colon") and not (match["word"] or match["half"]):
+    is_announced = match["word"] or match["half"] or context.after(pack.words.time)
+    if "." in match.captures("colon") and not is_announced:
         return None
     if not (any(written["minute"]) or match["half"] or len(match.captures("colon")) > 1):
         return None  # a bare hour is a number, with its unit
@@ -77,10 +80,18 @@ def _clock(pack: Pack, match: Match, context: Context) -> RuleResult | None:
     return (Kind.ABBREVIATION if half else Kind.TIME), " ".join(said.split())
 
 
+def _hours_and_minutes(pack: Pack, match: Match, context: Context) -> str:
+    said = []
+    for count, unit in zip(map(int, match.groups()), ("hour", "minute"), strict=True):
+        name = pack.unit(f"duration-{unit}", pack.is_plural(count))
+        said.append(f"{pack.counting(count, name, context)} {name}".replace("' ", "'"))
+    return f" {pack.names['and']} ".join(said)
+
+
 def rules(pack: Pack) -> list[Rule]:
     """The rules for dates and times, which go before those for other numbers."""
     months, days = pack.month_numbers, pack.weekday_numbers
-    month, of = rf"(?P<month>(?i:{any_of(months)})){END}", rf"(?:{GAP}{pack.date_of})?"
+    month, of = rf"(?P<month>(?i:{any_of(months)})){END}(?!\p{{M}})", rf"(?:{GAP}{pack.date_of})?"
     mark = r"(?:\.?[º°]|\.|er)?"
     named = (
         rf"(?:(?P<first>{_DAY})\.?{SPACE}?[-–]{SPACE}?)?(?P<day>{_DAY}){mark}"
@@ -107,8 +118,9 @@ def rules(pack: Pack) -> list[Rule]:
     weekday = rf"(?i:{any_of(short)})"
 
     def weekdays(match: Match, context: Context) -> RuleResult:
-        found = (short[name.lower()] for name in match.captures("day"))
-        return Kind.LEADING, f" {pack.names['to']} ".join(found)
+        found = [short[name.lower()] for name in match.captures("day")]
+        kind = Kind.LEADING if len(found) == 1 else Kind.ABBREVIATION  # a range may end a sentence
+        return kind, f" {pack.names['to']} ".join(found)
 
     return [
         Rule(
@@ -124,6 +136,11 @@ def rules(pack: Pack) -> list[Rule]:
         ),
         Rule(Kind.DATE, named, partial(_named, pack, months)),
         Rule(Kind.DATE, month_first, partial(_named, pack, months), at=months),
+        Rule(
+            Kind.ABBREVIATION,
+            rf"(\d\d?)h{SPACE}?([0-5]?\d){SPACE}?min{END}",
+            partial(_hours_and_minutes, pack),
+        ),
         Rule(Kind.TIME, clock, partial(_clock, pack)),
         Rule(
             Kind.DATE,
@@ -133,7 +150,9 @@ def rules(pack: Pack) -> list[Rule]:
         ),
         Rule(
             Kind.WEEKDAY,
-            rf"(?P<day>{weekday})(?:\.?{SPACE}?[-–]{SPACE}?(?P<day>{weekday}){END}"
+            rf"(?P<day>{weekday})"
+            rf"(?:\.?(?:{SPACE}?[-–]{SPACE}?| {pack.names['to']} )"
+            rf"(?P<day>{weekday}){END}(?!\p{{M}})"
             rf"|(?=\.,? (?:den )?{_DAY}(?:\.{_MONTH}\.|/\d|{mark}{of}{GAP}{month})))",
             weekdays,
             at=short,

@@ -13,6 +13,7 @@ from voicekit.text.languages.cldr.pack import Pack
 _ENDS = r"(?![\p{L}\p{N}]|[.,:]\d)"
 _PART = r"(?:\(\d{1,5}\)|\d+)"
 _GROUPS = rf"\+?{_PART}(?:(?:{SPACE}?[-/]{SPACE}?|{SPACE}|\.|(?<=\))){_PART})*"
+_TAX_NUMBER = regex.compile(r"\d{1,3}\.\d{3}\.\d{3}(?:/\d{4})?-\d\d?")  # with its check digits
 
 
 def in_groups(text: str, pack: Pack) -> str:
@@ -25,7 +26,7 @@ def in_groups(text: str, pack: Pack) -> str:
 
 def character(char: str, pack: Pack) -> str:
     """A character's name. A lone capital is left to the phonemizer."""
-    return pack.digits(char) if char.isdecimal() else pack.names.get(char) or char.upper()
+    return pack.digits(char) if char.isdecimal() else pack.names.get(char.upper(), char.upper())
 
 
 def _announced(pack: Pack, context: Context) -> bool:
@@ -37,30 +38,42 @@ def _announced(pack: Pack, context: Context) -> bool:
         in_compound = pack.capital_nouns and last.endswith(tuple(pack.words.code))
         if in_compound or last in pack.words.code:
             return True
-        if last not in pack.words.links:
+        if last not in pack.words.links and last != "#":
             break
     return False
 
 
-def _number(pack: Pack, match: Match, context: Context) -> RuleResult | None:
-    text = match[0]
+def _has_shape_of_code(text: str, is_counted: bool) -> bool:
+    """Whether these groups of digits can be no amount, and no range."""
     groups, signs = regex.findall(r"\d+", text), regex.sub(r"\d", "", text)
-    count = sum(map(len, groups))
     lengths = [len(group) for group in groups]
-    has_dialling_code = count >= 7 and text[0] in "+(0" and not regex.fullmatch(r"0\.\d+", text)
-    in_even_groups = len(groups) > 3 and lengths[0] == lengths[1] and lengths[0] != 3
-    is_long_run = len(groups) == 1 and count > 10 and not text.endswith("000")
-    is_local_number = signs == "-" and lengths == [3, 4] and not text.endswith("00")
-    is_grouped = signs.count("-") > 1 or (in_even_groups and "." not in signs)
-    by_shape = has_dialling_code or is_grouped or is_long_run or is_local_number
-    counted = match["measure"] or pack.is_noun(match["next"])
-    decimal = "." in signs and len(groups) == 2
-    announced = count >= 3 and not counted and not decimal and _announced(pack, context)
-    return (
-        (Kind.CODE, in_groups(text, pack))
-        if announced or (by_shape and not match["measure"])
-        else None
+    count, is_round = sum(lengths), text.endswith("00")
+    if len(groups) == 1:
+        is_long = count > 10 or (count >= 9 and not is_counted)
+        return (text[0] in "+0" and count >= 7) or (is_long and not text.endswith("000"))
+    if text[0] in "+(0" and count >= 7:  # a dialling code
+        return not regex.fullmatch(r"0\.\d+", text)
+    if signs == "-":  # a local number or a postal code
+        is_years = all(1000 <= int(group[:5]) < 2200 for group in groups)
+        return count >= 7 and min(lengths) >= 3 and not (is_round or is_years or is_counted)
+    if signs.isspace():
+        is_in_thousands = lengths[0] <= 3 and set(lengths[1:]) == {3}
+        is_phone = count >= 9 and min(lengths) >= 2 and not (is_in_thousands or is_counted)
+        if is_phone:
+            return True
+    in_even_groups = len(groups) > 3 and lengths[0] == lengths[1] != 3 and "." not in signs
+    return signs.count("-") > 1 or in_even_groups or bool(_TAX_NUMBER.fullmatch(text))
+
+
+def _number(pack: Pack, match: Match, context: Context) -> RuleResult | None:
+    text, following = match[0], match["next"]
+    is_counted = pack.is_noun(following) and following.endswith(pack.plural_endings)
+    is_decimal = regex.fullmatch(r"\d+\.\d+", text)
+    may_be_announced = sum(map(str.isdecimal, text)) >= 3 and not (is_counted or is_decimal)
+    is_code = _has_shape_of_code(text, is_counted) or (
+        may_be_announced and _announced(pack, context)
     )
+    return (Kind.CODE, in_groups(text, pack)) if is_code and not match["measure"] else None
 
 
 def _mixed(pack: Pack, match: Match, context: Context) -> RuleResult:
@@ -68,25 +81,27 @@ def _mixed(pack: Pack, match: Match, context: Context) -> RuleResult:
     parts = regex.findall(r"\d+|\p{L}+", match[0])
     short = sum(map(str.isdecimal, match[0])) < 3 and len(parts) < 3
     short = short and not _announced(pack, context)
-    say = pack.whole if short else pack.digits
-    said = (say(p) if p.isdecimal() else " ".join(p) if p.isupper() else p for p in parts)
-    return (Kind.WORD if short else Kind.CODE), " ".join(said)
 
+    def said(part: str) -> str:
+        if part.isdecimal():
+            return pack.whole(part) if short else pack.digits(part)
+        return " ".join(character(letter, pack) for letter in part) if part.isupper() else part
 
-def _address(pack: Pack, match: Match, context: Context) -> str:
-    parts = regex.findall(r"\p{L}+|.", web.without_scheme(match[0]))
-    return " ".join(part if part.isalpha() else character(part, pack) for part in parts)
+    return (Kind.WORD if short else Kind.CODE), " ".join(map(said, parts))
 
 
 def address_rules(pack: Pack) -> list[Rule]:
     """The rules for addresses, which go before all others."""
-    return web.rules(partial(_address, pack), web.words.domains | web.words.other_domains)
+    read = partial(web.sign_by_sign, partial(character, pack=pack))
+    return web.rules(read, web.words.domains | web.words.other_domains)
 
 
 def rules(pack: Pack) -> list[Rule]:
     """The rules for codes, which go after dates and before quantities."""
     measure = rf"(?=(?P<measure>{SPACE}?(?:[%°\p{{Sc}}]|[A-Z]{{3}}{END}|k?m?[glm]{END}))?)"
-    mixed = r"\p{L}{1,20}+(?:-(?=\d{3}))?\d[\p{Lu}\d]{0,40}+|\d{1,20}+\p{Lu}++\d[\p{Lu}\d]{0,40}+"
+    mixed = (
+        r"\p{Latin}{1,20}+(?:-(?=\d{3}))?\d[\p{Lu}\d]{0,40}+|\d{1,20}+\p{Lu}++\d[\p{Lu}\d]{0,40}+"
+    )
     return [
         Rule(
             Kind.CODE,

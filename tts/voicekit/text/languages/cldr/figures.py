@@ -16,6 +16,7 @@ NUMBER = rf"(?>(?:{GROUPED}|\d+)(?:[.,]\d+)*)"
 _GLYPHS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _SLASHED = r"\d{1,3}[/⁄][1-9]\d{0,2}(?![\d/]|[.,]\d)"
 FRACTION = rf"(?:(?:\d{{1,3}} )?{_SLASHED}|(?:\d{{1,3}} ?)?[{_GLYPHS}])"
+_IN_LAKHS = regex.compile(r"([1-9]\d?(?:,\d\d)+,\d{3})(?:(\.)(\d+))?")  # as India groups digits
 FIRST_SIGNS = frozenset(_GLYPHS)
 
 
@@ -45,6 +46,8 @@ def parse(text: str, pack: Pack, is_money: bool = False) -> Figure:
     parts, signs = regex.split("[.,]", plain), regex.findall("[.,]", plain)
     if not signs:
         return Figure(plain)
+    if lakhs := _IN_LAKHS.fullmatch(text):
+        return Figure(lakhs[1].replace(",", ""), lakhs[2] or "", lakhs[3] or "")
     in_threes = 0 < len(parts[0]) <= 3 and int(parts[0][0]) and plain == text
     if len(signs) == 1:
         groups = in_threes and len(parts[1]) == 3 and pack.groups_by(signs[0], parts[1], is_money)

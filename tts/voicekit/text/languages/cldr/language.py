@@ -17,15 +17,14 @@ from voicekit.text.engine.rule import (
     Table,
 )
 from voicekit.text.engine.stops import next_word
-from voicekit.text.languages import plain, tagged
+from voicekit.text.languages import other_scripts, plain, tagged
 from voicekit.text.languages.cldr import calendar, codes, figures, quantities
 from voicekit.text.languages.cldr.pack import Pack
 from voicekit.text.languages.language import Language
 from voicekit.text.markup.pictures import NO, STARS, YES
 
 _SHORTENED = Kind.ABBREVIATION, Kind.LEXICON_ABBREVIATION
-_SAME = {"<=": "≤", ">=": "≥", "!=": "≠", "+/-": "±", "->": "→", "=>": "→", "==": "=", "⁄": "/"}
-_TIMES = rf"(?<=\d{SPACE}?)[x*·](?={SPACE}?\d)|(?<=\d)x{END}"
+_TIMES = rf"(?<=\d{SPACE}?)[x*·](?={SPACE}?\d)|(?<=\d)x{END}|(?<=\d ?[cm]?m )x(?= \d)"
 _NEXT_WORD = Pattern(r"\s+(\p{L}+)")
 
 
@@ -90,19 +89,21 @@ class CldrLanguage(Language):
 
 def _table(pack: Pack) -> Table:
     """The first rule that reads a place wins."""
-    word = r"[\p{L}\p{M}]{1,100}+"
+    letter = rf"(?=\p{{L}})[\p{{Latin}}\p{{Common}}\p{{{pack.script}}}]"
+    word = rf"(?:{letter}|[\p{{M}}\u200c\u200d]){{1,100}}+"
     return Table(
         [
             *codes.address_rules(pack),
+            *pack.own_rules(),
             *calendar.rules(pack),
+            Rule(Kind.SYMBOL, _TIMES, pack.names["×"], at="x*·"),
             *codes.rules(pack),
             *quantities.rules(pack),
             _abbreviations(pack),
-            *pack.own_rules(),
-            Rule(Kind.SYMBOL, _TIMES, pack.names["×"], at="x*·"),
+            other_scripts.rule(own=rf"\p{{{pack.script}}}"),
             Rule(
                 Kind.WORD,
-                rf"{word}(?:['’-]{word})*",
+                rf"(?:{word}|\p{{L}})(?:['’-]{word})*",
                 lambda match, context: match[0],
                 at=[ANY_WORD],
             ),
@@ -140,7 +141,7 @@ def _signs(pack: Pack) -> list[Rule]:
     def named(match: Match, context: Context) -> str | None:
         if match[0] in quantities.tables.signs:
             return pack.currency(quantities.tables.signs[match[0]].replace("$", "USD"), True, True)
-        return names.get(_SAME.get(match[0], match[0]))
+        return names.get(plain.SAME_SIGN.get(match[0], match[0]))
 
     def answer(match: Match, context: Context) -> str:
         """A tick after a finished sentence is decoration."""
@@ -164,6 +165,8 @@ def _signs(pack: Pack) -> list[Rule]:
         rule("-–", rf"(?<=\d{SPACE})[-–](?={SPACE}\d)", names["-"]),
         rule("-–", r"(?<=GMT|UTC)[-–](?=\d)", names["−"]),
         rule("-–", r"(?<=[\d%€$°]|°[CF])[-–](?=\p{Sc}?\d)", names["to"]),
+        rule("/", plain.OUT_OF, names["out of"]),
+        plain.inch_rule(pack.unit("length-inch", plural=True)),
         rule("#", r"#(?=\d)", names["number"]),
         rule(":", r"(?<=\d):(?=\d(?!\d))", names["ratio"]),
         Rule(

@@ -15,6 +15,7 @@ from voicekit.text.engine.context import Context
 from voicekit.text.engine.rule import Rule
 
 MAX_DIGITS = 15  # a longer number is read digit by digit
+MAX_BARE_ORDINAL = 20  # "3° andar" is a floor, and "180° ventilato" an oven
 
 
 class Pack:
@@ -34,6 +35,8 @@ class Pack:
         labels           a number after these is a name, and agrees with nothing
         code, links      a number after the first goes digit by digit; the second may stand between
         date             "3/4" after these is a date
+        time             "9.30" after these is a time
+        articles         "3°" after these is an ordinal, if the pack keeps `ordinal` as it is
         of               "3/4" before these may be a fraction
         between          "1-2" after these is "one and two"
         clause_openers   a clause may be cut before these
@@ -47,6 +50,8 @@ class Pack:
     ordinal_mark: ClassVar[str]  # a pattern for what follows an ordinal's digits
     clock_word: ClassVar[str]  # a pattern for what may follow a time
     half_of_day = r"(?P<half>[aApP])\.? ?[mM]"
+    plural_endings: ClassVar[tuple[str, ...]] = ("",)  # of every noun after a large number
+    script = "Latin"  # others, but for Latin, are transliterated
     capital_nouns = False
     dotted_ordinals = False  # "3." is "third"
 
@@ -60,7 +65,7 @@ class Pack:
         self.decimal_sign = get_decimal_symbol(self.locale)
         self.months: Mapping[int, str] = dict(self.locale.months["format"]["wide"])
         self.month_numbers = _numbers(self.locale.months) | {"sep": 9, "sept": 9}
-        self.weekday_numbers = _numbers(self.locale.days)
+        self.weekday_numbers = _numbers(Locale.parse(language).days) | _numbers(self.locale.days)
         self.names = self.tables.names
 
     def spelled(self, number: int, ruleset: str = "numbering") -> str:
@@ -82,6 +87,9 @@ class Pack:
 
     def unit(self, name: str, plural: bool) -> str:
         """`name` is CLDR's."""
+        name, _, per = name.partition("/")
+        if per:
+            return f"{self.unit(name, plural)} {self.names['per']} {self.unit(per, False)}"
         said = format_unit(2 if plural else 1, name, length="long", locale=self.locale)
         return " ".join(re.sub(r"^\d", "", said).split())
 
@@ -90,7 +98,13 @@ class Pack:
         if code in self.rows.money and (by_sign or code != "USD"):
             return self.rows.money[code][1 if plural else 0]
         name = get_currency_name(code, 2 if plural else 1, self.locale)
+        if not self.capital_nouns:
+            name = name[0].lower() + name[1:]
         return name.split()[0] if by_sign else name
+
+    def cents(self, code: str) -> list[str]:
+        """The name for one and for several of a currency's hundredths."""
+        return self.rows.money.get(code, self.rows.money["USD"])[2:4]
 
     def is_noun(self, word: str | None) -> bool:
         """Whether a number before this word may count it."""
@@ -100,7 +114,7 @@ class Pack:
     # The hooks.
 
     def own_rules(self) -> list[Rule]:
-        """The rules that no other language needs."""
+        """The rules that no other language needs. They go before the shared ones."""
         return []
 
     def is_feminine(self, noun: str) -> bool:
@@ -116,7 +130,12 @@ class Pack:
 
     def ordinal(self, number: int, mark: str, noun: str, context: Context) -> str | None:
         """`mark` is as written. None if, in this place, it is no ordinal."""
-        raise NotImplementedError
+        counts = self.is_noun(noun) or noun in self.month_numbers
+        is_rank = context.after(self.words.articles) or (counts and number <= MAX_BARE_ORDINAL)
+        if mark == "°" and not is_rank:
+            return None
+        is_feminine = mark[-1] in "ª^"
+        return self.spelled(number, "ordinal-feminine" if is_feminine else "ordinal-masculine")
 
     def fraction(self, whole: int | None, over: int, under: int, noun: str) -> str:
         """A fraction in words, with whatever joins it to its noun."""
@@ -158,8 +177,9 @@ class Pack:
         raise NotImplementedError
 
     def span(self, first: int | None, last: int | None, counted: bool) -> str:
-        """The word for the dash of a range."""
-        return self.names["to"]
+        """The word for the dash of a range. A pack with a name for "or" says "one or two"."""
+        are_neighbours = counted and first is not None and first < 6 and last == first + 1
+        return self.names["or" if are_neighbours and "or" in self.names else "to"]
 
     def agrees_before(self, link: str) -> bool:
         """Whether the first number of a range agrees with the noun too."""

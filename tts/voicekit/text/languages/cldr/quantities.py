@@ -41,11 +41,11 @@ def _money(figure: figures.Figure, code: str, by_sign: bool, pack: Pack, context
     """With hundredths."""
     units, cents = int(figure.whole), int(figure.decimals.ljust(2, "0"))
     name = pack.currency(code, pack.is_plural(units), by_sign)
-    main = f"{pack.counting(units, name, context)} {name}"
+    count = pack.counting(units, name, context)
+    main = f"{count} {pack.of(count.split()[-1], name)}{name}"
     if not cents:
         return main
-    usual = "USD" if code not in pack.rows.money else code
-    one_cent, many_cents = pack.rows.money[usual][2:4]
+    one_cent, many_cents = pack.cents(code)
     small = many_cents if cents > 1 else one_cent
     rest = f"{pack.counting(cents, small, context)} {small}"
     if not units:
@@ -70,7 +70,9 @@ def _value(text: str, pack: Pack, is_money: bool) -> float:
     if not regex.fullmatch(FRACTION, text):
         return figures.parse(text, pack, is_money).value
     whole, over, under = figures.fraction_parts(text)
-    return whole + over / under if whole else max(1, over / under)  # half of one thing
+    if whole:
+        return whole + over / under
+    return over if over > under else 1  # a pair of figures, or else a part of one thing
 
 
 def _measure(match: Match, pack: Pack) -> Callable[[bool], str] | None:
@@ -130,7 +132,7 @@ def _quantity(pack: Pack, match: Match, context: Context) -> RuleResult:
         tail = pack.of(amount.split()[-1], tail) + tail
     sign = match["sign"] and pack.names[_SIGNS.get(match["sign"], match["sign"])]
     per = match["per"] and f"{pack.names['per']} {_unit(match['per'], pack, False)}"
-    said = " ".join(" ".join(filter(None, [sign, amount, tail, per])).split())
+    said = " ".join(" ".join(filter(None, [sign, amount, tail, per])).split()).replace("' ", "'")
     return (Kind.ABBREVIATION if match["unit"] or match["scale"] or currency else Kind.NUMBER), said
 
 
@@ -140,18 +142,21 @@ def rules(pack: Pack) -> list[Rule]:
     units = any_of({*tables.units, *pack.tables.units} - own_money)
     money = any_of(currencies := {*tables.signs, *words.codes, *own_money})
     amount, sign = rf"(?:{FRACTION}|{NUMBER})", r"(?P<sign>[-−–+±])"
-    after = r"(?![\p{L}\p{N}'’]|-\p{L})"
-    scales = any_of(pack.rows.scales.keys() - {"k", "m"})  # those two count only as in 5 k€
-    no_cents = r"(?:[.,][-–—]{1,2})?"  # as in "25,- €"
+    after = r"(?![\p{L}\p{N}\p{Mc}'’]|-\p{L})"
+    # A scale of one letter may be a unit, so it needs a currency beside it: 5 k€, or ₹15L.
+    scales = any_of(scale for scale in pack.rows.scales if len(scale) > 1)
+    letters = "".join(scale + scale.upper() for scale in pack.rows.scales if len(scale) == 1)
+    no_cents = r"(?:[.,/][-–—]{1,2}(?!\d))?"  # as in "25,- €"
     pattern = (
         rf"(?:(?:(?<![^\s(\[:=<>≤≥~])|{AFTER_OPENING_QUOTE}){sign})?"
         rf"(?:(?P<before>{money})\.?{SPACE}?{sign}?)?"
         rf"(?P<first>{amount})(?:(?:[-–]|{SPACE}[-–]{SPACE})(?(before){money}?)(?P<last>{amount}))?"
-        rf"(?:{GAP}?(?P<scale>(?i:{scales}){END}|[kM](?=\p{{Sc}}))"
+        rf"(?:{GAP}?(?P<scale>(?i:{scales}){END}(?!\p{{M}})"
+        rf"|[kM](?=\p{{Sc}})|(?(before)(?<=\d)[{letters}]{END}|(?!)))"
         rf"(?:\.(?= ?(?:{money}|{units}){after}))?)?"
         rf"(?(before){no_cents}"
         rf"|(?:{no_cents}{SPACE}?(?:(?P<currency>{money})|(?P<unit>{units})){after})?)"
-        rf"(?:/(?P<per>{units}{after}|\p{{L}}++))?(?=(?P<equals>{SPACE}?=)?){NEXT_WORD}"
+        rf"(?:/(?P<per>{units}{after}|[\p{{L}}\p{{M}}]++))?(?=(?P<equals>{SPACE}?=)?){NEXT_WORD}"
     )
     starts = {DIGIT, *"-−–+±", *figures.FIRST_SIGNS}
     starts |= {regex.findall(r"\p{L}+|.", each)[0].lower() for each in currencies}

@@ -4,6 +4,7 @@ import functools
 
 from voicekit.text.engine.context import Kind
 from voicekit.text.engine.rule import Table
+from voicekit.text.languages import other_scripts
 from voicekit.text.languages.en import (
     abbreviations,
     addresses,
@@ -14,7 +15,6 @@ from voicekit.text.languages.en import (
     medicine,
     money,
     numbers,
-    other_scripts,
     phones,
     plain_words,
     roman,
@@ -45,7 +45,7 @@ _IN_ORDER = (
     ),
     *(money.RULES, medicine.RULES, addresses.RULES, codes.RULES, slashes.RULES, units.RULES),
     *(numbers.RULES, roman.RULES, abbreviations.RULES, between.RULES, symbols.RULES),
-    *(other_scripts.RULES, plain_words.RULES),
+    *([other_scripts.rule()], plain_words.RULES),
 )
 
 
@@ -62,6 +62,8 @@ class English(EnglishStops):
 
     def __init__(self, region: str = "") -> None:
         self.day_first = region not in MONTH_FIRST_REGIONS
+        if region == "IN":
+            self.rules = Table([money.CRORES, *self.rules.rules])
 
     def is_common_word(self, word: str) -> bool:
         return dictionary.is_word(word) and word not in sounds.names()

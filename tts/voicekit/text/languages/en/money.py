@@ -12,7 +12,8 @@ _LETTERED = [code for code in rows.currencies if code.isalpha()]
 _DOLLARS = [code[:-1] for code in rows.currencies if code.endswith("$") and code != "$"]  # US$
 _CODES = either(_LETTERED)
 _SIGN = rf"(?P<currency>{either(_DOLLARS)}\$|[{_SIGNS}]|{_CODES})(?:(?<=Rs)\.)?{SPACE}?"
-_SCALE = rf"(?:{GAP}?(?P<scale>(?i:{either(tables.scales)})){END}(?![-'’]\p{{L}}))?"
+_SCALES = tables.scales | tables.short_indian_scales
+_SCALE = rf"(?:{GAP}?(?P<scale>(?i:{either(_SCALES)})){END}(?![-'’]\p{{L}})|/-(?!\d))?"
 # In "$5-10" the currency serves both. In "$5-$10" each has its own, and the dash is a symbol.
 _AMOUNT = (
     rf"(?P<amount>{say.AMOUNT})"
@@ -44,15 +45,17 @@ def _unsigned(match: Match, as_adjective: bool) -> str:
     one, several, *small = rows.currencies[fields.get("code") or match["currency"]]
     several = one if as_adjective else several
     amount, until, scale = match["amount"], match["until"], match["scale"]
-    whole, _, fraction = say.plain(amount).partition(".")
-    is_rate = match["currency"].isalpha() and not int(whole or 0)  # "cents" would not say whose
+    if one.endswith("rupee"):
+        amount = say.in_lakhs(amount)
+    elif scale and scale.lower() in tables.short_indian_scales:  # "$5 Cr" is a credit
+        return say.phrase(say.decimal(amount), until and f"to {say.decimal(until)}", several, scale)
+    whole, fraction = say.parts(amount)
+    units, cents = int(whole.replace(",", "") or 0), int(fraction.ljust(2, "0")[:2])
+    is_rate = match["currency"].isalpha() and not units  # "cents" would not say whose
     if until or scale or is_rate or len(fraction.rstrip("0")) > (2 if small else 0):
         upper = until and f"to {say.decimal(until)}"
-        return say.phrase(
-            say.decimal(amount), upper, scale and tables.scales[scale.lower()], several
-        )
-    units, cents = int(whole or 0), int(fraction.ljust(2, "0")[:2])
-    main = f"{say.cardinal(units)} {one if units == 1 else several}"
+        return say.phrase(say.decimal(amount), upper, scale and _SCALES[scale.lower()], several)
+    main = f"{say.cardinal(whole or 0)} {one if units == 1 else several}"
     if not cents:
         return main
     is_plural = cents != 1 and not as_adjective
@@ -84,4 +87,10 @@ RULES = (
         rf"{_AMOUNT}{SPACE}?(?P<currency>[{_SIGNS}¢](?!{SPACE}?\d)|{_CODES}{END})",
         _money,
     ),
+)
+# Elsewhere than in India, "Cr" with no rupees is more likely a credit or chromium.
+CRORES = Rule(
+    Kind.NUMBER,
+    rf"({say.NUMBER}){SPACE}?[Cc]r{END}(?!{SPACE}?(?:{_CODES}{END}|[{_SIGNS}]))",
+    lambda match, context: f"{say.decimal(match[1])} crore",
 )

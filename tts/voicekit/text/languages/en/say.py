@@ -1,6 +1,7 @@
 """Numbers as words, in the ways that people say them."""
 
 import functools
+import re
 import unicodedata
 
 from unicode_rbnf import RbnfEngine
@@ -12,12 +13,14 @@ NUMBER = rf"(?:{WHOLE}(?:\.\d+)?|\.\d+)"
 # Beside a unit or a currency, "3,75" can only be a decimal.
 AMOUNT = rf"(?:(?<![\d,])(?:\d{{1,3}}(?:\.\d{{3}})+|\d+),\d\d?(?!\d|,\d)|{NUMBER})"
 _SEPARATORS = str.maketrans("", "", ",'’")
-_ENGLISH = RbnfEngine.for_language("en")
+_IN_LAKHS = re.compile(r"\d\d?(?:,\d\d)+,\d{3}")
+_engine = functools.cache(RbnfEngine.for_language)
 
 
 @functools.lru_cache(maxsize=4096)
-def _words(number: int, form: str) -> str:
-    return _ENGLISH.format_number(number, ruleset_names=[f"spellout-{form}"]).text.replace("-", " ")
+def _words(number: int, form: str, locale: str = "en") -> str:
+    said = _engine(locale).format_number(number, ruleset_names=[f"spellout-{form}"])
+    return said.text.replace("-", " ")
 
 
 def digits(text: str) -> str:
@@ -28,7 +31,17 @@ def digits(text: str) -> str:
 def cardinal(number: str | int) -> str:
     """Read a number as a count: one thousand two hundred fifty."""
     bare = str(number).translate(_SEPARATORS)
-    return _words(int(bare), "cardinal") if len(bare) <= MAX_CARDINAL_DIGITS else digits(bare)
+    if len(bare) > MAX_CARDINAL_DIGITS:
+        return digits(bare)
+    return _words(int(bare), "cardinal", "en_IN" if _IN_LAKHS.fullmatch(str(number)) else "en")
+
+
+def in_lakhs(number: str) -> str:
+    """A match of AMOUNT with its digits grouped as in India, unless they are grouped already."""
+    whole = re.match(r"[1-9]\d{5,}", number)
+    if not whole:
+        return number
+    return re.sub(r"(?<=\d)(?=(?:\d\d)*\d{3}$)", ",", whole[0]) + number[whole.end() :]
 
 
 def ordinal(number: str | int) -> str:
@@ -44,9 +57,15 @@ def plain(number: str) -> str:
     return number.translate(_SEPARATORS)
 
 
+def parts(number: str) -> tuple[str, str]:
+    """The whole part of a match of AMOUNT, as `cardinal` takes it, and its decimals."""
+    whole, _, fraction = plain(number).partition(".")
+    return lakhs[0] if (lakhs := _IN_LAKHS.match(number)) else whole, fraction
+
+
 def decimal(number: str) -> str:
     """A match of AMOUNT."""
-    whole, _, fraction = plain(number).partition(".")
+    whole, fraction = parts(number)
     return phrase(whole and cardinal(whole), fraction and f"point {digits(fraction)}")
 
 

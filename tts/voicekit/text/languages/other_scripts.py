@@ -5,9 +5,7 @@ import regex
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match
 from voicekit.text.engine.rule import ANY_WORD, Rule
-from voicekit.text.languages.en import say
 
-_FOREIGN = r"(?:(?![\p{Latin}\p{Common}])\p{L}|ー)[\p{M}\u200c\u200d]*+"
 # In the others, the commonest vowel or all of them are not written.
 _WRITES_VOWELS = regex.compile(
     r"[\p{Cyrillic}\p{Greek}\p{Armenian}\p{Georgian}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
@@ -27,7 +25,10 @@ def _transliterated(match: Match, context: Context) -> str | None:
         if not _WRITES_VOWELS.match(part):
             latin = regex.sub(f"{_CONSONANT}(?={_CONSONANT})|^{_CONSONANT}$", r"\g<0>a", latin)
         found.append(latin if part.islower() else latin.title())
-    return say.phrase(*found) or None
+    return " ".join(filter(None, found)) or None
 
 
-RULES = (Rule(Kind.OTHER, f"(?:{_FOREIGN}){{1,40}}", _transliterated, at=[ANY_WORD]),)
+def rule(own: str = "") -> Rule:
+    """`own` has the scripts that the voice speaks besides Latin, for a pattern's brackets."""
+    foreign = rf"(?![\p{{Latin}}{own}])(?:(?!\p{{Common}})\p{{L}}|ー)[\p{{M}}\u200c\u200d]*+"
+    return Rule(Kind.OTHER, f"(?:{foreign}){{1,40}}", _transliterated, at=[ANY_WORD])

@@ -1,0 +1,1 @@
+"""The rules that Mandarin and Japanese share. Their numbers touch the words around them."""
