@@ -60,7 +60,7 @@ def says(text, audio, rate=RATE, name=DEFAULT_VOICE, speed=1):
 
 
 class Toy(Voice):
-    sample_rate, language, locale, backend = RATE, "en", "en_US", "toy"
+    sample_rate, language, _locale, backend = RATE, "en", "en_US", "toy"
     incremental = varies_rate = True
 
     def __init__(self, name=DEFAULT_VOICE):

@@ -282,3 +282,18 @@ def test_the_docs_example_loads_off_the_loop_and_takes_a_greeting_and_an_emoji(m
 
     assert says("Good morning.", asyncio.run(run()), RATE)
     assert threads and threading.get_ident() not in threads
+
+
+def test_the_languages_region_chooses_the_readings():
+    settings = VoicekitTTSService.Settings(language=Language.EN_GB)
+    service = VoicekitTTSService(voice=Toy(), settings=settings)
+
+    async def run():
+        async with calling(service) as call:
+            await call.write("Due 03/04.")
+            await call.said(1)
+            await call.played("Due the third of April")
+            await asyncio.sleep(0.3)
+            return heard(call.speaker.pcm, RATE)
+
+    assert asyncio.run(run()) == pitches("Due the third of April")

@@ -15,11 +15,11 @@ from wyoming.tts import Synthesize, SynthesizeVoice
 
 from serving import CARTESIA, KEY, in_process, samples_of, served, wyoming_events, wyoming_pcm
 from support import BIN, VOICES, run, snr_db
-from toy import Toy, says
+from toy import COMMAND, Toy, says
 from voicekit import InputError, speak
 from voicekit.models import tts
 from voicekit.server.service import Service
-from voicekit.server.voices import Served, VoiceFlag
+from voicekit.server.voices import Served, VoiceFlag, in_regions
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_any_protocol_reaches_any_speaker(two_speakers):
 def polyglot():
     voices = [Toy(f"{locale}-x-low") for locale in ("en_US", "es_ES", "es_MX")]
     for each in voices:
-        each.locale = each.name[:5]
+        each.language, each._locale = each.name[:2], each.name[:5]
     return Service(voices, 4, KEY)
 
 
@@ -107,6 +107,41 @@ def polyglot():
 )
 def test_a_language_picks_a_voice_when_none_is_named(polyglot, name, language, chosen):
     assert polyglot.voices.choose(name, language).name == f"{chosen}-x-low"
+
+
+def spanish():
+    (voice := Toy()).language, voice._locale = "es", "es_ES"
+    return voice
+
+
+def test_each_protocols_region_chooses_the_readings():
+    pesos, dollars = "mil doscientos cincuenta pesos", "mil doscientos cincuenta dólares"
+    with in_process(Service([spanish()], 4, KEY)) as server:
+        cartesia = Cartesia(base_url=server.http, api_key=KEY).tts
+        assert says(
+            pesos, cartesia.generate(**CARTESIA, transcript="$1,250", locale="es-MX").read()
+        )
+        assert says(dollars, cartesia.generate(**CARTESIA, transcript="$1,250").read())
+        convert = ElevenLabs(base_url=server.http, api_key=KEY).text_to_speech.convert
+        pcm = convert("any", text="$1,250", language_code="es-MX", output_format="pcm_16000")
+        assert says(pesos, b"".join(pcm))
+        create = OpenAI(base_url=f"{server.http}/v1", api_key=KEY).audio.speech.create
+        for code, said in (("es-mx", pesos), ("e", dollars)):
+            fields = {"response_format": "pcm", "extra_body": {"lang_code": code}}
+            assert says(
+                said, create(model="x", voice="any", input="$1,250", **fields).read(), 24000
+            )
+
+
+def test_the_language_flag_gives_its_voices_a_region():
+    voices = in_regions([Served.of(Toy()), Served.of(spanish())], ["es-MX"])
+    assert [each.voice.pronounce("$2")[0].spoken for each in voices] == ["two dollars", "dos pesos"]
+    with pytest.raises(InputError, match="no voice speaks de-CH"):
+        in_regions(voices, ["de-CH"])
+    with served("--language=en-GB", "--max-calls=1", voicekit=COMMAND) as server:
+        for fields, said in (({}, "the third of April"), ({"locale": "en-US"}, "March fourth")):
+            body = {**CARTESIA, "transcript": "03/04/2027", **fields}
+            assert says(f"{said} twenty twenty seven", server.request("/tts/bytes", body)[1])
 
 
 def test_a_named_voice_of_another_language_is_logged_once_and_counted(polyglot, caplog):

@@ -51,7 +51,7 @@ def test_what_we_know_of_the_model_is_what_its_makers_publish(kokoro_files):
     ]
     assert alphabet.IDS.items() <= vocabulary.items()
     names = {file.stem for file in kokoro_files.iterdir()}
-    assert set(catalog.NAMES) == {name for name in names if name[0] not in catalog.UNSUPPORTED}
+    assert set(catalog.NAMES) == names
 
 
 def test_windows_are_the_whole(each):
@@ -241,7 +241,15 @@ def test_speak_takes_the_language_from_the_voice(load, name, text, said):
 
 
 def test_a_voice_may_be_given_a_region(load):
-    assert load("ef_dora", language="es-MX").pronounce("$2")[0].spoken == "dos pesos"
+    def said(name, text, language=None):
+        words = load(name, language=language).pronounce(text)
+        return words[0].spoken, "".join(word.phonemes for word in words)
+
+    assert said("ef_dora", "$5") == ("cinco dólares", "θˈinko ðˈolaɾes")
+    assert said("ef_dora", "$5", "es-MX") == ("cinco pesos", "sˈinko pˈesos")
+    assert said("pf_dora", "16 dias")[0] == "dezesseis" and "dʒ" in said("pf_dora", "dias")[1]
+    assert said("pf_dora", "16 dias", "pt-PT")[0] == "dezasseis"
+    assert said("pf_dora", "dias", "pt-PT")[1].endswith("ʃ")
 
 
 def test_a_code_is_dictated(heart):

@@ -16,8 +16,7 @@ from voicekit.voices.kokoro.engine import MAX_IDS, _cuts
         ("af_hart", "unknown Kokoro voice 'af_hart'.*af_heart"),
         ("", "unknown Kokoro voice"),
         ("../onnx/model", "unknown Kokoro voice"),
-        ("jf_alpha", "jf_alpha is a Japanese voice.*English, Spanish"),
-        ("/nowhere/zm_yunxi.bin", "Chinese"),
+        ("jf_alfa", "unknown Kokoro voice 'jf_alfa'.*jf_alpha"),
         ("/nowhere/af_heart.bin", "not found"),
     ],
 )

@@ -8,24 +8,19 @@ import io
 import random
 import re
 import string
-from collections.abc import Callable
-from pathlib import Path
 
-import ctranslate2
 import numpy as np
 import soundfile
 import soxr
-from transformers import WhisperProcessor
 
 import voicekit
+from bench import whisper
 from voicekit.audio.clip import Samples
-from voicekit.model_files import cache
 from voicekit.models import tts
 from voicekit.voices.names import FAST, PRECISIONS
 from voicekit.voices.voice import Voice
 
-WHISPER = "openai/whisper-small"
-PHONE_RATE, WHISPER_RATE = 8000, 16000
+PHONE_RATE = 8000
 FORMS = {"plain": "{}", "nato": '<spell alphabet="nato">{}</spell>'}
 NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 DIGITS = {name: str(digit) for digit, name in enumerate(NAMES)} | {
@@ -35,31 +30,13 @@ DIGITS = {name: str(digit) for digit, name in enumerate(NAMES)} | {
 }
 
 
-def listener() -> Callable[[Samples], str]:
-    """Whisper in int8, decoding greedily with no hint of what is to come."""
-    folder = cache.root().with_name("voicekit-bench") / Path(WHISPER).name
-    if not folder.exists():
-        ctranslate2.converters.TransformersConverter(WHISPER).convert(folder, quantization="int8")
-    model = ctranslate2.models.Whisper(str(folder))
-    processor = WhisperProcessor.from_pretrained(WHISPER)
-    prompt = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
-
-    def hear(samples: Samples) -> str:
-        features = processor(samples, sampling_rate=WHISPER_RATE).input_features
-        view = ctranslate2.StorageView.from_array(np.ascontiguousarray(features))
-        [result] = model.generate(view, [prompt], beam_size=1, max_length=200)
-        return str(processor.decode(result.sequences_ids[0]))
-
-    return hear
-
-
 def over_the_phone(text: str, voice: Voice) -> Samples:
     """The text's sound after 8 kHz mu-law, at Whisper's rate."""
     data = b"".join(voicekit.speak(text, voice=voice).frames(PHONE_RATE, "mulaw"))
     samples, _ = soundfile.read(
         io.BytesIO(data), format="RAW", subtype="ULAW", samplerate=PHONE_RATE, channels=1
     )
-    return np.asarray(soxr.resample(samples, PHONE_RATE, WHISPER_RATE), np.float32)
+    return np.asarray(soxr.resample(samples, PHONE_RATE, whisper.RATE), np.float32)
 
 
 def written_down(heard: str) -> str:
@@ -78,7 +55,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    rng, hear = random.Random(args.seed), listener()
+    rng, hear = random.Random(args.seed), whisper.listener()
     voice = tts(args.voice, precision=args.precision)
     signs = string.ascii_uppercase + string.digits
     codes = ["".join(rng.choices(signs, k=6)) for _ in range(args.count)]

@@ -1,8 +1,14 @@
 """Replies as a voice agent's LLM might give them. Model-written, for the benchmarks."""
 
 import re
+import tomllib
+from pathlib import Path
 
 from lab.listening import Replay
+
+import regex
+
+from voicekit.language.scripts import HAN, KANA
 
 REPLIES = (
     "Your parcel left our depot this morning and should reach you before the end of the day. "
@@ -30,11 +36,17 @@ REPLIES = (
     "Yes, the museum is open on public holidays, although the cafe closes an hour early. Children "
     "under 12 go in free.",
 )
+IN_EACH_LANGUAGE = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
 
 
 def tokens(text: str) -> list[str]:
     """Cut roughly as a chat model does: a word with its leading space, a digit, a mark."""
     return re.findall(r" ?[^\W\d_]{1,9}|(?s:.)", text)
+
+
+def short_tokens(text: str) -> list[str]:
+    """Cut as it does other languages: one Chinese or Japanese sign, or up to five other letters."""
+    return regex.findall(rf"\s*(?:[{HAN}{KANA}]|[\p{{L}}\p{{M}}]{{1,5}}|\S)", text)
 
 
 def replayed(tokens_per_s: float, text: str) -> Replay:

@@ -17,6 +17,7 @@ from voicekit.voices.families import published
 from voicekit.voices.names import DEFAULT_VOICE, PRECISIONS, is_remote
 
 LEXICON_HELP = 'JSON such as {"Nguyen": "win"}'
+LANGUAGE_HELP = "the voice's, with the region whose readings you want, such as es-MX"
 PRECISION_HELP = (
     "fast (the default) uses int8 where it is not heard; exact is the model's own; "
     "light gives Kokoro a small decoder, for a fraction of the work"
@@ -85,6 +86,7 @@ def _add_voice(command: argparse.ArgumentParser) -> None:
         default=DEFAULT_VOICE,
         help="a name, an .onnx path, kokoro:NAME or VENDOR:ID (default: %(default)s)",
     )
+    command.add_argument("--language", metavar="CODE", help=LANGUAGE_HELP)
     command.add_argument("--lexicon", metavar="FILE", type=Path, help=LEXICON_HELP)
 
 
@@ -99,6 +101,13 @@ def _add_serve(serve: argparse.ArgumentParser) -> None:
         action="append",
         metavar="[ALIAS=]VOICE[#SPEAKER]",
         help="repeatable; the first is the default",
+    )
+    add(
+        "--language",
+        action="append",
+        default=[],
+        metavar="CODE",
+        help=f"{LANGUAGE_HELP}; repeatable",
     )
     add("--lexicon", metavar="FILE", type=Path, help=LEXICON_HELP)
     add("--variation", type=float, default=1.0, help="the voices' noise (default: 1)")
@@ -162,7 +171,8 @@ def _ask(args: argparse.Namespace) -> None:
 def _explain(args: argparse.Namespace) -> None:
     streams.need("stdout", "there is nowhere to print")
     lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
-    words = tts(args.voice, precision="exact").pronounce(" ".join(args.text), lexicon=lexicon)
+    voice = tts(args.voice, precision="exact", language=args.language)
+    words = voice.pronounce(" ".join(args.text), lexicon=lexicon)
     rows = [("written", "spoken", "phonemes", "from")]
     rows += [(word.text, word.spoken, word.phonemes, word.source) for word in words]
     cells = [[printable(" ".join(cell.split())) for cell in row] for row in rows]

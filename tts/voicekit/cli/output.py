@@ -43,7 +43,9 @@ class Output:
             captions.check(args.captions)
         self._args = args
         lexicon = args.lexicon and decoding.read_lexicon(args.lexicon)
-        self._voice = tts(args.voice, precision=args.precision, device=args.device)
+        self._voice = tts(
+            args.voice, precision=args.precision, language=args.language, device=args.device
+        )
         self._options = Options(self._voice, 0, args.speed, args.policy, lexicon)
 
     def speak(self, source: Iterable[str], chars: int = 0) -> None:

@@ -40,7 +40,7 @@ TAKES_WORD_ENDS = hasattr(word_timestamp_tracker, "word_time_end")  # from Pipec
 
 @dataclass
 class VoicekitTTSSettings(TTSSettings):
-    """What can be changed while a pipeline runs. `language` must be the voice's own."""
+    """What can be changed while a pipeline runs. `language` is the voice's, in any region."""
 
     speed: float | NotGiven = field(default_factory=lambda: NOT_GIVEN)
 
@@ -190,9 +190,10 @@ class VoicekitTTSService(TTSService):
 def _loaded(options: Options, settings: VoicekitTTSSettings) -> Options:
     """With these settings, and their voice loaded. This blocks."""
     options = warmed(replace(options, voice=settings.voice or options.voice, speed=settings.speed))
-    voice, wanted = options.loaded_voice(), locales.base(str(settings.language or ""))
-    if wanted and wanted != locales.base(voice.language):
+    voice, wanted = options.loaded_voice(), str(settings.language or "")
+    if wanted and not voice.speaks(wanted):
         raise InputError(
-            f"{voice.name} speaks {voice.language}, not {wanted}: set a voice of that language too"
+            f"{voice.name} speaks {voice.language}, not {locales.base(wanted)}: "
+            "set a voice of that language too"
         )
-    return options
+    return replace(options, voice=voice.in_region(wanted)) if wanted else options

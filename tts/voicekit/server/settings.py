@@ -21,6 +21,7 @@ class Settings:
     """What a worker needs in order to serve."""
 
     voices: list[str]
+    languages: list[str]  # with the regions that voices of those languages take
     variation: float
     precision: str | None
     device: str
@@ -61,6 +62,7 @@ def checked(args: argparse.Namespace) -> Settings:
     names = [args.host, *args.allow_host]
     return Settings(
         voices,
+        args.language,
         args.variation,
         args.precision,
         args.device,

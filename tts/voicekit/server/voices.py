@@ -20,6 +20,7 @@ _HOSTED = re.compile(
     r"(?i)|any|default|alloy|ash|ballad|cedar|coral|echo|fable|marin|nova|onyx|sage|shimmer|verse"
     r"|[a-z0-9]{20}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 )
+MAX_CODE_CHARS = 35  # as BCP 47 advises
 
 _log = logging.getLogger("voicekit.server")
 
@@ -85,6 +86,7 @@ class Voices:
         """Find a request's voice.
 
         A hosted service's name, or none, gets the voice that is nearest to the language.
+        The language's region then chooses that voice's readings.
         """
         wanted = _parts(language)
         nearest = max(self.named.values(), key=lambda each: _likeness(each.voice, wanted))
@@ -96,6 +98,8 @@ class Voices:
         chosen = chosen or nearest
         if wanted and not _likeness(chosen.voice, wanted):
             self._mismatch(chosen, wanted[0])
+        elif wanted and chosen.voice.speaks(language) and len(language) <= MAX_CODE_CHARS:
+            chosen = chosen._replace(voice=chosen.voice.in_region(language))
         if (sid := _sid(chosen.voice, speaker) if speaker else chosen.sid) is None:
             raise Refusal(400, "voice_not_found", f"{chosen.name} has no speaker {speaker[:80]!r}")
         return chosen._replace(sid=sid)
@@ -127,6 +131,21 @@ class Voices:
                 "a voice of that language, or none",
                 *(language, chosen.name, chosen.voice.locale),
             )
+
+
+def in_regions(voices: list[Served], languages: Sequence[str]) -> list[Served]:
+    """Each voice in the region that `--language` gives for its language, if it does."""
+    for language in languages:
+        locales.check(language)
+        if not any(each.voice.speaks(language) for each in voices):
+            raise InputError(f"no voice speaks {language}: add one with --voice")
+        voices = [
+            each._replace(voice=each.voice.in_region(language))
+            if each.voice.speaks(language)
+            else each
+            for each in voices
+        ]
+    return voices
 
 
 def _is_file(name: str) -> bool:

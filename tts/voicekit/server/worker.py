@@ -20,7 +20,7 @@ from voicekit.server.ports import Ports, close
 from voicekit.server.protocols import wyoming
 from voicekit.server.service import Service
 from voicekit.server.settings import Settings
-from voicekit.server.voices import Served, VoiceFlag
+from voicekit.server.voices import Served, VoiceFlag, in_regions
 
 ARRIVING_S = 0.25  # a connection counts as load for this long, until it has taken its slot
 # A busier worker leaves a connection to the others for this long, and for longer each time.
@@ -128,6 +128,7 @@ class Worker:
         )
         flags = map(VoiceFlag.parse, given.voices)
         voices = [Served.of(options(name), alias, speaker) for alias, name, speaker in flags]
+        voices = in_regions(voices, given.languages)
         for each in voices:
             each.voice.check(self._service.lexicon)
         for module in ("av", "voicekit.server.page.peer", "voicekit.listening.detector"):

@@ -4,7 +4,14 @@ import math
 from collections.abc import Sequence
 
 from voicekit.speech.token_rate import TokenRate
-from voicekit.text.word_queue import QueuedWord, WordQueue, chars, final_readings, first_utterance
+from voicekit.text.word_queue import (
+    QueuedWord,
+    WordQueue,
+    chars,
+    final_readings,
+    first_utterance,
+    with_context,
+)
 from voicekit.voices.budget import CHARS_PER_WORD, Budget
 from voicekit.voices.stream import Words
 
@@ -44,10 +51,9 @@ class Policy:
         known = self._word_queue.likely()
         end = first_utterance(known)
         words = known[: end or said + budget.words_ahead]
-        # A word needs a real word, or punctuation, after it: its sound depends on what follows.
         nothing_follows = self._word_queue.source_paused and len(words) == (end or len(known))
-        last_is_safe = nothing_follows or (words and words[-1].mark)
-        safe = min(self._word_queue.certain(words), len(words) if last_is_safe else len(words) - 1)
+        safe = len(words) if nothing_follows else with_context(words)
+        safe = min(safe, self._word_queue.certain(words))
         if safe <= 0 and not said:
             return None
         return Words(tuple(word.reading for word in words), safe, goes_on=not end)

@@ -8,6 +8,7 @@ import numpy as np
 
 from voicekit.audio import shaping, tones
 from voicekit.audio.clip import Audio, Samples, Word, joined, split
+from voicekit.language.scripts import spoken_length
 from voicekit.speech.audio_queue import AudioQueue, Gap
 from voicekit.speech.policy import Policy
 from voicekit.speech.token_rate import TokenRate
@@ -69,7 +70,7 @@ class Synthesizer:
 
     def feed(self, text: str, at_s: float) -> None:
         """A token came at this time."""
-        self._token_rate.token(at_s, len(text), self._word_queue.source_paused)
+        self._token_rate.token(at_s, spoken_length(text), self._word_queue.source_paused)
         self._word_queue.feed(text)
         self._follow_text()
 

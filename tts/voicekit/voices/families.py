@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
     from voicekit.nn.backend import Backend
     from voicekit.voices.voice import Voice
 
-_CODE = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,3}")
-
 
 def load(
     name: str,
@@ -30,8 +27,8 @@ def load(
     """The voice with this name or path."""
     if precision not in (None, *PRECISIONS):
         raise InputError(f'precision must be "exact", "fast", "light" or None, not {precision!r}')
-    if language is not None and not (isinstance(language, str) and _CODE.fullmatch(language)):
-        raise InputError(f'language must be a code such as "es" or "es-MX", not {language!r}')
+    if language is not None:
+        locales.check(language)
     name = in_full(name)
     precision = precision or (EXACT if variation == 0 else FAST)
     fast = precision != EXACT
@@ -52,16 +49,7 @@ def load(
             from voicekit.voices.piper.voice import PiperVoice
 
             make = partial(PiperVoice, name, _backend(fast, threads, device), variation)
-    voice = make()
-    if language:
-        if locales.base(language) != locales.base(voice.language):
-            raise InputError(
-                f"{voice.name} speaks {voice.language}, not {language}: choose another"
-            )
-        voice.language = language.lower().replace("_", "-")
-        if "-" in voice.language:  # with no region, the voice keeps its own
-            voice.text_language = voice.language
-    return voice
+    return make().in_region(language) if language else make()
 
 
 def _backend(fast: bool, threads: int | None, device: str) -> Backend:

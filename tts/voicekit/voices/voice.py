@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from voicekit.audio.clip import Audio, whole
 from voicekit.errors import InputError
+from voicekit.language import locales
 from voicekit.process import machine
 from voicekit.types import GpuModel, Reading
 from voicekit.voices.stream import VoiceStream
@@ -71,16 +73,32 @@ class Voice(ABC):
     incremental = False  # whether it can start on an utterance before all of its words are known
     varies_rate = False  # whether the words of one utterance can have different rates
     _variation = 1.0
+    _locale = ""
 
     @property
     def locale(self) -> str:
         """The language as clients should list it, such as en_GB."""
-        return self.language
+        return self._locale or self.language
 
     @property
     def model(self) -> Hashable:
         """Voices that have the same one cost the same to run."""
         return self.name
+
+    def speaks(self, language: str) -> bool:
+        """Whether that is its language, in any region."""
+        return locales.usual(language) == locales.usual(self.language)
+
+    def in_region(self, language: str) -> Self:
+        """This voice with the readings and sounds of a code's region, if the code has one."""
+        if not self.speaks(language):
+            raise InputError(f"{self.name} speaks {self.language}, not {language}: choose another")
+        if not (region := locales.region(language)):
+            return self
+        voice = copy.copy(self)
+        voice.language = voice.text_language = language.lower().replace("_", "-")
+        voice._locale = f"{locales.usual(language)}_{region}"  # noqa: SLF001 - a copy of itself
+        return voice
 
     def generate(self, text: str, sid: int | str = 0, speed: float = 1.0) -> Audio:
         """All of the text's audio. Nothing is normalized: it reads what it is given."""

@@ -21,6 +21,11 @@ FORMATS = {
 }
 
 routes = web.RouteTableDef()
+# Kokoro-FastAPI's `lang_code` may be the first letter of a voice's name.
+LANG_CODES = {
+    "a": "en-US", "b": "en-GB", "e": "es", "f": "fr", "h": "hi", "i": "it", "j": "ja", "p": "pt-BR",
+    "z": "zh",
+}  # fmt: skip
 
 
 def error(refusal: Refusal) -> Json:
@@ -36,7 +41,8 @@ async def speech(request: web.Request) -> web.StreamResponse:
     service = request.app[SERVICE]
     body = await wire.body(request, wire.header_key(request, "Authorization"))
     text, audio_format = body.need("input", str), body.choice("response_format", FORMATS, "mp3")
-    voice = service.voices.choose(body.identifier("voice"))
+    language = body.get("lang_code", "")
+    voice = service.voices.choose(body.identifier("voice"), LANG_CODES.get(language, language))
     job = Job(service, voice.options(body.get("speed", 1.0)), audio_format)
     if body.choice("stream_format", {"audio": False, "sse": True}, "audio"):
         return await wire.respond(request, job, text, _events, "text/event-stream")

@@ -1,18 +1,20 @@
 """espeak's phonemes in the alphabet that Kokoro was trained on, and as its ids."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from piper import PhonemeType, PiperConfig
 
 from voicekit.types import Reading
-from voicekit.voices.phonemes.phonemizer import Phonemizer
+from voicekit.voices.phonemes.phonemizer import Phonemes, Phonemizer
 
 # Each run of symbols, by the id of its first.
 _RUNS = {
-    1: ";:,.!?", 16: " \u0303ʣ", 20: "ʦ", 24: "AI", 31: "O", 33: "Q", 35: "ST", 39: "W",
+    1: ";:,.!?", 16: " \u0303ʣʥʦʨᵝꭧAI", 31: "O", 33: "Q", 35: "ST", 39: "W",
     41: "Yᵊabcdef", 50: "hijklmnopqrstuvwxyzɑɐɒæ", 75: "βɔɕç", 80: "ɖðʤə", 85: "ɚɛɜ", 90: "ɟ",
     92: "ɡ", 99: "ɥ", 101: "ɨɪʝ", 110: "ɯɰŋɳɲɴø", 118: "ɸθœ", 123: "ɹ", 125: "ɾɻ", 128: "ʁɽʂʃʈʧ",
-    135: "ʊʋ", 138: "ʌɣɤ", 142: "χʎ", 147: "ʒʔ", 156: "ˈˌː", 162: "ʰ", 164: "ʲ", 177: "ᵻ",
+    135: "ʊʋ", 138: "ʌɣɤ", 142: "χʎ", 147: "ʒʔ", 156: "ˈˌː", 162: "ʰ", 164: "ʲ",
+    169: "↓", 171: "→↗↘", 177: "ᵻ",
 }  # fmt: skip
 IDS = {symbol: at for first, run in _RUNS.items() for at, symbol in enumerate(run, first)}
 PAD = 0
@@ -38,6 +40,8 @@ _RULES = {
     "en-us": _ENGLISH | {"ɜːɹ?": "ɜɹ", "ɪə": "iə", "ː": "", "ɾ": "T", "o": "ɔ", "e": "A"},
     "en": _ENGLISH | {"eə": "ɛː", "iə": "ɪə", "o": "ɔ", "e": "A"},
     "it": _ANY | {"ts": "ʦ", "dz": "ʣ", "ss": "S"},
+    "ja": {},  # misaki writes the alphabet itself
+    "zh": {},
 }
 _ALSO_READ = "ɬ\u0329"  # espeak writes these, and the rules replace them
 
@@ -58,6 +62,14 @@ class KokoroPhonemizer(Phonemizer):
             PiperConfig(0, 1, 0, language, {s: [] for s in symbols}, PhonemeType.ESPEAK)
         )
         self._language = language
+
+    def _regional_voice(self, region: str) -> str:
+        is_european = self._language == "pt-br" and region != "BR"
+        return "pt" if is_european else super()._regional_voice(region)
+
+    def sentences(self, words: Sequence[str]) -> Iterator[Phonemes]:
+        """Hindi's full stop becomes ours, since espeak would leave no mark for it."""
+        return super().sentences([word.replace("।", ".") for word in words])
 
     def ids(self, symbols: list[str]) -> list[int]:
         found = written("".join(symbols), self._language)

@@ -19,9 +19,9 @@ MAX_STYLES = 4096  # a published voice has 510
 
 
 class Language(NamedTuple):
-    """A language, as espeak names it and as clients list it."""
+    """A language, as its phonemizer names it and as clients list it."""
 
-    espeak: str
+    code: str
     locale: str
 
 
@@ -30,10 +30,12 @@ LANGUAGES = {
     "b": Language("en", "en_GB"),
     "e": Language("es", "es_ES"),
     "f": Language("fr", "fr_FR"),
+    "h": Language("hi", "hi_IN"),
     "i": Language("it", "it_IT"),
+    "j": Language("ja", "ja_JP"),
     "p": Language("pt-br", "pt_BR"),
+    "z": Language("zh", "zh_CN"),
 }
-UNSUPPORTED = {"h": "Hindi", "j": "Japanese", "z": "Chinese"}
 _SPEAKERS = {
     "af": "alloy aoede bella heart jessica kore nicole nova river sarah sky",
     "am": "adam echo eric fenrir liam michael onyx puck santa",
@@ -42,10 +44,16 @@ _SPEAKERS = {
     "ef": "dora",
     "em": "alex santa",
     "ff": "siwis",
+    "hf": "alpha beta",
+    "hm": "omega psi",
     "if": "sara",
     "im": "nicola",
+    "jf": "alpha gongitsune nezumi tebukuro",
+    "jm": "kumo",
     "pf": "dora",
     "pm": "alex santa",
+    "zf": "xiaobei xiaoni xiaoxiao xiaoyi",
+    "zm": "yunjian yunxi yunxia yunyang",
 }
 NAMES = [f"{kind}_{name}" for kind, names in _SPEAKERS.items() for name in names.split()]
 
@@ -65,11 +73,6 @@ def locate(voice: str) -> tuple[Path, Language]:
     is_path = voice.lower().endswith(".bin")
     name = Path(voice).stem if is_path else voice
     letter = name[0] if re.match("[a-z][fm]_", name) else ""
-    if letter in UNSUPPORTED:
-        raise InputError(
-            f"{name} is a {UNSUPPORTED[letter]} voice: of Kokoro's languages, voicekit supports "
-            "English, Spanish, French, Italian and Portuguese"
-        )
     if not is_path:
         if name not in NAMES:
             like = difflib.get_close_matches(name, NAMES) or ["af_heart"]
@@ -83,8 +86,8 @@ def locate(voice: str) -> tuple[Path, Language]:
     if not (language := LANGUAGES.get(name[:1])) or not letter:
         raise InputError(
             f"{path.name} does not tell its language: name it like af_{path.name}, where the first "
-            "letter is a (American), b (British), e (Spanish), f (French), i (Italian) or "
-            "p (Portuguese), and the second is f or m"
+            "letter is a (American), b (British), e (Spanish), f (French), h (Hindi), "
+            "i (Italian), j (Japanese), p (Portuguese) or z (Mandarin), and the second is f or m"
         )
     return path, language
 

@@ -19,6 +19,7 @@ from voicekit.voices.kokoro.published import Published, body_conditioning
 # From the front's values, their style and whether they are short replies, to the samples and the
 # scales and shifts that made them.
 Decode = Callable[[Tensor, Tensor, bool], Sequence[Tensor]]
+SampleIds = list[list[list[int]]]
 
 # What a voice's statistics are taken from: ordinary speech, and short replies. Each utterance
 # brings its silences. With less silence than this, faint sounds such as a last "t" are lost.
@@ -48,19 +49,34 @@ SAMPLES = {
         "Amanhã a minha mãe chega de avião.",
         "Sim.|Ainda não!|Que livro?|Ah, bom.|Sete.",
     ),
+    "hi": (
+        "इन पाँच नावों में से हम कौन सी चुनें?|जज बहुत खुश थे.|अरे, अभी नहीं!|मेरी माँ रोज़ खाना बनाती है.",
+        "हाँ.|अभी नहीं!|कौन सी?|अच्छा, ठीक.|सात.",
+    ),
+    "ja": (
+        "この五つの船から、どれを選びますか?|先生は喜びました。|あ、まだです!|母は毎朝お茶を飲みます。",
+        "はい。|まだです!|どの本?|あ、そう。|七つ。",
+    ),
+    "zh": (
+        "这五条船我们应该选哪一条?|法官非常高兴。|啊,还没有!|我妈妈每天早上喝茶。",
+        "是。|还没!|哪本书?|哦,好。|七。",
+    ),
 }
 HEADROOM = 1.1  # the peaks of a long text, against these samples'
 
 
-def freeze(file: Path, folder: Path, styles: Tensor, language: str, into: Path) -> None:
+def samples(language: str, phonemizer: KokoroPhonemizer) -> SampleIds:
+    """The utterances for a voice's usual statistics, and those for its short replies."""
+    return [[*map(phonemizer.ids_of_text, texts.split("|"))] for texts in SAMPLES[language[:2]]]
+
+
+def freeze(file: Path, folder: Path, styles: Tensor, texts: SampleIds, into: Path) -> None:
     """For Kokoro's own generator. `file` is the published graph, and `folder` has our parts."""
     published = Published(file)
-    _write(
-        lambda values, style, _: published.decoded(values, style), folder, styles, language, into
-    )
+    _write(lambda values, style, _: published.decoded(values, style), folder, styles, texts, into)
 
 
-def freeze_light(model: Model, folder: Path, styles: Tensor, language: str, into: Path) -> None:
+def freeze_light(model: Model, folder: Path, styles: Tensor, texts: SampleIds, into: Path) -> None:
     """For the light decoder, which has no statistics of its own: only the body's are measured."""
     body = Session(folder / BODY_GRAPH, cores(), once=True)
     weights = network.read_weights(network.WEIGHTS)
@@ -70,7 +86,7 @@ def freeze_light(model: Model, folder: Path, styles: Tensor, language: str, into
         conditioning = np.hstack([body_conditioning(body, values, style), of_light])
         return Renderer(model, Frozen(conditioning, 1), values)(0, len(values)), conditioning
 
-    _write(decode, folder, styles, language, into)
+    _write(decode, folder, styles, texts, into)
 
 
 def encoded(front: Front, styles: Tensor, utterances: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
@@ -86,15 +102,14 @@ def encoded(front: Front, styles: Tensor, utterances: Sequence[list[int]]) -> tu
     return np.concatenate(values), np.mean(rows, axis=0)
 
 
-def _write(decode: Decode, folder: Path, styles: Tensor, language: str, into: Path) -> None:
+def _write(decode: Decode, folder: Path, styles: Tensor, texts: SampleIds, into: Path) -> None:
     with tqdm(desc="Preparing the voice", total=3, bar_format=PROGRESS_BAR) as progress:
-        front, phonemizer = Front(folder, False, cores()), KokoroPhonemizer(language)
+        front = Front(folder, False, cores())
         conditionings, gains = [], []
         progress.update()
-        for short, texts in zip((False, True), SAMPLES[language[:2]], strict=True):
-            utterances = [phonemizer.ids_of_text(text) for text in texts.split("|")]
-            samples, conditioning = decode(*encoded(front, styles, utterances), short)
+        for short, utterances in zip((False, True), texts, strict=True):
+            sound, conditioning = decode(*encoded(front, styles, utterances), short)
             conditionings.append(conditioning)
-            gains.append(loudness.gain(samples, HEADROOM))
+            gains.append(loudness.gain(sound, HEADROOM))
             progress.update()
         np.savez(into, conditionings=conditionings, gains=gains)

@@ -10,6 +10,7 @@ from voicekit.nn.cpu import instruction_sets
 from voicekit.process import host
 from voicekit.process.once import LoadedOnce
 from voicekit.voices.kokoro import catalog
+from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.engine import (
     BODY_GRAPH,
     GENERATOR,
@@ -27,6 +28,20 @@ FROZEN = "frozen.npz"
 
 _models: LoadedOnce[Model] = LoadedOnce()
 _engines: LoadedOnce[KokoroEngine] = LoadedOnce()
+_phonemizers: LoadedOnce[KokoroPhonemizer] = LoadedOnce()
+
+
+def phonemizer(language: str) -> KokoroPhonemizer:
+    """The one that Kokoro learned this language from."""
+
+    def load() -> KokoroPhonemizer:
+        if language not in ("zh", "ja"):
+            return KokoroPhonemizer(language)
+        from voicekit.voices.kokoro.misaki import MisakiPhonemizer
+
+        return MisakiPhonemizer(language)
+
+    return _phonemizers.get(language, load)
 
 
 def engine(file: Path, language: str, backend: Backend, light: bool) -> KokoroEngine:
@@ -39,10 +54,11 @@ def engine(file: Path, language: str, backend: Backend, light: bool) -> KokoroEn
             from voicekit.voices.kokoro import freezing
 
         parts = folder(Backend(instruction_sets.float32(), 1), f"{GENERATOR}.*")
+        samples = freezing.samples(language, phonemizer(language))
         if light:
-            freezing.freeze_light(shared, parts, styles, language, into / FROZEN)
+            freezing.freeze_light(shared, parts, styles, samples, into / FROZEN)
         else:
-            freezing.freeze(catalog.model(), parts, styles, language, into / FROZEN)
+            freezing.freeze(catalog.model(), parts, styles, samples, into / FROZEN)
 
     def load() -> KokoroEngine:
         with np.load(cache.prepared(entry, freeze) / FROZEN) as frozen:

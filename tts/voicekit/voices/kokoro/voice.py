@@ -10,7 +10,6 @@ from voicekit.process.once import LoadedOnce
 from voicekit.types import Reading
 from voicekit.voices import blends
 from voicekit.voices.kokoro import catalog, loading
-from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.engine import KokoroEngine
 from voicekit.voices.kokoro.harmonics import SAMPLE_RATE
 from voicekit.voices.names import LIGHT
@@ -35,7 +34,6 @@ def first_costs() -> CostModel:
 
 
 _costs: LoadedOnce[CostModel] = LoadedOnce()
-_phonemizers: LoadedOnce[KokoroPhonemizer] = LoadedOnce()
 
 
 def load(name: str, backend: Backend, variation: float, light: bool) -> Voice:
@@ -58,19 +56,15 @@ class KokoroVoice(LocalVoice):
         super().__init__(backend, variation)
         file, (self.language, self._locale) = catalog.locate(name)
         self.name = f"kokoro:{file.stem}"
-        self.text_language = self._locale if self.language.startswith("en") else ""
+        self.text_language = self.locale if self.language.startswith("en") else ""
+        self.phonemizer = loading.phonemizer(self.language)  # first, since it may need an extra
         self.engine = loading.engine(file, self.language, backend, light)
-        self.phonemizer = _phonemizers.get(self.language, lambda: KokoroPhonemizer(self.language))
         self.backend, self.gpu = self.engine.backend, self.engine.gpu
         self.cost = _costs.get(self.engine.model, self._measured)
         if light:
             self.precision = LIGHT
         elif not backend.gpu:
             self.cheaper_precision = LIGHT
-
-    @property
-    def locale(self) -> str:
-        return self._locale
 
     def blend(self, parts: Sequence[tuple[Voice, float]]) -> Voice:
         """Mix loaded voices. That takes under a millisecond, so no blend is kept for later."""

@@ -15,6 +15,7 @@ from itertools import islice
 from piper import PiperConfig, PiperVoice
 
 from voicekit.errors import VoicekitError
+from voicekit.language import scripts
 from voicekit.model_files import cache
 from voicekit.process import host
 from voicekit.voices.phonemes import other_phonemizers
@@ -108,13 +109,19 @@ class Espeak:
         try:
             # Without the final space, espeak carries a last "." over into the next call.
             with host.native_call():
-                given = text.rstrip() + " " if self._is_espeak else self._prepared(text)
+                given = _closed_up(text) + " " if self._is_espeak else self._prepared(text)
                 return self._piper.phonemize(given)
         except (ImportError, RuntimeError) as error:
             raise VoicekitError(
                 f"Piper cannot phonemize for this voice ({error}): "
                 "install the piper-tts extra for its language, or choose another voice"
             ) from error
+
+
+def _closed_up(text: str) -> str:
+    """Without spaces that would hide a word from espeak: inside Chinese, and after "l'"."""
+    text = re.sub(r"(?<=\b[lL]['’]) ", "", text.rstrip())
+    return text if text.isascii() else "".join(scripts.with_spaces(text.split(" ")))
 
 
 def _sign_name(text: str) -> str:

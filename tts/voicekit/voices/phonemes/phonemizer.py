@@ -1,8 +1,10 @@
 """Words to espeak's phonemes, and which phonemes belong to which word."""
 
+import copy
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from voicekit.voices.phonemes.espeak import Espeak, WordPart
 from voicekit.voices.phonemes.ipa import Accent, starts_with_vowel
 
 PAUSES = frozenset(" .,;:!?")
+SAY_THETA = ("ES", "GQ")  # everywhere else, Spanish has an s in "cinco"
 
 
 class Phonemes(NamedTuple):
@@ -50,6 +53,7 @@ class Phonemizer:
     """Turns words into one voice's phonemes. Symbols not in `config` are dropped."""
 
     def __init__(self, config: PiperConfig, locale: str = "") -> None:
+        self._config = config
         self.espeak = Espeak(config)
         self.accent = Accent(config.espeak_voice, config.phoneme_id_map, locale)
         self.name = config.phoneme_type.value
@@ -65,11 +69,24 @@ class Phonemizer:
         """The model's input, from its start mark to its end mark. By default, a Piper model's."""
         return self.espeak.ids(symbols)
 
+    def in_region(self, region: str) -> "Phonemizer":
+        """One that gives this region's sounds, if they differ and the model can say them."""
+        if self._english or not self._takes_ipa:  # each English accent has voices of its own
+            return self
+        twin, name = copy.copy(self), self._regional_voice(region)
+        twin.espeak = Espeak(replace(self._config, espeak_voice=name))
+        return twin
+
+    def _regional_voice(self, region: str) -> str:
+        """espeak's name for it, given the one that the model learned from."""
+        own = self._config.espeak_voice
+        return "es-419" if own == "es" and region not in SAY_THETA else own
+
     def sentences(self, words: Sequence[str]) -> Iterator[Phonemes]:
         """Each sentence that has a sound, as espeak cuts them. Words may end in white space."""
         for parts, sentences in self.espeak.read(self._mended(words)):
             sentences = [[p for p in sentence if p in self._known] for sentence in sentences]
-            owners = _owners(parts, [p for sentence in sentences for p in (*sentence, " ")])
+            owners = owners_of(parts, [p for sentence in sentences for p in (*sentence, " ")])
             at = 0
             for sentence in sentences:
                 if not PAUSES.issuperset(sentence):
@@ -137,7 +154,7 @@ class Phonemizer:
             yield "eigh " if is_letter else word
 
 
-def _owners(parts: Sequence[WordPart], phonemes: list[str]) -> list[int]:
+def owners_of(parts: Sequence[WordPart], phonemes: list[str]) -> list[int]:
     """The word of each phoneme, found by aligning the words' phonemes alone with those in context.
 
     Counting spaces would not do: espeak joins "of the" into one group, and makes three of "121".

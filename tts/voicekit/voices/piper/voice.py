@@ -29,15 +29,11 @@ class PiperVoice(LocalVoice):
         self.engine = model.engine
         self.backend, self.gpu = model.engine.backend, model.engine.gpu
         self.incremental = self.varies_rate = model.engine.can_join
-        self.language, self._locale = model.config.espeak_voice, model.locale
+        named = re.match(r"[a-z]{2,3}_[A-Z]{2}(?=-)", self.name)
+        self.language, self._locale = model.config.espeak_voice, named[0] if named else model.locale
         self.text_language = self.locale if self.locale[:2] == self.language[:2] else ""
         self.cost = model.cost
         self._gain = model.gain
-
-    @property
-    def locale(self) -> str:
-        named = re.match(r"[a-z]{2,3}_[A-Z]{2}(?=-)", self.name)
-        return named.group() if named else self._locale
 
 
 def _speaker_names(sids: Mapping[str, int], count: int) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from voicekit.audio.clip import Audio, Samples, Word, joined
+from voicekit.language import scripts
 from voicekit.voices.remote.vendors import SAMPLE_RATE, Message
 
 ROUNDING_S = 0.02
@@ -25,7 +26,7 @@ class Alignment:
 
     def __init__(self, text: str, times_from_chunk: bool) -> None:
         self._text = text
-        self._spans = [match.span() for match in re.finditer(r"\S+", text)]
+        self._spans = [match.span() for match in re.finditer(scripts.WORD, text)]
         self._times_from_chunk = times_from_chunk
         self._timed: list[Word] = []
         self._given = 0  # words

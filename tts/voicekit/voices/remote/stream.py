@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator
 from itertools import accumulate
 
 from voicekit.audio.clip import Audio, joined
+from voicekit.language import scripts
 from voicekit.types import Reading
 from voicekit.voices.budget import Budget
 from voicekit.voices.stream import Wait, Window, Words
@@ -27,9 +28,9 @@ class RemoteStream:
         self._readings = words.readings
 
     def end(self) -> None:
-        texts = [reading.text for reading in self._readings]
-        self._ends = list(accumulate(len(text) + 1 for text in texts))
-        self._request = self._ask(" ".join(texts), self._readings[0].rate)
+        texts = scripts.with_spaces([reading.text for reading in self._readings])
+        self._ends = list(accumulate(map(len, texts)))
+        self._request = self._ask("".join(texts), self._readings[0].rate)
 
     def pull(self, budget: Budget) -> Window | Wait:
         audio = next(self._request, None) if self._request else Wait()
@@ -40,7 +41,7 @@ class RemoteStream:
             index = bisect_right(self._ends, word.span[0])
             times_s += [(word.start_s, word.start_s)] * (index + 1 - len(times_s))
             times_s[index] = times_s[index][0], word.end_s
-            ends_reading = word.span[1] + 1 >= self._ends[index]
+            ends_reading = word.span[1] >= self._ends[index]
             self._reported = index + 1 if ends_reading else index
         if audio:
             return Window(audio.array, tuple(times_s[first : self._reported]), mid_word=True)

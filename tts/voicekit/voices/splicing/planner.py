@@ -7,6 +7,7 @@ Both are done as far as the budget allows. This is pure logic, with no clock.
 import math
 from collections.abc import Sequence
 
+from voicekit.language.scripts import spoken_length
 from voicekit.types import Reading
 from voicekit.voices.budget import FADE_LEAD_S, MIN_STEP_S, SAFETY, WAKE_S, Budget
 from voicekit.voices.splicing.cost import CostModel
@@ -125,4 +126,4 @@ class Planner:
 
 def _chars(readings: Sequence[Reading]) -> int:
     """A measure of how long these take to say."""
-    return sum(len(reading.text.rstrip(".,;:!?")) + 1 for reading in readings)
+    return sum(spoken_length(reading.text.rstrip(".,;:!?")) + 1 for reading in readings)

@@ -22,6 +22,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from voicekit.audio.clip import Samples, joined
+from voicekit.language.scripts import spoken_length
 from voicekit.types import Reading
 from voicekit.voices.phonemes import ids
 from voicekit.voices.phonemes.ids import PhonemeIds
@@ -37,6 +38,9 @@ THROWAWAY = {
     "fr": "quelque chose,",
     "it": "qualcosa,",
     "pt": "também,",
+    "hi": "कुछ,",
+    "zh": " 东西,",  # the space keeps it from making one word with the sign before it
+    "ja": " それ,",
 }
 # Chosen by how often short replies are understood after it.
 LEAD_IN = {"en": "It was so."}
@@ -55,7 +59,7 @@ class Encode(NamedTuple):
     @property
     def chars(self) -> int:
         """A measure of the work."""
-        return sum(len(reading.text) for reading in self.readings)
+        return sum(spoken_length(reading.text) for reading in self.readings)
 
     def sounds_like(self, other: "Encode") -> bool:
         """Whether the two differ only in what may be said, so that one encoding does for both."""

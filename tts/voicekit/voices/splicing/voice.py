@@ -3,10 +3,12 @@
 import re
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Self
 
 from voicekit.audio.clip import Audio, Samples, Word
 from voicekit.audio.pcm import limited
 from voicekit.errors import InputError
+from voicekit.language import locales
 from voicekit.nn.backend import Backend
 from voicekit.process.slots import CORE_SLOTS, Deadline
 from voicekit.types import Reading
@@ -44,6 +46,12 @@ class LocalVoice(Voice):
     @property
     def model(self) -> Hashable:
         return id(self.cost)
+
+    def in_region(self, language: str) -> Self:
+        voice, region = super().in_region(language), locales.region(language)
+        if region and region != locales.region(self.locale):
+            voice.phonemizer = self.phonemizer.in_region(region)
+        return voice
 
     def can_say(self, symbol: str) -> bool:
         return self.phonemizer.accent.can_say(symbol)
