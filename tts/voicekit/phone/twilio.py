@@ -103,20 +103,21 @@ class Call:
             self._relaying.result()
 
     async def _relay(self) -> None:
+        self._thread = line_thread.shared()  # a local would live on in a cancelled task's traceback
         try:
-            thread = line_thread.shared()
             with _explained():
                 while (message := await self._socket.receive(SILENT_S))["event"] != "stop":
-                    await self._take(message, thread)
+                    await self._take(message)
                     await asyncio.sleep(0)  # a flood of messages must not hold up other calls
         finally:
+            del self._thread
             await self._end()
 
-    async def _take(self, message: Json, thread: line_thread.LineThread) -> None:
+    async def _take(self, message: Json) -> None:
         stream = self._stream
         if message["event"] == "media":
             for frame in stream.frames(message["media"]):
-                replies, cleaned = await thread.run(partial(stream.exchange, frame))
+                replies, cleaned = await self._thread.run(partial(stream.exchange, frame))
                 self.audio.put(cleaned)
                 for reply in replies:
                     await self._socket.send(reply)
