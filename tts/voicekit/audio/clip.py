@@ -27,6 +27,8 @@ class Word:
     detached: str = field(default="", repr=False, compare=False)
     # Whether it must be played whole and only once, as keypad tones must.
     uninterruptible: bool = field(default=False, repr=False, compare=False)
+    # Whether it is the first of a sentence, a heading, a list's item or a table's row.
+    opens: bool = field(default=False, repr=False, compare=False)
 
 
 @dataclass(frozen=True, eq=False)

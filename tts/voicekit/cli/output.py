@@ -4,14 +4,14 @@ import argparse
 import math
 import sys
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
 from voicekit.audio import captions, devices, pcm, saving
 from voicekit.audio.clip import Audio, Samples, Word
 from voicekit.audio.resample import Resampler
-from voicekit.cli import ctrl_c, streams
+from voicekit.cli import ctrl_c, progress, streams
 from voicekit.cli.streams import printable
 from voicekit.errors import InputError, VoicekitError
 from voicekit.files import decoding
@@ -20,8 +20,6 @@ from voicekit.speech.options import Options
 from voicekit.speech.speech import RawSpeech
 from voicekit.voices.names import is_remote
 from voicekit.voices.voice import Voice
-
-LONG_TEXT_CHARS = 1500  # from here on, writing a file shows its progress
 
 
 class Output:
@@ -49,12 +47,14 @@ class Output:
         self._options = Options(self._voice, 0, args.speed, args.policy, lexicon)
 
     def speak(self, source: Iterable[str], chars: int = 0) -> None:
+        """`chars` is the text's length, or 0 if it is not known."""
         args, voice = self._args, self._voice
         speech = RawSpeech(source, self._options)
         words: list[Word] = []
-        if args.captions:
+        if args.captions or self._shows_progress(chars):
             speech.state.transcript.words = words
-        with speech:
+        bar = progress.shown(speech, chars, playing=args.output is None)
+        with speech, bar if self._shows_progress(chars) else nullcontext():
             if args.barge_in:
                 _play_until_spoken_to(speech)
             elif args.output is None:
@@ -62,7 +62,7 @@ class Output:
             elif args.output == "-":
                 _write_raw(speech, args.sample_rate or voice.sample_rate)
             else:
-                audios = _with_progress(speech, chars)
+                audios = _checked(speech)
                 with ctrl_c.unwinding(), closing(audios):
                     saving.save(Path(args.output), audios, voice.sample_rate, args.sample_rate)
         _check_something_was_said(speech)
@@ -73,6 +73,11 @@ class Output:
         if args.stats:
             policy = self._options.policy_for(voice)
             print(_statistics(speech, policy, voice), file=sys.stderr)
+
+    def _shows_progress(self, chars: int) -> bool:
+        if chars and sys.stderr.isatty():
+            return bool(self._args.file) or chars >= progress.LONG_TEXT_CHARS
+        return chars >= progress.LONG_TEXT_CHARS and self._args.output not in (None, "-")
 
 
 def _check_something_was_said(speech: RawSpeech) -> None:
@@ -122,22 +127,6 @@ def _statistics(speech: RawSpeech, policy: str, voice: Voice) -> str:
     )
 
 
-def _with_progress(speech: RawSpeech, chars: int) -> Generator[Audio, None, None]:
-    """`chars` is about the text's length, or 0 if it is not known."""
-    from tqdm import tqdm
-
-    bar = None
-    try:
-        for audio in speech:
-            done = audio.words[-1].span[1] if audio.words else 0
-            if bar is None and max(chars, done) >= LONG_TEXT_CHARS:
-                bar = tqdm(total=chars or None, unit="char", unit_scale=True, mininterval=1)
-            if bar is not None and done:
-                bar.update(done - bar.n)
-            yield audio
-        _check_something_was_said(speech)  # before an empty file takes the old one's place
-        if bar is not None:
-            bar.total = bar.n
-    finally:
-        if bar is not None:
-            bar.close()
+def _checked(speech: RawSpeech) -> Generator[Audio, None, None]:
+    yield from speech
+    _check_something_was_said(speech)  # before an empty file takes the old one's place

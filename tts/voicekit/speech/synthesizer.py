@@ -280,8 +280,8 @@ class Synthesizer:
 
     def _quote(self, at: int, start_s: float, end_s: float, uninterruptible: bool = False) -> Word:
         """Report the item at this place in the word queue as said."""
-        text, span, detached, passage = self._word_queue.quote(at)
-        word = Word(text, span, start_s, end_s, detached, uninterruptible)
+        text, span, detached, passage, opens = self._word_queue.quote(at)
+        word = Word(text, span, start_s, end_s, detached, uninterruptible, opens)
         self._transcript.add(passage, word)
         return word
 

@@ -32,6 +32,7 @@ class Quote(NamedTuple):
     span: tuple[int, int]
     detached: str  # its punctuation that is not next to it
     passage: str  # all since the last quote, to the end of this one, with no tag or hidden block
+    opens: bool  # whether it is the first of its sentence
 
 
 class Quoter:
@@ -73,7 +74,8 @@ class Quoter:
             _TAG_IN_WORD.whole.sub("", written) if "<" in written else written
         )
         marks = detached["marks"] if detached else ""
-        return Quote(_shown(text[start:end]), (origin + start, origin + end), marks, passage)
+        span = origin + start, origin + end
+        return Quote(_shown(text[start:end]), span, marks, passage, opens is not None)
 
 
 def _shown(text: str) -> str:

@@ -22,6 +22,7 @@ class Language(ABC):
     reads_numbers = True  # if not, the phonemizer does
     day_first = True  # in a date that could be read either way
     names_signs = False  # whether its rules read `…` sign by sign, and markup may add its words
+    footnote = "*"  # the word that introduces one
     clause_openers: Set[str] = frozenset()  # a clause may be cut before these
     linking_words: Set[str] = frozenset()  # a line that ends in one was only wrapped
     number_words: Set[str] = frozenset()  # these need a pause beside a figure

@@ -6,12 +6,16 @@ Emphasis marks are dropped one by one, so an unclosed one holds nothing up.
 import regex
 
 from voicekit.text.engine.cursor import Match
+from voicekit.text.engine.directives import Say
 from voicekit.text.engine.rule import either
 from voicekit.text.languages.en.vocabulary import words
 from voicekit.text.markup.markup import (
     BREAK,
     LINE_END,
     MAX_BLOCK_CHARS,
+    PARAGRAPH,
+    Block,
+    Direct,
     Keep,
     Markup,
     State,
@@ -30,8 +34,8 @@ _CLOSED = r"(?:[^\n*.!?]|[.!?](?! )){0,200}+(?<![\s(])\*(?!\d)"
 
 
 def _heading(match: Match, state: State) -> str:
-    state.line_start, state.line_end = False, BREAK
-    return BREAK
+    state.line_start, state.line_end = False, PARAGRAPH
+    return PARAGRAPH
 
 
 def _quote(match: Match, state: State) -> str | None:
@@ -52,12 +56,30 @@ def _emphasis(match: Match, state: State) -> str:
     return ""
 
 
+def _footnote(match: Match, state: State) -> Direct:
+    label = match["label"] if match["label"].isdecimal() else ""
+    return Direct(Say(f"{state.language.footnote} {label}".strip(), by_rules=True))
+
+
 def _no_single_star(state: State) -> bool:
     return state.stars % 2 == 0
 
 
+# A reply may put "Name: Lee" between two rules too. So each key must be in lower case, and one of
+# them a key that static sites use.
+_KNOWN_KEY = r"(?:title|date|author|layout|tags|categories|description|slug|draft|permalink)"
+_SETTING = r"(?:\p{Ll}[\w.-]*+ ?[:=]|[ \t#\[]|- |(?=[\r\n]))[^\r\n]*+\r?\n"
+_FRONT_MATTER = (
+    rf"(?P<fence>---|\+\+\+) *\r?\n(?=(?:{_SETTING})*?{_KNOWN_KEY} ?[:=])"
+    rf"(?:{_SETTING})++(?:(?P=fence)|\.\.\.) *{LINE_END}"
+)
+# These go before the citations, which look like a footnote's label.
+OF_DOCUMENTS = (
+    Markup("-+", _FRONT_MATTER, Block(), lambda state: not state.before, reach=MAX_BLOCK_CHARS),
+    Markup("[", r"\[\^(?P<label>[\w-]{1,20})\](?=:)", _footnote, at_line_start),
+)
 OUTSIDE = (
-    Markup("-*_=", rf"([-*_=])(?: ?\1){{2,}} *{LINE_END}", BREAK, at_line_start),
+    Markup("-*_=", rf"([-*_=])(?: ?\1){{2,}} *{LINE_END}", PARAGRAPH, at_line_start),
     Markup("#", rf"(?!{_NUMBER_SIGN})#{{1,6}}(?= )", _heading, at_line_start),
     Markup(
         ">", rf">++(?!=)(?=(?P<quantity> ?(?P<marked>[*_]+)?{_QUANTITY})?)", _quote, at_line_start

@@ -21,6 +21,7 @@ from voicekit.text.languages.language import Language
 
 BREAK = "\u2028"
 HIDDEN = "\u2029"
+PARAGRAPH = f"{BREAK}\n{BREAK}"  # as a blank line is, whatever stands around it
 LINE_END = r"(?![^\r\n])"
 MAX_BLOCK_CHARS = 100_000  # an opener whose end does not come within this many hides nothing
 # After a tag, these fail if it is a word of its sentence: "<think> tags", and "use <think> to".

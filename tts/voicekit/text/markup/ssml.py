@@ -77,9 +77,21 @@ _PAUSE_WORDS = (
 _PHONE = r"[\p{Ll}\p{Lm}\p{Lo}\p{Mn}]{1,5}"
 _INLINE_PHONEMES = rf"<<(?P<content>{_PHONE}(?:\|{_PHONE})+)>>"  # Cartesia's
 PAUSE_IN_BRACKETS = rf"\[{_PAUSE_WORDS}\](?!\()|(?<!\w)\({_PAUSE_WORDS}\)"
+# Kokoro-FastAPI's. Its capitals in IPA are misaki's, for two sounds or a flapped t.
+VOICE_TAG = r"\[(?i:voice): ?(?P<voice>[\w.#-][\w.#+(),:-]{0,200})\](?!\()"
+RATE_TAG = r"\[(?i:rate): ?(?P<rate>\d{1,3}(?:\.\d{1,6})?|\.\d{1,6})\](?!\()"
+_CAPITALS = str.maketrans(
+    {"A": "eɪ", "I": "aɪ", "O": "oʊ", "W": "aʊ", "Y": "ɔɪ", "Q": "əʊ", "T": "t"}
+)
+_ONLY_IN_IPA = r"[\u0250-\u02ffæðŋθᵊᵻ]"  # so that [docs](/help/) and [menu](/café/) stay links
+_IPA_LINK = (
+    # One word or a name, since the words of any other link must not wait for its end.
+    r"\[(?P<content>(?:\p{Lu}[^\s\[\]]{0,60} (?=\p{Lu})){0,3}[^\s\[\]]{1,60})\]"
+    rf"\(/(?=[^/\n]*?{_ONLY_IN_IPA})(?P<ipa>[\p{{L}}\p{{M}}ˈˌː.' →↗↘↓]{{1,120}})/\)"
+)
 WHOLE_TAG = Pattern(
     rf"(?i)</?(?:{_NAMES}|{_OTHER_NAMES}|p)(?![\w-]){_ATTRIBUTES}\s*/?\s*>|\[{_PAUSE_WORDS}\]"
-    rf"|{_INLINE_PHONEMES}"
+    rf"|{_INLINE_PHONEMES}|{VOICE_TAG}|{RATE_TAG}"
 )
 
 
@@ -163,6 +175,11 @@ def _inline_phonemes(match: Match, state: State) -> Result | None:
     return _for_content(match, Say(regex.sub("[^a-z]", "", anyascii(ipa).lower()) or "a", ipa))
 
 
+def _ipa_link(match: Match, state: State) -> Result | None:
+    ipa = match["ipa"].translate(_CAPITALS).replace("ᵊ", "ə")
+    return _for_content(match, Say(_cleaned(match["content"]).strip("*_`"), ipa))
+
+
 def _said_as(match: Match, state: State, kind: str, form: str) -> Result | None:
     is_code = kind in tagged.SIGN_BY_SIGN
     state.spelling = (kind, form) if is_code and match.groupdict().get("paused") else None
@@ -237,6 +254,8 @@ INSIDE_SPELLING = (
 )
 OUTSIDE = (
     Markup("<", _INLINE_PHONEMES, _inline_phonemes),
+    Markup("[", _IPA_LINK, _ipa_link),
+    Markup("[", f"{VOICE_TAG}|{RATE_TAG}", parting),  # only a server can act on these
     Markup("<", _tag("break|pause") + _NOT_MENTIONED, _break),
     Markup(
         "<",

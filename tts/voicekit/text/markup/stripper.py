@@ -58,6 +58,7 @@ _IN_PROSE = _by_first(
         *dtmf.OUTSIDE,
         *ssml.OUTSIDE,
         *tags.OUTSIDE,
+        *markdown.OF_DOCUMENTS,
         *asides.OUTSIDE,
         *markdown.OUTSIDE,
         *pictures.OUTSIDE,

@@ -10,6 +10,7 @@ from voicekit.text.languages.en.vocabulary import words
 from voicekit.text.markup.markup import (
     BREAK,
     ELEMENT,
+    PARAGRAPH,
     Block,
     Keep,
     Markup,
@@ -56,7 +57,7 @@ def _tag(match: Match, state: State) -> Result | None:
     if bare and is_text:
         return None
     if name in TAGS.breaking:
-        return BREAK
+        return PARAGRAPH if regex.fullmatch("h[1-6r]", name) else BREAK
     return ", " if closes and name in ("td", "th") else parting(match, state)
 
 

@@ -31,6 +31,7 @@ class CjkLanguage(EnglishStops):
 
     def __init__(self, pack: CjkPack) -> None:
         self.pack, self.rules = pack, _table(pack)
+        self.footnote = pack.names["footnote"]
 
     def list_number(self, digits: str) -> str:
         return self.pack.number(digits)

@@ -34,6 +34,7 @@ class CldrLanguage(Language):
     def __init__(self, pack: Pack) -> None:
         self.pack, self.rules = pack, _table(pack)
         self.clause_openers, self.linking_words = pack.words.clause_openers, pack.words.linking
+        self.footnote = pack.names["footnote"]
         self.before_number = pack.words.linking | pack.words.labels
         self.number_words = set(map(pack.spelled, range(2, 21)))
 

@@ -58,6 +58,7 @@ class English(EnglishStops):
     """The first rule that reads a place wins."""
 
     rules = Table([rule for family in _IN_ORDER for rule in family])
+    footnote = "Footnote"
     names_signs, clause_openers, number_words = True, words.clause_openers, words.numbers
 
     def __init__(self, region: str = "") -> None:
