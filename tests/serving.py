@@ -163,10 +163,12 @@ def served(*flags, env=None, stderr=None, voicekit=(BIN / "voicekit",)):
 
 
 @contextmanager
-def in_process(service):
+def in_process(service, origins=None):
     """The web application on a thread, where a test can change its limits."""
     loop = asyncio.new_event_loop()
-    runner = web.AppRunner(application(service), handler_cancellation=True, shutdown_timeout=0.1)
+    runner = web.AppRunner(
+        application(service, origins), handler_cancellation=True, shutdown_timeout=0.1
+    )
     loop.run_until_complete(runner.setup())
     loop.run_until_complete(web.TCPSite(runner, "127.0.0.1", 0).start())
     thread = threading.Thread(target=loop.run_forever)

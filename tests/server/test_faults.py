@@ -68,7 +68,9 @@ def test_a_full_server_refuses_in_each_protocols_form(small):
         status, body = refusal(small, "/tts/websocket")
         assert (status, body["error_code"]) == (503, "system_busy")
         assert refusal(small, MULTI)[1]["detail"]["status"] == "system_busy"
-        status, body = small.request(SPEECH, {"input": "Hi"})
+        status, body = small.request(
+            SPEECH, {"input": "Hi"}, {"Authorization": KEY, "Prefer": "wait=0"}
+        )
         assert status == 503 and "capacity of 2 calls" in json.loads(body)["error"]["message"]
         assert small.metric('refusals_total{reason="full"}') == 3
         first.say("b", SHORT)

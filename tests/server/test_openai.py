@@ -92,4 +92,4 @@ def test_what_open_webui_asks_for(server, host):
 
 def test_the_sdk_lists_a_model(server):
     sdk = openai.OpenAI(base_url=f"{server.http}/v1", api_key=KEY)
-    assert [model.id for model in sdk.models.list()] == ["voicekit"]
+    assert [model.id for model in sdk.models.list()] == ["voicekit", "kokoro", "tts-1", "tts-1-hd"]

@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import dataclass
+from typing import IO
 
 import numpy as np
 
@@ -44,6 +45,11 @@ class Format:
         kinds = {"mp3": "mpeg", "opus": "ogg", "aac": "aac", "flac": "flac"}
         return "audio/" + ("wav" if self.wav else kinds.get(self.codec, "pcm"))
 
+    @property
+    def file_type(self) -> str:
+        """The same for a complete file. A stream of AAC cannot state its length, so it is boxed."""
+        return "audio/mp4" if self.codec == "aac" else self.content_type
+
 
 class AudioEncoder:
     """Each call gives the bytes that are ready. A header goes with the first of them."""
@@ -51,11 +57,11 @@ class AudioEncoder:
     def __init__(self, sr_in: int, audio_format: Format) -> None:
         self.padded_s = 0.0  # silence that has been added to push sound out of a codec
         self._form = audio_format
-        self._resampler = Resampler(sr_in, audio_format.sample_rate)
         self._header = _wav_header(audio_format) if audio_format.wav else b""
         self._muxer = _Muxer(audio_format) if audio_format.codec in _COMPRESSED else None
         self._held = _COMPRESSED[audio_format.codec][2] if self._muxer else 0
-        self.holds_s = self._resampler.holds_s + self._held / audio_format.sample_rate
+        self._input_rate = 0
+        self.set_input_rate(sr_in)
         self._drained = True
         self._start, self._samples = b"", 0
 
@@ -63,6 +69,12 @@ class AudioEncoder:
     def compresses(self) -> bool:
         """Whether a call takes milliseconds, and not microseconds."""
         return self._muxer is not None
+
+    def set_input_rate(self, rate: int) -> None:
+        """For the samples from here on. All earlier ones must have been drained."""
+        if rate != self._input_rate:
+            self._input_rate, self._resampler = rate, Resampler(rate, self._form.sample_rate)
+            self.holds_s = self._resampler.holds_s + self._held / self._form.sample_rate
 
     def push(self, samples: Samples) -> bytes:
         """Add sound."""
@@ -103,6 +115,18 @@ class AudioEncoder:
         self._samples += len(samples)
         encode = self._muxer.push if self._muxer else PLAIN[self._form.codec]
         return self._noted(header + encode(samples))
+
+
+def box_aac(stream: IO[bytes], into: IO[bytes]) -> None:
+    """Copy AAC into an MP4 file."""
+    with extra("server"):
+        import av
+    with av.open(stream, "r", "aac") as source, av.open(into, "w", "mp4") as file:
+        track = file.add_stream_from_template(source.streams.audio[0])
+        for packet in source.demux():
+            if packet.size:
+                packet.stream = track
+                file.mux(packet)
 
 
 def _wav_header(audio_format: Format, samples: int = 2**32) -> bytes:

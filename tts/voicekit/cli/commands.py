@@ -100,7 +100,7 @@ def _add_serve(serve: argparse.ArgumentParser) -> None:
         "--voice",
         action="append",
         metavar="[ALIAS=]VOICE[#SPEAKER]",
-        help="repeatable; the first is the default",
+        help="repeatable; the first is the default. kokoro or kokoro:FOLDER offers all of those",
     )
     add(
         "--language",
@@ -116,6 +116,13 @@ def _add_serve(serve: argparse.ArgumentParser) -> None:
     add("--workers", default="1", metavar="N", help="processes, or auto (default: 1)")
     add("--max-calls", type=int, metavar="N", help="in place of the capacity measured at start")
     add("--allow-host", action="append", default=[], metavar="NAME", help="a name clients use")
+    add(
+        "--allow-origin",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="a site whose pages may call",
+    )
     add("--allow-keyless", action="store_true", help="listen beyond loopback with no key")
     add("--stun", metavar="URL", help="a STUN server for the page's WebRTC (default: none)")
     serve.set_defaults(run=_serve)
@@ -135,7 +142,11 @@ def _say(args: argparse.Namespace) -> None:
         raise InputError("give a text or -f FILE, not both")
     if args.file not in (None, "-"):
         path = Path(args.file)
-        Output(args).speak(decoding.read(path), path.stat().st_size)
+        output, blocks = Output(args), decoding.read(path)
+        if path.is_file():  # and not a pipe, whose length is not known
+            output.speak(parts := list(blocks), sum(map(len, parts)))
+        else:
+            output.speak(blocks)
     elif args.text not in ([], ["-"]):
         text = " ".join(args.text)
         Output(args).speak(text, len(text))

@@ -1,12 +1,9 @@
 """The web application: every route, behind the check that keeps other sites' pages out."""
 
-import ipaddress
 import socket
 import uuid
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from urllib.parse import urlsplit
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -14,27 +11,28 @@ from prometheus_client.aiohttp import make_aiohttp_handler
 
 from voicekit.server import limits
 from voicekit.server.limits import Refusal
+from voicekit.server.origins import Origins
 from voicekit.server.page import routes as page
-from voicekit.server.protocols import cartesia, elevenlabs, openai, openai_realtime
+from voicekit.server.protocols import cartesia, elevenlabs, kokoro_fastapi, openai, openai_realtime
 from voicekit.server.service import SERVICE, Service
 
 # An orchestrator reaches these by any name. They tell nothing of a call, and change nothing.
-PROBES = ("/healthz", "/readyz", "/metrics")
-# The last two are how a container knows its host. No site can own a name under .internal.
-LOCAL_NAMES = ("localhost", "host.docker.internal", "host.containers.internal")
+PROBES = ("/health", "/healthz", "/readyz", "/metrics")
+ALIVE = ("ok", "full")
 
 
-def application(service: Service, names: Iterable[str] = ()) -> web.Application:
-    """`names` are further host names by which clients know this server."""
-    known = {name.lower() for name in (*LOCAL_NAMES, socket.gethostname(), *names)}
-    app = web.Application(middlewares=[_guard(known)], client_max_size=limits.MESSAGE_BYTES)
+def application(service: Service, origins: Origins | None = None) -> web.Application:
+    """By default, only the server's own page may use it."""
+    origins = origins or Origins()
+    app = web.Application(middlewares=[_guard(origins)], client_max_size=limits.MESSAGE_BYTES)
     app[SERVICE] = service
-    for protocol in (elevenlabs, cartesia, openai, openai_realtime, page):
+    for protocol in (elevenlabs, cartesia, openai, openai_realtime, kokoro_fastapi, page):
         app.add_routes(protocol.routes)
     app.router.add_get("/v1/models", _models)
-    app.router.add_get("/healthz", partial(_probe, ("ok", "full")))
+    app.router.add_get("/health", _health)
+    app.router.add_get("/healthz", partial(_probe, ALIVE))
     app.router.add_get("/readyz", partial(_probe, ("ok",)))
-    app.on_response_prepare.extend([_identify, _last_response])
+    app.on_response_prepare.extend([_identify, origins.add_headers, _last_response])
     app.router.add_get("/metrics", make_aiohttp_handler(service.metrics.registry))
     return app
 
@@ -48,6 +46,13 @@ async def _probe(passing: tuple[str, ...], request: web.Request) -> web.Response
     status, slots = request.app[SERVICE].status, request.app[SERVICE].slots
     found = {"status": status, "calls": slots.taken, "max_calls": slots.most}
     return web.json_response(found, status=200 if status in passing else 503)
+
+
+async def _health(request: web.Request) -> web.Response:
+    """As Kokoro-FastAPI answers."""
+    if (status := request.app[SERVICE].status) in ALIVE:
+        return web.json_response({"status": "healthy"})
+    return web.json_response({"status": status}, status=503)
 
 
 async def _identify(request: web.Request, response: web.StreamResponse) -> None:
@@ -74,28 +79,16 @@ async def _last_response(request: web.Request, response: web.StreamResponse) -> 
             peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 1)
 
 
-def _guard(known: set[str]) -> Middleware:
+def _guard(origins: Origins) -> Middleware:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if request.path in PROBES:
-            return await handler(request)
-        if problem := _foreign(request.headers.get("Host"), request.headers.get("Origin"), known):
+        if request.path not in PROBES and (problem := origins.problem(request)):
             refusal = request.app[SERVICE].refuse("site", Refusal(403, "forbidden", problem))
             return web.json_response(openai.error(refusal), status=refusal.status)
-        await request.app[SERVICE].let_in()
+        if (allowed := origins.preflight(request)) is not None:
+            return allowed
+        if request.path not in PROBES:
+            await request.app[SERVICE].let_in()
         return await handler(request)
 
     return guard
-
-
-def _foreign(host: str | None, origin: str | None, known: set[str]) -> str | None:
-    """A page of another site has that site's Origin, or else its name in Host (DNS rebinding)."""
-    try:
-        name = urlsplit(f"//{host}").hostname or ""
-        if host is not None and name not in known:
-            ipaddress.ip_address(name)
-    except ValueError:
-        return "this server is not known by that name: start it with --allow-host NAME"
-    if origin is not None and origin.lower().partition("://")[2] != (host or "?").lower():
-        return "pages of other sites may not use this server"
-    return None

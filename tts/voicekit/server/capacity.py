@@ -4,9 +4,11 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from statistics import median
 
+from voicekit.errors import VoicekitError
 from voicekit.process.machine import CPU
 from voicekit.process.slots import CORE_SLOTS
 from voicekit.server.voices import Served
@@ -36,6 +38,14 @@ def warm(served: Sequence[Served]) -> None:
             pass
         with ThreadPoolExecutor(CORE_SLOTS.count) as pool:
             list(pool.map(partial(_audio_s, voice), [WARM_UP] * CORE_SLOTS.count))
+
+
+def warm_languages(served: Sequence[Served]) -> None:
+    """Load each language's rules and dictionary, which would hold up a voice's first sound."""
+    for voice in {each.voice.language: each.voice for each in served}.values():
+        with suppress(VoicekitError):  # such as a missing extra, which its first request reports
+            voice.load(model=False)
+            voice.pronounce("1")
 
 
 def measure(served: Sequence[Served]) -> dict[str, float]:

@@ -49,11 +49,11 @@ class Client:
         self._count()
         self.service.leave(self._changed)
 
-    def admit(self) -> None:
-        """Take a slot, or refuse."""
+    def admit(self, weight: int = 1) -> None:
+        """Take this many slots, or refuse."""
         if not self._admitted:
-            self._claim(1)
-            self._admitted = True
+            self._claim(weight)
+            self._admitted, self._weight = True, weight
 
     def touch(self) -> None:
         """The client has sent or taken something."""

@@ -43,9 +43,10 @@ class Job:
         self, service: Service, options: Options, audio_format: Format, volume: float = 1
     ) -> None:
         self._volume = volume
-        self._options = replace(options, lexicon=service.lexicon)
-        self.speech = RawSpeech(None, self._options)
-        voice = self.speech.synthesis.voice
+        self._lexicon, voice = service.lexicon, options.loaded_voice()
+        self._encoder = AudioEncoder(voice.sample_rate, audio_format)
+        self._use(options)
+        self.voices = [voice]
         self.audio_format, self.weight = audio_format, service.weight(voice)
         self.on_more_work: Callable[[], None] = lambda: None  # it may refuse, by raising
         self.on_idle: Callable[[], None] = lambda: None  # called on any thread
@@ -53,8 +54,6 @@ class Job:
         self.chars = 0
         self.ended = False
         self._begun, self._interrupted = asyncio.Event(), asyncio.Event()
-        self._rate = voice.sample_rate
-        self._encoder = AudioEncoder(voice.sample_rate, audio_format)
         self._metrics = service.metrics
         self._written_at_s: float | None = None
         self._unwritten = ""
@@ -81,8 +80,7 @@ class Job:
     def set_speed(self, speed: float) -> None:
         """Change the speed. This has no effect once there is text."""
         if not self._begun.is_set() and speed != self._options.speed:
-            options = replace(self._options, speed=speed)
-            self.speech, self._options = RawSpeech(None, options), options
+            self._use(replace(self._options, speed=speed))
 
     def write(self, text: str) -> None:
         """Add text. A text that is refused leaves the turn as it was."""
@@ -158,8 +156,24 @@ class Job:
                     if ahead_s > self.max_ahead_s:
                         await self.wait(ahead_s - self.max_ahead_s)
 
+    def _use(self, options: Options) -> None:
+        """Take a new speech. The encoder must hold nothing of the last one."""
+        options = replace(options, lexicon=self._lexicon)
+        self.speech, self._options = RawSpeech(None, options), options
+        self._rate = self.speech.synthesis.voice.sample_rate
+        self._encoder.set_input_rate(self._rate)
+
     async def _all(self) -> AsyncGenerator[Chunk, None]:
         await self._begun.wait()  # until then, the speed may change
+        async with aclosing(self._said()) as chunks:
+            async for chunk in chunks:
+                yield chunk
+        if not self._sent_s and (self._written_at_s or self._encoder.compresses):
+            silence = np.zeros(round(NOTHING_TO_SAY_S * self._rate), np.float32)
+            yield await self._chunk(Audio(silence, self._rate), 0)
+        yield await self._drained(self._encoder.close)
+
+    async def _said(self) -> AsyncGenerator[Chunk, None]:
         speech, said_s = self.speech, 0.0
         speech.synthesis.on_idle = self.on_idle
         try:
@@ -180,10 +194,6 @@ class Job:
             self._metrics.underruns.inc(sum(event.name == "underrun" for event in speech.events))
             if said_s and not self.interrupted:
                 self._metrics.rtf.observe(speech.state.work_s / said_s)
-        if not self._sent_s and (self._written_at_s or self._encoder.compresses):
-            silence = np.zeros(round(NOTHING_TO_SAY_S * self._rate), np.float32)
-            yield await self._chunk(Audio(silence, self._rate), 0)
-        yield await self._drained(self._encoder.close)
 
     def _kept(self, audio: Audio, start_s: float) -> Audio:
         """The audio up to the first word that `end` has dropped."""

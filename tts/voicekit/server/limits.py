@@ -12,6 +12,7 @@ CONTEXTS = 16
 OWN_CONTEXTS = 2  # never refused, since a new turn may overlap the end of the last
 WAITING_RESPONSES = 1000
 REFUSED_CONTEXTS = 1000
+QUEUED_REQUESTS, QUEUE_S = 256, 60.0  # of whole texts, in each worker
 ID_CHARS = 256
 IDLE_S = 600.0  # longer than any tool call that a caller would sit through
 HELLO_S = 10.0  # for a socket to show its key
@@ -27,6 +28,10 @@ class Refusal(VoicekitError):
     def __init__(self, status: int, code: str, message: str) -> None:
         super().__init__(message)
         self.status, self.code = status, code
+
+
+class Full(Refusal):
+    """There is no slot for now."""
 
 
 def refusal(error: Exception) -> Refusal:

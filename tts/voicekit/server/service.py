@@ -12,6 +12,7 @@ from voicekit.server.call_slots import TAKEN, CallSlots, Status
 from voicekit.server.limits import Refusal
 from voicekit.server.metrics import Metrics
 from voicekit.server.voices import Served, Voices
+from voicekit.server.waiting_room import WaitingRoom
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.types import GpuModel
 from voicekit.voices.voice import Voice
@@ -38,6 +39,8 @@ class Service:
         self.stun = stun
         self.clients: set[Doorbell] = set()  # one for each, whether it has a slot or not
         self.slots = slots or CallSlots()
+        self.waiting_room = WaitingRoom(self.slots, self.check_open)
+        self.phonemizing = asyncio.Lock()  # that work takes no slot, so it goes one at a time
         self.started, self.drained = asyncio.Event(), asyncio.Event()
         self.draining = False
         self.metrics = Metrics()
@@ -45,7 +48,7 @@ class Service:
         self._key = key
         self._gpu_models: set[GpuModel] = set()
         self._gpu_failed = False
-        self._weights: Mapping[Hashable, int] = {}  # by model, so that a blend has one too
+        self._weights: dict[Hashable, int] = {}  # by model, so that a blend has one too
         if voices:
             self.start([Served.of(voice) for voice in voices], max_calls)
 
@@ -53,7 +56,9 @@ class Service:
         self, voices: Sequence[Served], max_calls: int, weights: Mapping[str, int] | None = None
     ) -> None:
         """Begin to take calls. `weights` has the slots that a call takes, by its voice."""
-        self._weights = {v.model: (weights or {}).get(v.name, 1) for _, v, _ in voices}
+        weights = weights or {}
+        self._weights = {v.model: 1 for _, v, _ in voices}
+        self._weights |= {v.model: weights[v.name] for _, v, _ in voices if v.name in weights}
         self.voices = Voices(voices, self.metrics.mismatches.inc)
         self._gpu_models = {each.voice.gpu for each in voices if each.voice.gpu}
         for model in self._gpu_models:
@@ -152,7 +157,7 @@ class Service:
         self.acquire(slots)
         if self.slots.taken > self.slots.most:
             self.release(slots)
-            raise self._busy()
+            raise self.busy()
         # A call may use any of the models in a later turn.
         streams = limits.OWN_CONTEXTS * self.slots.own
         if not all(model.admits(streams) for model in self._gpu_models):
@@ -163,11 +168,12 @@ class Service:
     def check_room(self) -> None:
         """Refuse a client that could not get a slot now."""
         if self.full:
-            raise self._busy()
+            raise self.busy()
 
-    def _busy(self) -> Refusal:
+    def busy(self) -> Refusal:
+        """The refusal of a full server, counted."""
         message = f"the server is at its capacity of {self.slots.most} calls: try again shortly"
-        return self.refuse("full", Refusal(503, "system_busy", message))
+        return self.refuse("full", limits.Full(503, "system_busy", message))
 
     def refuse(self, reason: str, refusal: Refusal) -> Refusal:
         """Count it."""

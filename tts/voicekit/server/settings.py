@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from voicekit.errors import InputError
 from voicekit.files import decoding
 from voicekit.process.machine import cores, gpu_index, is_loopback
+from voicekit.server import origins
 from voicekit.server.voices import VoiceFlag
 from voicekit.text.lexicon import Entries, compiled
 from voicekit.voices.names import DEFAULT_VOICE, is_remote
@@ -29,6 +30,7 @@ class Settings:
     max_calls: int | None
     workers: int
     names: list[str]  # by which clients may know this server
+    origins: list[str]  # of other sites, whose pages may use it
     key: str
     stun: str | None
     zeroconf: bool
@@ -58,6 +60,9 @@ def checked(args: argparse.Namespace) -> Settings:
             raise InputError(f"--voice gives the alias {alias!r} to {count} voices")
     for name in filter(is_remote, (flag.voice for flag in flags)):
         raise InputError(f"{name} is a remote voice: the server takes only local ones")
+    allowed = [*map(origins.checked, args.allow_origin)]
+    if origins.ANY in allowed and not key:
+        raise InputError("--allow-origin '*' lets any site use this server: set VOICEKIT_API_KEY")
     lexicon = dict(compiled(decoding.read_lexicon(args.lexicon))) if args.lexicon else {}
     names = [args.host, *args.allow_host]
     return Settings(
@@ -70,6 +75,7 @@ def checked(args: argparse.Namespace) -> Settings:
         args.max_calls,
         _workers(args.workers),
         names,
+        allowed,
         key,
         args.stun,
         args.zeroconf,

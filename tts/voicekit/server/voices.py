@@ -10,7 +10,7 @@ from voicekit.errors import InputError
 from voicekit.language import locales
 from voicekit.server.limits import Refusal
 from voicekit.speech.options import Options
-from voicekit.voices import blends
+from voicekit.voices import blends, families
 from voicekit.voices.names import KOKORO
 from voicekit.voices.voice import Voice
 
@@ -41,6 +41,14 @@ class VoiceFlag(NamedTuple):
         if "#" in given and not given.lower().endswith((".onnx", ".bin")):
             given, _, speaker = given.rpartition("#")
         return cls(alias, given, speaker)
+
+    def served(self, load: Callable[[str], Voice]) -> list["Served"]:
+        """Its one voice, or else all that it offers, under their bare names."""
+        if not (voices := families.offered(self.voice, load)):
+            return [Served.of(load(self.voice), self.alias, self.speaker)]
+        if self.alias or self.speaker:
+            raise InputError(f"{self.voice} is many voices, so it takes no alias or speaker")
+        return [Served.of(voice, voice.name.removeprefix(KOKORO)) for voice in voices]
 
 
 class Served(NamedTuple):
@@ -103,6 +111,17 @@ class Voices:
         if (sid := _sid(chosen.voice, speaker) if speaker else chosen.sid) is None:
             raise Refusal(400, "voice_not_found", f"{chosen.name} has no speaker {speaker[:80]!r}")
         return chosen._replace(sid=sid)
+
+    def reading(self, name: str, language: str) -> Served:
+        """Like `choose`, but the voice must read in this language, though it be not its own."""
+        locales.check(language)
+        is_spoken = any(each.voice.speaks(language) for each in self.named.values())
+        is_named = self._find(name) or not _HOSTED.fullmatch(name)
+        chosen = self.choose(name, language if is_spoken and not is_named else "")
+        try:
+            return chosen._replace(voice=chosen.voice.reading(language))
+        except InputError as error:
+            raise self._refusal("language_not_supported", f"lang_code: {error}") from error
 
     def _find(self, name: str) -> Served | None:
         return self._known.get(name) or self._known.get(KOKORO + name)

@@ -4,12 +4,17 @@ import asyncio
 import base64
 import functools
 import json
+import re
 import tempfile
 from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+from typing import IO
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from voicekit.audio.formats import box_aac
 from voicekit.errors import InputError
 from voicekit.server import limits
 from voicekit.server.client import Client
@@ -20,6 +25,9 @@ from voicekit.server.service import SERVICE, Service
 
 IN_MEMORY_BYTES = 8 * 2**20
 BLOCK_BYTES = 3 * 2**16  # a multiple of 3, so that blocks can be put in base64 one by one
+
+# A voice may take seconds to prepare. The loop's own threads must stay free for the codecs.
+_loaders = ThreadPoolExecutor(64, "voicekit-loading")
 
 
 def b64(data: bytes) -> str:
@@ -87,14 +95,21 @@ def event(fields: Json) -> bytes:
 
 async def as_file(job: Job, chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
     """The audio once all of it has been made, so that its header can give its length."""
-    with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
+    with _scratch() as file, _scratch() as boxed:
         async for chunk in chunks:
             file.write(chunk.data)
         file.seek(0)
         file.write(job.file_start)
         file.seek(0)
-        while block := file.read(BLOCK_BYTES):
+        if is_boxed := job.audio_format.codec == "aac":
+            await asyncio.to_thread(box_aac, file, boxed)
+            boxed.seek(0)
+        while block := (boxed if is_boxed else file).read(BLOCK_BYTES):
             yield block
+
+
+def _scratch() -> IO[bytes]:
+    return tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)
 
 
 async def _plain(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
@@ -105,11 +120,11 @@ async def _plain(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:
 async def respond(
     request: web.Request,
     job: Job,
-    text: str,
+    text: str | None,
     wrap: Callable[[AsyncIterator[Chunk]], AsyncIterator[bytes]] = _plain,
     content_type: str | None = None,
 ) -> web.StreamResponse:
-    """Stream the audio of a whole text."""
+    """Stream the audio of a whole text, in its turn. None is for a job that has its text."""
     response = web.StreamResponse(
         headers={"Content-Type": content_type or job.audio_format.content_type}
     )
@@ -124,16 +139,32 @@ async def respond(
     async def fail(_: Refusal) -> None:
         abort(request)  # the status has gone out; this shows that the body is not whole
 
-    job.write(text)
-    job.end()
-    with Client(request.app[SERVICE]) as client:
-        client.admit()
+    if text is not None:
+        job.write(text)
+        job.end()
+    service = request.app[SERVICE]
+    async with AsyncExitStack() as stack:
+        client = stack.enter_context(Client(service))
+        for voice in job.voices:
+            if not voice.is_loaded:  # now, while a failure can still have its own status
+                await asyncio.get_running_loop().run_in_executor(_loaders, voice.load)
+        turn = service.waiting_room.turn(job.weight, client.admit, _patience_s(request))
+        try:
+            await stack.enter_async_context(turn)
+        except TimeoutError:
+            raise service.busy() from None
         client.start("", job, send, fail)
         try:
             await client.run(client.finish(""))
         except Refusal as refusal:
             await fail(refusal)
     return response
+
+
+def _patience_s(request: web.Request) -> float:
+    """A proxy that can try another server says so with RFC 7240's `Prefer: wait=0`."""
+    wanted = re.search(r"\bwait=(\d{1,6})\b", request.headers.get("Prefer", ""))
+    return min(int(wanted[1]), limits.QUEUE_S) if wanted else limits.QUEUE_S
 
 
 def abort(request: web.Request) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import socket
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -16,6 +17,7 @@ from voicekit.models import tts
 from voicekit.server import capacity, limits
 from voicekit.server.app import application
 from voicekit.server.call_slots import ARRIVING, CallSlots, Status
+from voicekit.server.origins import Origins
 from voicekit.server.ports import Ports, close
 from voicekit.server.protocols import wyoming
 from voicekit.server.service import Service
@@ -40,7 +42,7 @@ class Worker:
         self._service = Service(
             key=settings.key, lexicon=settings.lexicon, stun=settings.stun, slots=slots
         )
-        app = application(self._service, settings.names)
+        app = application(self._service, Origins(settings.names, settings.origins))
         self._runner = web.AppRunner(
             app, access_log=None, handler_cancellation=True, shutdown_timeout=1
         )
@@ -64,16 +66,22 @@ class Worker:
     async def load(self) -> tuple[list[str], str]:
         """Load the voices and warm them up. Gives their names, and their device's."""
         self._voices = await asyncio.to_thread(self._load)
-        names = dict.fromkeys(voice.name for voice in self._voices)
-        return list(names), self._voices[0].voice.device
+        names = list(dict.fromkeys(each.name for each in self._loaded()))
+        if others := len(self._voices) - len(self._loaded()):
+            names.append(f"{others} more")
+        return names, self._voices[0].voice.device
 
     async def measure(self) -> dict[str, float]:
         """How much audio it makes in a second, by voice."""
-        return await asyncio.to_thread(capacity.measure, self._voices)
+        return await asyncio.to_thread(capacity.measure, self._loaded())
 
     async def start(self, max_calls: int, weights: Mapping[str, int]) -> None:
         """Begin to take calls. The capacity is the whole server's."""
         self._service.start(self._voices, max_calls, weights)
+        if len(self._loaded()) < len(self._voices):
+            threading.Thread(
+                target=capacity.warm_languages, args=[self._voices], daemon=True
+            ).start()
 
     async def drain(self) -> None:
         """Let open turns finish. HTTP goes on answering, with refusals that a proxy can act on."""
@@ -117,6 +125,9 @@ class Worker:
         reader = asyncio.StreamReader(limits.MESSAGE_BYTES)
         return asyncio.StreamReaderProtocol(reader, partial(wyoming.serve, self._service))
 
+    def _loaded(self) -> list[Served]:
+        return [each for each in self._voices if each.voice.is_loaded]
+
     def _load(self) -> list[Served]:
         given = self._settings
         options = partial(
@@ -127,12 +138,12 @@ class Worker:
             device=given.device,
         )
         flags = map(VoiceFlag.parse, given.voices)
-        voices = [Served.of(options(name), alias, speaker) for alias, name, speaker in flags]
-        voices = in_regions(voices, given.languages)
-        for each in voices:
+        voices = [each for flag in flags for each in flag.served(options)]
+        self._voices = voices = in_regions(voices, given.languages)
+        for each in self._loaded():
             each.voice.check(self._service.lexicon)
         for module in ("av", "voicekit.server.page.peer", "voicekit.listening.detector"):
             with suppress(VoicekitError):  # now, since an import in the loop would stall every call
                 importlib.import_module(module)
-        capacity.warm(voices)
+        capacity.warm(self._loaded())
         return voices

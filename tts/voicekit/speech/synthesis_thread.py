@@ -55,6 +55,7 @@ class SynthesisThread:
     def _run(self) -> None:
         state, gpu = self._state, self.voice.gpu
         try:
+            self.voice.load()  # here, where it holds up neither the caller nor a core slot
             with gpu.room_for_stream() if gpu else nullcontext():
                 while self._step():
                     pass

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from voicekit.errors import InputError
@@ -50,6 +52,24 @@ def load(
 
             make = partial(PiperVoice, name, _backend(fast, threads, device), variation)
     return make().in_region(language) if language else make()
+
+
+def offered(name: str, load: Callable[[str], Voice]) -> list[Voice]:
+    """All of Kokoro's voices for "kokoro", or a folder's for "kokoro:FOLDER". For any other, none.
+
+    The first is loaded by `load`. The others are like it, and are loaded on first use.
+    """
+    folder = Path(name.removeprefix(KOKORO)).expanduser()
+    is_folder = name.startswith(KOKORO) and name != KOKORO and os.path.isdir(folder)  # noqa: PTH112
+    if not is_folder and f"{name}:" != KOKORO:
+        return []
+    with host.native_call():
+        from voicekit.voices.kokoro import catalog
+        from voicekit.voices.kokoro.voice import KokoroVoice
+
+    first, *others = catalog.offered(folder if is_folder else None)
+    voice = load(KOKORO + first)
+    return [voice, *map(voice.sibling, others)] if isinstance(voice, KokoroVoice) else [voice]
 
 
 def _backend(fast: bool, threads: int | None, device: str) -> Backend:

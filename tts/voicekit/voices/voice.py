@@ -85,6 +85,18 @@ class Voice(ABC):
         """Voices that have the same one cost the same to run."""
         return self.name
 
+    @property
+    def is_loaded(self) -> bool:
+        """False for one of `families.offered` that has not been used yet."""
+        return True
+
+    def load(self, model: bool = True) -> None:  # noqa: B027 - most voices are loaded when made
+        """Load what it needs to read a text, and unless told not to, to say it. This may block."""
+
+    def reading(self, language: str) -> Self:
+        """This voice as it reads a text of any language that its model knows."""
+        return self.in_region(language)
+
     def speaks(self, language: str) -> bool:
         """Whether that is its language, in any region."""
         return locales.usual(language) == locales.usual(self.language)

@@ -7,9 +7,10 @@ from aiohttp import web
 
 from voicekit.audio.formats import Format
 from voicekit.server import wire
-from voicekit.server.fields import Json
+from voicekit.server.fields import Fields, Json
 from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import Refusal
+from voicekit.server.protocols.kokoro_fields import KokoroRequest
 from voicekit.server.service import SERVICE
 
 RATE = 24000
@@ -21,11 +22,7 @@ FORMATS = {
 }
 
 routes = web.RouteTableDef()
-# Kokoro-FastAPI's `lang_code` may be the first letter of a voice's name.
-LANG_CODES = {
-    "a": "en-US", "b": "en-GB", "e": "es", "f": "fr", "h": "hi", "i": "it", "j": "ja", "p": "pt-BR",
-    "z": "zh",
-}  # fmt: skip
+MODELS = ("voicekit", "kokoro", "tts-1", "tts-1-hd")  # they are all the same
 
 
 def error(refusal: Refusal) -> Json:
@@ -38,17 +35,25 @@ def error(refusal: Refusal) -> Json:
 @wire.answering(error)
 async def speech(request: web.Request) -> web.StreamResponse:
     """Audio, or server-sent events that have it."""
-    service = request.app[SERVICE]
     body = await wire.body(request, wire.header_key(request, "Authorization"))
-    text, audio_format = body.need("input", str), body.choice("response_format", FORMATS, "mp3")
-    language = body.get("lang_code", "")
-    voice = service.voices.choose(body.identifier("voice"), LANG_CODES.get(language, language))
-    job = Job(service, voice.options(body.get("speed", 1.0)), audio_format)
+    asked = KokoroRequest(request.app[SERVICE], body)
+    job = asked.job([(body.identifier("voice"), body.need("input", str))], format_of(body))
     if body.choice("stream_format", {"audio": False, "sse": True}, "audio"):
-        return await wire.respond(request, job, text, _events, "text/event-stream")
-    if audio_format.codec == "flac":  # libsndfile cannot read one that does not state its length
-        return await wire.respond(request, job, text, partial(wire.as_file, job))
-    return await wire.respond(request, job, text)
+        return await wire.respond(request, job, None, _events, "text/event-stream")
+    return await respond(request, asked, job)
+
+
+def format_of(body: Fields) -> Format:
+    """The one that a request asks for."""
+    return body.choice("response_format", FORMATS, "mp3")
+
+
+async def respond(request: web.Request, asked: KokoroRequest, job: Job) -> web.StreamResponse:
+    """Plain audio. libsndfile cannot read a FLAC that does not state its length."""
+    if asked.streams and job.audio_format.codec != "flac":
+        return await wire.respond(request, job, None)
+    whole = partial(wire.as_file, job)
+    return await wire.respond(request, job, None, whole, job.audio_format.file_type)
 
 
 @routes.get("/v1/audio/voices")
@@ -56,16 +61,32 @@ async def speech(request: web.Request) -> web.StreamResponse:
 async def voices(request: web.Request) -> web.Response:
     """The voices that are served."""
     names = wire.authorized(request, "Authorization").voices.named
+    if request.query.get("legacy", "").lower() in ("true", "1"):
+        return web.json_response({"voices": list(names)})
     return web.json_response({"voices": [{"id": name, "name": name} for name in names]})
 
 
 @routes.get("/v1/audio/models")
 @wire.answering(error)
 async def models(request: web.Request) -> web.Response:
-    """List one model; a request may name any. Open WebUI reads `models`, the SDK `data`."""
+    """A request may name any model. Open WebUI reads `models`, the SDK `data`."""
     wire.authorized(request, "Authorization")
-    found = [{"id": "voicekit", "object": "model", "created": 0, "owned_by": "voicekit"}]
+    found = [*map(_model, MODELS)]
     return web.json_response({"object": "list", "data": found, "models": found})
+
+
+@routes.get("/v1/models/{name}")
+@wire.answering(error)
+async def model(request: web.Request) -> web.Response:
+    """One entry of the list."""
+    wire.authorized(request, "Authorization")
+    if (name := request.match_info["name"]) not in MODELS:
+        raise Refusal(404, "model_not_found", f"the models are {', '.join(MODELS)}")
+    return web.json_response(_model(name))
+
+
+def _model(name: str) -> Json:
+    return {"id": name, "object": "model", "created": 0, "owned_by": "voicekit"}
 
 
 async def _events(chunks: AsyncIterator[Chunk]) -> AsyncIterator[bytes]:

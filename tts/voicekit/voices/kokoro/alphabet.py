@@ -63,6 +63,9 @@ class KokoroPhonemizer(Phonemizer):
         )
         self._language = language
 
+    def load(self) -> None:
+        """Read its dictionary now, if it has one, and not for the first text."""
+
     def _regional_voice(self, region: str) -> str:
         is_european = self._language == "pt-br" and region != "BR"
         return "pt" if is_european else super()._regional_voice(region)

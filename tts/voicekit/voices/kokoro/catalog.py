@@ -14,6 +14,7 @@ from voicekit.types import Tensor
 REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 MODEL = "onnx/model.onnx"
 REVISION = "1939ad2a8e416c0acfeecc08a694d14ef25f2231"  # of the model, whose nodes we know by name
+DEFAULT = "af_heart"
 STYLE_SIZE = 256
 MAX_STYLES = 4096  # a published voice has 510
 
@@ -68,28 +69,42 @@ def model() -> Path:
     return hub.fetch(REPO, MODEL, REVISION)
 
 
-def locate(voice: str) -> tuple[Path, Language]:
-    """The voice's file, downloaded if need be."""
-    is_path = voice.lower().endswith(".bin")
-    name = Path(voice).stem if is_path else voice
-    letter = name[0] if re.match("[a-z][fm]_", name) else ""
-    if not is_path:
-        if name not in NAMES:
-            like = difflib.get_close_matches(name, NAMES) or ["af_heart"]
+def offered(folder: Path | None) -> list[str]:
+    """All published names, or the paths of a folder's voices. DEFAULT comes first."""
+    found = NAMES
+    if folder:
+        files = (file for file in folder.iterdir() if file.suffix.lower() == ".bin")
+        found = sorted(str(file) for file in files if not file.name.startswith("."))
+    if not found:
+        raise InputError(f"{folder} has no voices: Kokoro's are files such as {DEFAULT}.bin")
+    return sorted(found, key=lambda voice: Path(voice).stem != DEFAULT)
+
+
+def language_of(voice: str) -> Language:
+    """Of a name or a path, which is checked. Nothing is downloaded."""
+    if not _is_path(voice):
+        if voice not in NAMES:
+            like = difflib.get_close_matches(voice, NAMES) or [DEFAULT]
             raise InputError(
-                f"unknown Kokoro voice {name!r}: give a name, such as {' or '.join(like)}, "
+                f"unknown Kokoro voice {voice!r}: give a name, such as {' or '.join(like)}, "
                 "or the path of a .bin file (`voicekit voices` lists the names)"
             )
-        return hub.fetch(REPO, _file(name)), LANGUAGES[letter]
+        return LANGUAGES[voice[0]]
     if not (path := Path(voice).expanduser()).is_file():
         raise InputError(f"{path} not found")
-    if not (language := LANGUAGES.get(name[:1])) or not letter:
+    if not re.match(f"[{''.join(LANGUAGES)}][fm]_", path.name):
         raise InputError(
             f"{path.name} does not tell its language: name it like af_{path.name}, where the first "
             "letter is a (American), b (British), e (Spanish), f (French), h (Hindi), "
             "i (Italian), j (Japanese), p (Portuguese) or z (Mandarin), and the second is f or m"
         )
-    return path, language
+    return LANGUAGES[path.name[0]]
+
+
+def locate(voice: str) -> tuple[Path, Language]:
+    """The voice's file, downloaded if need be."""
+    language = language_of(voice)
+    return Path(voice).expanduser() if _is_path(voice) else hub.fetch(REPO, _file(voice)), language
 
 
 def styles(path: Path) -> Tensor:
@@ -102,6 +117,10 @@ def styles(path: Path) -> Tensor:
         if not (np.abs(found) < 100).all():
             raise ValueError("its values are not those of a Kokoro voice")
     return found
+
+
+def _is_path(voice: str) -> bool:
+    return voice.lower().endswith(".bin")
 
 
 def _file(name: str) -> str:

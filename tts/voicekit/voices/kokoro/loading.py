@@ -44,10 +44,15 @@ def phonemizer(language: str) -> KokoroPhonemizer:
     return _phonemizers.get(language, load)
 
 
+def is_prepared(file: Path, language: str, light: bool) -> bool:
+    """Whether the cache has an entry for the voice in this file."""
+    return (cache.root() / _voice_entry(file, language, light)).is_dir()
+
+
 def engine(file: Path, language: str, backend: Backend, light: bool) -> KokoroEngine:
     """The model with the voice in this file."""
     styles, shared = catalog.styles(file), model(backend, light)
-    entry = cache.entry("kokoro_voice", _entry(light), file, language)
+    entry = _voice_entry(file, language, light)
 
     def freeze(into: Path) -> None:
         with host.native_call():  # onnx is slow to import, and needed only to prepare
@@ -106,6 +111,10 @@ def _light_folder(parts: Path, reader: Backend) -> Path:
         decoder.store(network.read_weights(network.WEIGHTS), parts / PROBED, into)
 
     return cache.prepared(_entry(light=True), store, reader.unused_files)
+
+
+def _voice_entry(file: Path, language: str, light: bool) -> str:
+    return cache.entry("kokoro_voice", _entry(light), file, language)
 
 
 def _entry(light: bool) -> str:

@@ -18,6 +18,7 @@ from unicode_rbnf import RbnfEngine
 from voicekit.errors import VoicekitError, extra
 from voicekit.language.scripts import HAN, KANA, spoken_length
 from voicekit.process import host
+from voicekit.process.once import LoadedOnce
 from voicekit.types import Reading
 from voicekit.voices.kokoro.alphabet import IDS, KokoroPhonemizer, written
 from voicekit.voices.phonemes.espeak import WordPart
@@ -114,19 +115,29 @@ class Japanese:
             return str(self._cutlet(text.replace("〇", "ゼロ"))[0])
 
 
+_transcribers: LoadedOnce[Transcriber] = LoadedOnce()
+
+
+def _transcriber(language: str) -> Transcriber:
+    def load() -> Transcriber:
+        if sys.version_info >= (3, 13):
+            raise VoicekitError(f"the {language} extra needs Python 3.11 or 3.12, as misaki does")
+        with host.native_call():
+            return Mandarin() if language == "zh" else Japanese()
+
+    return _transcribers.get(language, load)
+
+
 class MisakiPhonemizer(KokoroPhonemizer):
     """Gives Kokoro's phoneme ids for "zh" or "ja"."""
 
     def __init__(self, language: str) -> None:
-        if sys.version_info >= (3, 13):
-            raise VoicekitError(
-                f"the {language} extra needs Python 3.11 or 3.12, since misaki does"
-            )
         super().__init__(language)
         self.name, english = "misaki", KokoroPhonemizer("en-us")
         self._foreign = functools.lru_cache(maxsize=4096)(functools.partial(_in_english, english))
-        with host.native_call():
-            self._transcriber: Transcriber = Mandarin() if language == "zh" else Japanese()
+
+    def load(self) -> None:
+        _transcriber(self._language)
 
     def sentences(self, words: Sequence[str]) -> Iterator[Phonemes]:
         runs: list[tuple[int, re.Match[str]]] = []
@@ -152,9 +163,10 @@ class MisakiPhonemizer(KokoroPhonemizer):
 
     def _sentence(self, runs: Sequence[tuple[int, re.Match[str]]]) -> Iterator[Phonemes]:
         """Nothing, if it has no sound."""
+        transcriber = _transcriber(self._language)
         with host.native_call():
             own = "".join(run["own"] or " " for _, run in runs)
-            unknown = self._transcriber.unknown(own) - {" "}
+            unknown = transcriber.unknown(own) - {" "}
         owners, texts, foreign = [], [], []
         for at, run in runs:
             for text in _split(run[0], unknown) if run["own"] else [run[0]]:
@@ -164,7 +176,7 @@ class MisakiPhonemizer(KokoroPhonemizer):
                 owners.append(at)
                 texts.append(_MARKS.get(text) or text.strip() or " ")
         with host.native_call():
-            transcribed = self._transcriber.transcribe(texts) if texts else []
+            transcribed = transcriber.transcribe(texts) if texts else []
         found, in_english = Phonemes([], []), iter(foreign)
         for at, sounds in zip(owners, transcribed, strict=True):
             for symbol in re.sub(FOREIGN, lambda _: f" {next(in_english)} ", sounds):

@@ -3,13 +3,18 @@
 import copy
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Self
 
+from voicekit.language import locales
 from voicekit.nn.backend import Backend
 from voicekit.process.once import LoadedOnce
 from voicekit.types import Reading
 from voicekit.voices import blends
-from voicekit.voices.kokoro import catalog, loading
+from voicekit.voices.kokoro import catalog, loading, preparing_apart
+from voicekit.voices.kokoro.alphabet import KokoroPhonemizer
 from voicekit.voices.kokoro.engine import KokoroEngine
 from voicekit.voices.kokoro.harmonics import SAMPLE_RATE
 from voicekit.voices.names import LIGHT
@@ -43,22 +48,33 @@ def load(name: str, backend: Backend, variation: float, light: bool) -> Voice:
     return voices[0][0].blend(voices) if voices else KokoroVoice(name, backend, variation, light)
 
 
+class _LateEngine:
+    """An engine that is loaded when it is first needed. A voice's copies share one."""
+
+    def __init__(self, load: Callable[[], KokoroEngine]) -> None:
+        self._load = load
+        self.loaded: KokoroEngine | None = None
+
+    def get(self) -> KokoroEngine:
+        """Two threads may both load it, which `loading` makes cheap."""
+        self.loaded = self.loaded or self._load()
+        return self.loaded
+
+
 class KokoroVoice(LocalVoice):
     """One of Kokoro's voices. Nothing in it is random, so `variation` changes nothing."""
 
     publisher = "Kokoro-82M", f"https://huggingface.co/{catalog.REPO}"
-    engine: KokoroEngine
+    phonemizer: KokoroPhonemizer
     sample_rate = SAMPLE_RATE
     model_speeds = 0.7, 1.3  # by bench/speeds.py; at 1.5 it drops sounds
     incremental = varies_rate = True
 
     def __init__(self, name: str, backend: Backend, variation: float, light: bool) -> None:
         super().__init__(backend, variation)
-        file, (self.language, self._locale) = catalog.locate(name)
-        self.name = f"kokoro:{file.stem}"
-        self.text_language = self.locale if self.language.startswith("en") else ""
-        self.phonemizer = loading.phonemizer(self.language)  # first, since it may need an extra
-        self.engine = loading.engine(file, self.language, backend, light)
+        self._backend, self._light = backend, light
+        self._become(name, apart=False)
+        self.load()
         self.backend, self.gpu = self.engine.backend, self.engine.gpu
         self.cost = _costs.get(self.engine.model, self._measured)
         if light:
@@ -66,17 +82,73 @@ class KokoroVoice(LocalVoice):
         elif not backend.gpu:
             self.cheaper_precision = LIGHT
 
+    @property
+    def engine(self) -> KokoroEngine:
+        return self._engine.get()
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._engine.loaded is not None
+
+    def load(self, model: bool = True) -> None:
+        self.phonemizer.load()  # first, since it may need an extra
+        if model:
+            self._engine.get()
+
+    def sibling(self, name: str) -> Self:
+        """Another voice of the same model, which is loaded on first use."""
+        (voice := copy.copy(self))._become(name, apart=True)
+        return voice
+
+    def reading(self, language: str) -> Self:
+        """Any voice can read any of the model's languages, with an accent of its own."""
+        known = [
+            e
+            for e in catalog.LANGUAGES.values()
+            if locales.base(e.locale) == locales.usual(language)
+        ]
+        if not known:
+            return super().reading(language)  # which refuses
+        region = locales.region(language) or locales.region(self.locale)
+        nearest = max(known, key=lambda each: locales.region(each.locale) == region)
+        voice = copy.copy(self)
+        if nearest.locale != self.locale and (
+            locales.region(language) or not self.speaks(language)
+        ):
+            voice._speak(nearest)
+        return voice.in_region(language)
+
     def blend(self, parts: Sequence[tuple[Voice, float]]) -> Voice:
-        """Mix loaded voices. That takes under a millisecond, so no blend is kept for later."""
-        engines = []
+        """Mixing loaded voices takes under a millisecond, so no blend is kept for later."""
+        voices = []
         for voice, share in parts:
             if not isinstance(voice, KokoroVoice):
                 return voice.blend(parts)  # which refuses
-            engines.append((voice.engine, share))
+            voices.append((voice, share))
         blend = copy.copy(self)
         blend.name = blends.name_of((voice.name, share) for voice, share in parts)
-        blend.engine = KokoroEngine.mixed(engines)
+        blend._engine = _LateEngine(lambda: KokoroEngine.mixed([(v.engine, s) for v, s in voices]))
         return blend
+
+    def _become(self, name: str, apart: bool) -> None:
+        """`apart` says that speeches may be going on when it has to be prepared."""
+        language, backend, light = catalog.language_of(name), self._backend, self._light
+        self.name = f"kokoro:{Path(name).stem}"
+        self._speak(language)
+
+        def load() -> KokoroEngine:
+            file = catalog.locate(name)[0]
+            is_prepared = partial(loading.is_prepared, file, language.code, light)
+            if apart and not is_prepared():
+                preparing_apart.prepare(file, self.precision, is_prepared)
+            return loading.engine(file, language.code, backend, light)
+
+        self._engine = _LateEngine(load)
+
+    def _speak(self, language: catalog.Language) -> None:
+        self.language, self._locale = language
+        self.text_language = self.locale if self.language.startswith("en") else ""
+        self.phonemizer = loading.phonemizer(self.language)
 
     def _measured(self) -> CostModel:
         """Whether a machine keeps up must be known before the first speech. This warms it too."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from voicekit.nn.backend import Backend
 from voicekit.voices.piper import catalog
 from voicekit.voices.piper.loading import load
+from voicekit.voices.splicing.engine import Engine
 from voicekit.voices.splicing.voice import LocalVoice
 
 
@@ -26,7 +27,7 @@ class PiperVoice(LocalVoice):
         self.speaker_names = _speaker_names(model.config.speaker_id_map, self.speakers)
         self.default_sid = min(max(0, model.config.default_speaker_id or 0), self.speakers - 1)
         self.phonemizer = model.phonemizer
-        self.engine = model.engine
+        self._engine = model.engine
         self.backend, self.gpu = model.engine.backend, model.engine.gpu
         self.incremental = self.varies_rate = model.engine.can_join
         named = re.match(r"[a-z]{2,3}_[A-Z]{2}(?=-)", self.name)
@@ -34,6 +35,10 @@ class PiperVoice(LocalVoice):
         self.text_language = self.locale if self.locale[:2] == self.language[:2] else ""
         self.cost = model.cost
         self._gain = model.gain
+
+    @property
+    def engine(self) -> Engine:
+        return self._engine
 
 
 def _speaker_names(sids: Mapping[str, int], count: int) -> tuple[str, ...]:

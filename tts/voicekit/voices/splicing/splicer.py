@@ -84,11 +84,12 @@ class Progress(NamedTuple):
 class Spliceable(Protocol):
     """What is needed of a voice."""
 
-    phonemizer: Phonemizer
     sample_rate: int
     language: str
     garbles_short_phrases: bool
 
+    @property
+    def phonemizer(self) -> Phonemizer: ...
     @property
     def engine(self) -> Engine: ...
     def render(self, encoded: EncodedUtterance, start_frame: int, end_frame: int) -> Samples: ...

@@ -2,6 +2,7 @@
 
 import re
 import time
+from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Self
 
@@ -31,7 +32,6 @@ class LocalVoice(Voice):
     """A family sets these attributes, besides those of any voice."""
 
     phonemizer: Phonemizer
-    engine: Engine
     cost: CostModel
     model_speeds: tuple[float, float]  # between which its model stays clear
     garbles_short_phrases = False  # unless they come after a lead-in
@@ -42,6 +42,11 @@ class LocalVoice(Voice):
             raise InputError(f"variation must be a number from 0 to 4, not {variation!r}")
         self.device, self._variation = backend.device, variation
         self.precision = FAST if backend.instruction_set.dot else EXACT
+
+    @property
+    @abstractmethod
+    def engine(self) -> Engine:
+        """Its model."""
 
     @property
     def model(self) -> Hashable:
