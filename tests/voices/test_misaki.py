@@ -11,7 +11,7 @@ from bench.replies import IN_EACH_LANGUAGE as SENTENCES
 from support import python
 from voicekit.language import scripts
 from voicekit.text.languages import ja
-from voicekit.text.word_queue import WordQueue, final_readings, with_context
+from voicekit.text.word_queue import WordQueue, final_readings
 from voicekit.types import Reading
 from voicekit.voices.kokoro import alphabet, loading
 from voicekit.voices.phonemes import ids
@@ -69,7 +69,7 @@ def test_no_sound_that_may_be_said_changes_as_the_sentence_goes_on(language):
         for char in sentence[:-1]:
             queue.feed(char)
             words = queue.likely()
-            safe = min(with_context(words), queue.certain(words))
+            safe = queue.safe(words, nothing_follows=False)
             said = phonemizer.utterance([word.reading for word in words]).by_word(safe)
             assert [s.replace(" ", "") for s in said] == [s.replace(" ", "") for s in whole[:safe]]
         released += safe

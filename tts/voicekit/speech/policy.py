@@ -4,14 +4,7 @@ import math
 from collections.abc import Sequence
 
 from voicekit.speech.token_rate import TokenRate
-from voicekit.text.word_queue import (
-    QueuedWord,
-    WordQueue,
-    chars,
-    final_readings,
-    first_utterance,
-    with_context,
-)
+from voicekit.text.word_queue import QueuedWord, WordQueue, chars, final_readings, first_utterance
 from voicekit.voices.budget import CHARS_PER_WORD, Budget
 from voicekit.voices.stream import Words
 
@@ -52,8 +45,7 @@ class Policy:
         end = first_utterance(known)
         words = known[: end or said + budget.words_ahead]
         nothing_follows = self._word_queue.source_paused and len(words) == (end or len(known))
-        safe = len(words) if nothing_follows else with_context(words)
-        safe = min(safe, self._word_queue.certain(words))
+        safe = self._word_queue.safe(words, nothing_follows)
         if safe <= 0 and not said:
             return None
         return Words(tuple(word.reading for word in words), safe, goes_on=not end)

@@ -129,7 +129,11 @@ class WordQueue:
         """The texts that have been left out since the last call."""
         return [self._quoter.silenced(span) for span in self._front.take_silenced()]
 
-    def certain(self, likely: Sequence[QueuedWord]) -> int:
+    def safe(self, likely: Sequence[QueuedWord], nothing_follows: bool) -> int:
+        """How many of these words of an open utterance may be said."""
+        return min(self._certain(likely), len(likely) if nothing_follows else _with_context(likely))
+
+    def _certain(self, likely: Sequence[QueuedWord]) -> int:
         """How many words can no longer change. A homograph does not rely on half a word."""
         count = len(self.words)
         if self._flushed or not 0 < count <= len(likely):
@@ -226,7 +230,7 @@ def chars(words: Sequence[QueuedWord]) -> int:
     return sum(spoken_length(word.spoken) + 1 for word in words)
 
 
-def with_context(words: Sequence[QueuedWord]) -> int:
+def _with_context(words: Sequence[QueuedWord]) -> int:
     """How many of an open utterance's words have enough after them to fix their sound.
 
     That is punctuation or a real word. After a Chinese sign, it is a few more signs.
