@@ -117,6 +117,8 @@ def test_ssml_voices_hold_until_they_are_closed(toys):
         ("heart", "five"),
     )
     assert heard(pcm, RATE) == by(*parts) and len(pcm) > 2 * 2 * RATE
+    wrapped = '<speak>\n  <voice name="am_adam">One.</voice>\n</speak>'
+    assert heard(speech(toys, wrapped, ssml=True), RATE) == by(("adam", "One"))
 
 
 @pytest.mark.parametrize(

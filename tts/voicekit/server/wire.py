@@ -6,8 +6,9 @@ import functools
 import json
 import re
 import tempfile
+import threading
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import AsyncExitStack
 from typing import IO
 
@@ -22,12 +23,10 @@ from voicekit.server.fields import Fields, Json
 from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import Refusal
 from voicekit.server.service import SERVICE, Service
+from voicekit.voices.voice import Voice
 
 IN_MEMORY_BYTES = 8 * 2**20
 BLOCK_BYTES = 3 * 2**16  # a multiple of 3, so that blocks can be put in base64 one by one
-
-# A voice may take seconds to prepare. The loop's own threads must stay free for the codecs.
-_loaders = ThreadPoolExecutor(64, "voicekit-loading")
 
 
 def b64(data: bytes) -> str:
@@ -147,7 +146,7 @@ async def respond(
         client = stack.enter_context(Client(service))
         for voice in job.voices:
             if not voice.is_loaded:  # now, while a failure can still have its own status
-                await asyncio.get_running_loop().run_in_executor(_loaders, voice.load)
+                await _loaded(voice)
         turn = service.waiting_room.turn(job.weight, client.admit, _patience_s(request))
         try:
             await stack.enter_async_context(turn)
@@ -159,6 +158,23 @@ async def respond(
         except Refusal as refusal:
             await fail(refusal)
     return response
+
+
+async def _loaded(voice: Voice) -> None:
+    """It may take seconds, so on a thread that neither the codecs nor an exit must wait for."""
+    done: Future[None] = Future()
+    done.set_running_or_notify_cancel()
+
+    def load() -> None:
+        try:
+            voice.load()
+        except Exception as error:
+            done.set_exception(error)
+        else:
+            done.set_result(None)
+
+    threading.Thread(target=load, name="voicekit-loading", daemon=True).start()
+    await asyncio.wrap_future(done)
 
 
 def _patience_s(request: web.Request) -> float:

@@ -131,9 +131,9 @@ class WordQueue:
 
     def safe(self, likely: Sequence[QueuedWord], nothing_follows: bool) -> int:
         """How many of these words of an open utterance may be said."""
-        return min(self._certain(likely), len(likely) if nothing_follows else _with_context(likely))
+        return min(self.certain(likely), len(likely) if nothing_follows else _with_context(likely))
 
-    def _certain(self, likely: Sequence[QueuedWord]) -> int:
+    def certain(self, likely: Sequence[QueuedWord]) -> int:
         """How many words can no longer change. A homograph does not rely on half a word."""
         count = len(self.words)
         if self._flushed or not 0 < count <= len(likely):

@@ -48,6 +48,10 @@ def load(name: str, backend: Backend, variation: float, light: bool) -> Voice:
     return voices[0][0].blend(voices) if voices else KokoroVoice(name, backend, variation, light)
 
 
+def _is_form_of(language: catalog.Language, code: str) -> bool:
+    return locales.base(language.locale) == locales.usual(code)
+
+
 class _LateEngine:
     """An engine that is loaded when it is first needed. A voice's copies share one."""
 
@@ -102,20 +106,13 @@ class KokoroVoice(LocalVoice):
 
     def reading(self, language: str) -> Self:
         """Any voice can read any of the model's languages, with an accent of its own."""
-        known = [
-            e
-            for e in catalog.LANGUAGES.values()
-            if locales.base(e.locale) == locales.usual(language)
-        ]
-        if not known:
-            return super().reading(language)  # which refuses
-        region = locales.region(language) or locales.region(self.locale)
-        nearest = max(known, key=lambda each: locales.region(each.locale) == region)
+        known = [each for each in catalog.LANGUAGES.values() if _is_form_of(each, language)]
+        region = locales.region(language)
+        if not known or (self.speaks(language) and not region):
+            return self.in_region(language)  # which refuses, or changes nothing
         voice = copy.copy(self)
-        if nearest.locale != self.locale and (
-            locales.region(language) or not self.speaks(language)
-        ):
-            voice._speak(nearest)
+        voice._speak(max(known, key=lambda each: locales.region(each.locale) == region))
+        voice._engine = _LateEngine(self._engine.get)  # it is not loaded until its phonemizer is
         return voice.in_region(language)
 
     def blend(self, parts: Sequence[tuple[Voice, float]]) -> Voice:
