@@ -214,6 +214,9 @@ def test_the_reports_words_agree_with_its_figures_and_charts(lab_run, out):
     stream, policies = (json.loads((out / n).read_text()) for n in ("stream.json", "policies.json"))
     first = {event["event"]: event for event in reversed(stream["events"])}
     first["llm_first_token"]["t_ms"], first["audio"]["t_ms"] = 134.6, 503.4
+    for event in stream["events"]:  # a quick LLM has had its second piece by then
+        if event["event"] == "audio":
+            event["t_ms"] = max(event["t_ms"], 503.4)
     for replay in policies.values():
         replay["first_sound_ms"] = 1500
     arrivals = (100, 1), (1110, 1), (2400, 2)  # 10 ms late, which is no gap; then 290 ms
