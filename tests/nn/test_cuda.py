@@ -203,14 +203,18 @@ def test_an_interruption_gives_its_memory_back_and_leaves_the_others_alone(piper
         beside.result()
 
 
+def nothing_is_being_reserved():
+    return "voicekit-gpu-memory" not in {thread.name for thread in threading.enumerate()}
+
+
 def test_on_a_full_gpu_new_calls_are_refused_and_admitted_ones_go_on(piper):
     with in_process(Service([piper], 999, KEY)) as server, server.socket() as admitted:
-        piper.gpu._allocator.submit(int).result()
+        until(nothing_is_being_reserved)
         others = piper.gpu.reserved // 2  # that memory has been set aside for
         with full_gpu(), pytest.raises(Exception, match="503"), ExitStack() as stack:
             for _ in range(others + 1):
                 stack.enter_context(server.socket())
-                piper.gpu._allocator.submit(int).result()
+                until(nothing_is_being_reserved)
         with full_gpu():
             for context in "ab":
                 admitted.say(context, "Thank you.")
@@ -264,7 +268,7 @@ def test_a_server_allocates_off_its_loop_and_reports_a_failed_gpu(cupy):
     with in_process(Service([voice], 9, KEY)) as server:
         with server.socket():
             until(lambda: voice.gpu.reserved >= 10)
-        assert {thread.name for thread in cupy.allocators} == {"voicekit-gpu-memory_0"}
+        assert {thread.name for thread in cupy.allocators} == {"voicekit-gpu-memory"}
         assert server.request("/healthz")[0] == 200
         cupy.sticky_status = 700  # an illegal address
         with server.socket() as client:

@@ -4,9 +4,10 @@ Memory is set aside before it is needed. So on a full GPU a new speech or call i
 nothing from one that has begun.
 """
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 from voicekit.errors import OutOfMemory
 from voicekit.nn.cuda.gpu import Gpu
@@ -24,8 +25,8 @@ class CudaModel:
         self._gpu = gpu
         self._programs = [each for each in programs if isinstance(each, CudaProgram)]
         self._speeches: set[object] = set()
-        self._allocator = ThreadPoolExecutor(1, "voicekit-gpu-memory")
-        self._is_full = False  # whether the allocator's last try failed
+        self._reserving_ahead = threading.Lock()
+        self._is_full = False  # whether the last try at that failed
 
     @property
     def reserved(self) -> int:
@@ -44,7 +45,8 @@ class CudaModel:
     def admits(self, streams: int) -> bool:
         has_room = streams <= self.reserved or not self._is_full
         if self.reserved < streams + SPARE_STREAMS:
-            self._allocator.submit(self._reserve_ahead, streams + SPARE_STREAMS)
+            reserve = partial(self._reserve_ahead, streams + SPARE_STREAMS)
+            threading.Thread(target=reserve, name="voicekit-gpu-memory", daemon=True).start()
         return has_room
 
     def watch(self, on_batch: BatchObserver, on_failure: Callable[[], None]) -> None:
@@ -59,9 +61,10 @@ class CudaModel:
                 program.pool.reserve(count)
 
     def _reserve_ahead(self, streams: int) -> None:
-        try:
-            self._reserve(streams)
-        except OutOfMemory:
-            self._is_full = True
-        else:
-            self._is_full = False
+        with self._reserving_ahead:
+            try:
+                self._reserve(streams)
+            except OutOfMemory:
+                self._is_full = True
+            else:
+                self._is_full = False
