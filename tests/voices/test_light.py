@@ -190,7 +190,7 @@ def test_a_slow_machine_is_told_what_would_help(load, monkeypatch, caplog, preci
         return timely(encoded, start, end)
 
     clock = SimpleNamespace(perf_counter=lambda: time.perf_counter() + late_s[0])
-    monkeypatch.setattr("voicekit.speech.synthesis_thread.time", clock)
+    monkeypatch.setattr("voicekit.process.slots.time", clock)
     monkeypatch.setattr("voicekit.speech.synthesis_thread._warned", set())
     monkeypatch.setattr("voicekit.speech.synthesis_thread.TOO_SLOW_AFTER_S", 0.3)
     monkeypatch.setattr(voice, "render", render)

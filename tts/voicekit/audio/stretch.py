@@ -7,7 +7,8 @@ from libsonic import SonicStream
 
 from voicekit.audio.clip import Samples, joined
 
-HOLDS_S = 0.035  # of its input: Sonic looks two of the longest pitch periods ahead
+HOLDS_S = 0.04  # of its input: two of the longest pitch periods, and up to a block
+BLOCK_SAMPLES = 96  # its rounding depends on how its input is cut, so that is always cut alike
 
 
 class _Change(NamedTuple):
@@ -28,6 +29,7 @@ class TimeStretch:
         self._changes = [_Change(0, 0, 1)]
         self._applied = 1  # how many of the changes the input has reached
         self._taken = 0  # samples
+        self._rest = joined([])  # less than a block
 
     def set_tempo(self, at_s: float, tempo: float) -> None:
         """Change the tempo at this time in the input. Changes must come in order."""
@@ -45,7 +47,7 @@ class TimeStretch:
         for change in self._changes[self._applied :]:
             if (count := max(0, round(change.at_s * self._rate) - self._taken)) >= len(samples):
                 break
-            parts.append(self._write(samples[:count]))
+            parts.append(self._write(samples[:count], keep_rest=False))
             self._sonic = self._sonic or SonicStream(self._rate, 1)
             self._sonic.set_speed(change.tempo)
             samples, self._applied = samples[count:], self._applied + 1
@@ -53,13 +55,18 @@ class TimeStretch:
 
     def drain(self) -> Samples:
         """What was held back. The stream can go on afterwards."""
+        last = self._write(joined([]), keep_rest=False)
         if self._sonic:
             self._sonic.flush()
-        return self._write(joined([]))
+        return joined([last, self._write(joined([]))])
 
-    def _write(self, samples: Samples) -> Samples:
+    def _write(self, samples: Samples, keep_rest: bool = True) -> Samples:
         self._taken += len(samples)
         if not self._sonic:
             return samples
-        self._sonic.write(samples.tolist())
+        samples = joined([self._rest, samples])
+        count = len(samples) - len(samples) % BLOCK_SAMPLES if keep_rest else len(samples)
+        self._rest = samples[count:]
+        for at in range(0, count, BLOCK_SAMPLES):
+            self._sonic.write(samples[at : at + BLOCK_SAMPLES].tolist())
         return np.array(self._sonic.read(self._sonic.available_frames()), np.float32)
