@@ -112,3 +112,8 @@ def either(options: Iterable[str]) -> str:
 def any_of(options: Iterable[str]) -> str:
     """Like `either`, for words that may have signs in them."""
     return either(map(regex.escape, options))
+
+
+def starts_of(options: Iterable[str]) -> set[str]:
+    """Where a rule for these words must be tried: at their first letters, or their first sign."""
+    return {regex.findall(r"\p{L}+|.", option)[0].lower() for option in options}

@@ -19,6 +19,7 @@ from voicekit.text.engine.rule import (
 from voicekit.text.languages import tagged
 from voicekit.text.languages.en.stops import EnglishStops
 from voicekit.text.languages.plain_amounts import Amounts
+from voicekit.text.markup.pictures import NO, YES
 
 words, _, rows = word_lists.beside(__file__)
 
@@ -49,6 +50,17 @@ class Plain(EnglishStops):
 def _in_groups(match: Match, context: Context) -> str:
     """Too many digits for one number, set apart so that they can be cut between."""
     return f"{match[1] or ''} {tagged.spelled(match[2], str)}".lstrip()
+
+
+def tick_rule(yes: str, no: str) -> Rule:
+    """Ticks and crosses are answers. But a tick after a finished sentence is decoration."""
+
+    def read(match: Match, context: Context) -> str:
+        if match[0][0] in YES and not context.count and not context.line_empty:
+            return ""
+        return f", {yes if match[0][0] in YES else no},"
+
+    return Rule(Kind.SYMBOL, r"(.)\1*", read, at=YES + NO)
 
 
 def inch_rule(name: str) -> Rule:

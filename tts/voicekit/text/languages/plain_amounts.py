@@ -20,7 +20,7 @@ from babel.units import format_compound_unit
 
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match
-from voicekit.text.engine.rule import DIGIT, END, PAUSE, SPACE, Rule, RuleResult, any_of
+from voicekit.text.engine.rule import DIGIT, END, PAUSE, SPACE, Rule, RuleResult, any_of, starts_of
 from voicekit.text.languages import tagged
 from voicekit.text.languages.cldr import quantities
 from voicekit.text.languages.cldr.figures import NUMBER
@@ -51,10 +51,9 @@ class Amounts:
             rf"(?(before)(?:{SPACE}?(?P<scale>{any_of(self._scales())}{END}))?"
             rf"|{SPACE}?(?P<after>{money})(?![\p{{L}}\p{{M}}\p{{N}}]))"
         )
-        starts = {regex.findall(r"\p{L}+|.", each)[0].lower() for each in self._currencies}
         return [
             Rule(Kind.DATE, r"[12]\d{3}-\d\d-\d\d(?![-\d])", self._date),
-            Rule(Kind.MONEY, price, self._price, at={DIGIT, *starts}),
+            Rule(Kind.MONEY, price, self._price, at={DIGIT, *starts_of(self._currencies)}),
             Rule(Kind.CODE, rf"(?>{_GROUPS})(?![.,:]\d)", _code, at=[DIGIT, "+"]),
             Rule(Kind.NUMBER, rf"{NUMBER}(?![\w:]|-\p{{L}})", lambda m, c: self._number(m[0])),
             Rule(

@@ -21,7 +21,6 @@ from voicekit.text.languages.cjk import numbers
 from voicekit.text.languages.cjk.pack import CjkPack
 from voicekit.text.languages.cldr import quantities
 from voicekit.text.languages.en.stops import EnglishStops
-from voicekit.text.markup.pictures import NO, YES
 
 _LATIN = r"[\p{Latin}\p{Greek}]{1,100}+"
 
@@ -86,12 +85,6 @@ def _signs(pack: CjkPack) -> list[Rule]:
             return pack.currency(match[0])
         return names.get(plain.SAME_SIGN.get(match[0], match[0]))
 
-    def answer(match: Match, context: Context) -> str:
-        """A tick after a finished sentence is decoration."""
-        if match[0][0] in YES and not context.count and not context.line_empty:
-            return ""
-        return f", {names['yes' if match[0][0] in YES else 'no']},"
-
     def rule(at: str, pattern: str, read: Read | str) -> Rule:
         return Rule(Kind.SYMBOL, pattern, read, at=at)
 
@@ -100,7 +93,7 @@ def _signs(pack: CjkPack) -> list[Rule]:
 
     dashes = "-–—~〜"
     return [
-        rule(YES + NO, r"(.)\1*", answer),
+        plain.tick_rule(names["yes"], names["no"]),
         Rule(
             Kind.SYMBOL, rf"[{dashes}](?= ?\p{{Sc}}?\d)", names["to"], at=dashes, when=after_number
         ),

@@ -6,7 +6,7 @@ import regex
 
 from voicekit.text.engine.context import Context, Kind
 from voicekit.text.engine.cursor import Match, behind
-from voicekit.text.engine.rule import DIGIT, ODD_WORD, Rule, RuleResult, any_of
+from voicekit.text.engine.rule import DIGIT, ODD_WORD, Rule, RuleResult, any_of, starts_of
 from voicekit.text.languages.cjk.pack import CjkPack
 from voicekit.text.languages.cldr import quantities
 from voicekit.text.languages.tagged import in_groups
@@ -144,7 +144,7 @@ def rules(pack: CjkPack) -> list[Rule]:
         rf"|(?:(?P<currency>{money})|(?P<unit>{units}))(?![A-Za-z])))?)"
         rf"(?:/(?P<per>{units})(?![A-Za-z]))?(?=(?P<equals> ?=)?)"
     )
-    starts = {DIGIT, *"-−–+±", *(regex.findall(r"\p{L}+|.", c)[0].lower() for c in currencies)}
+    starts = {DIGIT, *"-−–+±", *starts_of(currencies)}
 
     def dated(match: Match, context: Context) -> str:
         return date(pack, match["year"], match["month"], match["day"])

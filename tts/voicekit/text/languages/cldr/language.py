@@ -21,7 +21,7 @@ from voicekit.text.languages import other_scripts, plain, tagged
 from voicekit.text.languages.cldr import calendar, codes, figures, quantities
 from voicekit.text.languages.cldr.pack import Pack
 from voicekit.text.languages.language import Language
-from voicekit.text.markup.pictures import NO, STARS, YES
+from voicekit.text.markup.pictures import STARS
 
 _SHORTENED = Kind.ABBREVIATION, Kind.LEXICON_ABBREVIATION
 _TIMES = rf"(?<=\d{SPACE}?)[x*·](?={SPACE}?\d)|(?<=\d)x{END}|(?<=\d ?[cm]?m )x(?= \d)"
@@ -144,12 +144,6 @@ def _signs(pack: Pack) -> list[Rule]:
             return pack.currency(quantities.tables.signs[match[0]].replace("$", "USD"), True, True)
         return names.get(plain.SAME_SIGN.get(match[0], match[0]))
 
-    def answer(match: Match, context: Context) -> str:
-        """A tick after a finished sentence is decoration."""
-        if match[0][0] in YES and not context.count and not context.line_empty:
-            return ""
-        return f", {names['yes' if match[0][0] in YES else 'no']},"
-
     def stars(match: Match, context: Context) -> str:
         full, empty = sum(char in STARS for char in match[0]), match[0].count("☆")
         if full + empty == 1:
@@ -161,7 +155,7 @@ def _signs(pack: Pack) -> list[Rule]:
         return Rule(Kind.SYMBOL, pattern, read, at=at)
 
     return [
-        rule(YES + NO, r"(.)\1*", answer),
+        plain.tick_rule(names["yes"], names["no"]),
         rule(f"{STARS}☆", f"[{STARS}☆]+", stars),
         rule("-–", rf"(?<=\d{SPACE})[-–](?={SPACE}\d)", names["-"]),
         rule("-–", r"(?<=GMT|UTC)[-–](?=\d)", names["−"]),

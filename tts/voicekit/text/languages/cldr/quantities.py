@@ -18,6 +18,7 @@ from voicekit.text.engine.rule import (
     Rule,
     RuleResult,
     any_of,
+    starts_of,
 )
 from voicekit.text.languages.cldr import figures
 from voicekit.text.languages.cldr.figures import FRACTION, NUMBER
@@ -159,7 +160,7 @@ def rules(pack: Pack) -> list[Rule]:
         rf"(?:/(?P<per>{units}{after}|[\p{{L}}\p{{M}}]++))?(?=(?P<equals>{SPACE}?=)?){NEXT_WORD}"
     )
     starts = {DIGIT, *"-−–+±", *figures.FIRST_SIGNS}
-    starts |= {regex.findall(r"\p{L}+|.", each)[0].lower() for each in currencies}
+    starts |= starts_of(currencies)
     ordinal = (
         rf"(?P<number>[1-9]\d{{0,2}}(?:(?:\.|{SPACE})\d{{3}})+|\d{{1,9}})"
         rf"(?P<mark>{pack.ordinal_mark})(?=(?:\.?\s(?P<next>\p{{L}}++))?)"
