@@ -3,17 +3,19 @@
 import platform
 import sys
 
+import llvmlite.binding as llvm
 import numpy as np
 import pytest
 
 from layers import closeness_db, stored
 from support import ROOT, python, run
-from voicekit import InputError
-from voicekit.nn.cpu import compiler, instruction_sets, packing, storage
+from voicekit import InputError, VoicekitError
+from voicekit.nn.cpu import compiler, instruction_sets, kernel, linking, packing, storage
 from voicekit.nn.cpu.program import CpuProgram, CpuState
 from voicekit.nn.network import Network, Weights
 from voicekit.nn.statistics import Statistics
 from voicekit.nn.stream import Stream
+from voicekit.process import system
 
 ARM = "aarch64-linux-gnu"
 # It reads the kernel's six arrays, each after its size, and writes the state back.
@@ -97,6 +99,75 @@ def test_arm_under_emulation(name, path, tmp_path, monkeypatch):
     monkeypatch.setattr(compiler, "loaded", lambda instruction_set: None)
     monkeypatch.setattr(CpuState, "_run", emulated)
     check(instruction_set, path)
+
+
+X86 = [
+    instruction_sets.VNNI,
+    instruction_sets.AVX2,
+    instruction_sets.InstructionSet("float32", (), 5, (1,)),
+]
+ENGINES = []  # never freed, since a helper thread may enter the code after the work is done
+APPLE = "arm64-apple-darwin23.0.0"
+
+
+@pytest.mark.parametrize(
+    ("triple", "sets", "provided"),
+    [
+        ("x86_64-unknown-linux-gnu", X86, {"sched_yield"}),
+        ("x86_64-pc-windows-msvc", X86, {"sched_yield", "__chkstk"}),
+        (APPLE, [instruction_sets.ARM, X86[-1]], {"sched_yield"}),
+    ],
+    ids=["Linux", "Windows", "macOS"],
+)
+def test_the_kernel_calls_only_what_each_system_has(triple, sets, provided):
+    for instruction_set in sets:
+        called = linking.external_functions(compiler.compiled(instruction_set, triple))
+        assert "sched_yield" in called and set(called) <= provided
+
+
+@pytest.mark.system
+def test_the_mach_o_object_links(path, monkeypatch):
+    """Apple Silicon's is only linked. An Intel Mac's passes arguments as Linux does, so it runs."""
+    llvm.add_symbol("_sched_yield", system.c_function_address("sched_yield"))  # as macOS does
+    code = compiler.compiled(instruction_sets.ARM, APPLE)
+    engine = linking.link(code, compiler._machine(instruction_sets.ARM, APPLE))
+    assert code.startswith(b"\xcf\xfa\xed\xfe") and engine.get_function_address(kernel.ENTRY)
+
+    here, triple = instruction_sets.chosen(fast=True), f"{platform.machine()}-apple-darwin23.0.0"
+    engine = linking.link(compiler.compiled(here, triple), compiler._machine(here, triple))
+    ENGINES.append(engine)
+    entry = compiler._SIGNATURE(engine.get_function_address(kernel.ENTRY))
+    monkeypatch.setattr(compiler, "loaded", lambda _: entry)
+    check(here, path)
+    assert closeness_db(storage.load(path, here, 2), 400) > 24  # where one thread waits for another
+
+
+def test_a_function_that_the_system_lacks_is_an_error_before_any_call(monkeypatch):
+    source = kernel.source
+    monkeypatch.setattr(kernel, "source", lambda s: source(s).replace("sched_yield", "no_such"))
+    here, triple = instruction_sets.float32(), llvm.get_process_triple()
+    with pytest.raises(VoicekitError, match="calls no_such, which this system does not have"):
+        linking.link(compiler.compiled(here, triple), compiler._machine(here, triple))
+
+
+@pytest.mark.parametrize(
+    ("answers", "name"),
+    [
+        (("Darwin", "arm64", {}), "arm-dot"),
+        (("Darwin", "x86_64", {"avx2": True, "fma": True, "avx512f": False}), "avx2"),
+        (("Darwin", "x86_64", {"sse2": True, "avx2": False}), "float32"),  # under Rosetta
+        (("Linux", "aarch64", {"neon": True, "dotprod": True}), "arm-dot"),
+        (("Linux", "aarch64", {"neon": True, "dotprod": False}), "float32"),
+        (("Linux", "aarch64", {}), "float32"),
+        (("Windows", "AMD64", dict.fromkeys(instruction_sets.VNNI.features, True)), "avx512-vnni"),
+        (("Windows", "ARM64", {}), "float32"),
+    ],
+)
+def test_the_choice_from_each_systems_answers(answers, name, monkeypatch):
+    monkeypatch.setattr(
+        instruction_sets, "host_features", lambda: instruction_sets.features(*answers)
+    )
+    assert instruction_sets.chosen(fast=True).name == name
 
 
 REPORT = """

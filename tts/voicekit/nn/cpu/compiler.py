@@ -9,7 +9,7 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from voicekit.model_files import cache
-from voicekit.nn.cpu import kernel
+from voicekit.nn.cpu import kernel, linking
 from voicekit.nn.cpu.instruction_sets import InstructionSet
 from voicekit.process import host
 from voicekit.process.once import LoadedOnce
@@ -34,7 +34,7 @@ def compiled(instruction_set: InstructionSet, triple: str) -> bytes:
     with host.native_call():
         machine = _machine(instruction_set, triple)
         module = llvm.parse_assembly(kernel.source(instruction_set))
-        module.triple, module.data_layout = triple, str(machine.target_data)
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
         tuning = llvm.create_pipeline_tuning_options(speed_level=1)
         tuning.loop_unrolling = tuning.loop_vectorization = False
         passes = llvm.create_pass_builder(machine, tuning)
@@ -46,6 +46,8 @@ def _machine(instruction_set: InstructionSet, triple: str) -> llvm.TargetMachine
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     features = ",".join(f"+{name}" for name in instruction_set.features)
+    if "windows" in triple:
+        triple += "-elf"  # LLVM cannot load Windows' own kind of object file
     target = llvm.Target.from_triple(triple)
     # The large model, since the loader may put the code and its constants any distance apart.
     return target.create_target_machine(features=features, reloc="static", codemodel="large")
@@ -72,9 +74,5 @@ def _load(instruction_set: InstructionSet) -> tuple[Kernel, object]:
         _log.warning("%s is read-only, so the kernel is compiled at each start", cache.root())
         code = compiled(instruction_set, triple)
     with host.native_call():
-        engine = llvm.create_mcjit_compiler(
-            llvm.parse_assembly(""), _machine(instruction_set, triple)
-        )
-        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        engine.finalize_object()
+        engine = linking.link(code, _machine(instruction_set, triple))
         return _SIGNATURE(engine.get_function_address(kernel.ENTRY)), engine

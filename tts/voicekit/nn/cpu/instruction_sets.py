@@ -2,7 +2,8 @@
 
 import functools
 import os
-from collections.abc import Callable
+import platform
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import llvmlite.binding as llvm
@@ -84,7 +85,14 @@ NAMES = (*(each.name for each in INT8), FLOAT32)
 def host_features() -> frozenset[str]:
     """The instructions that this processor has, and that its operating system allows."""
     with host.native_call():
-        return frozenset(name for name, has in llvm.get_host_cpu_features().items() if has)
+        return features(platform.system(), platform.machine(), llvm.get_host_cpu_features())
+
+
+def features(system: str, architecture: str, reported: Mapping[str, bool]) -> frozenset[str]:
+    """What LLVM reports. On Apple Silicon that is nothing, but all of them have the dot product."""
+    found = frozenset(name for name, has in reported.items() if has)
+    is_apple_silicon = (system, architecture) == ("Darwin", "arm64")
+    return found.union(ARM.features) if is_apple_silicon else found
 
 
 def float32() -> InstructionSet:

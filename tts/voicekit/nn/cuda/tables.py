@@ -65,4 +65,5 @@ def source(instructions: Path = FOLDER / "instructions.cu") -> str:
             for name in record.names or ()
         )
         lines.append(f"struct {struct} {{ {' '.join(fields)} }};")
-    return "\n".join([*lines, instructions.read_text(), (FOLDER / "kernels.cu").read_text()])
+    files = instructions, FOLDER / "kernels.cu"
+    return "\n".join([*lines, *(file.read_text("utf-8") for file in files)])
