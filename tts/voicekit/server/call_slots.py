@@ -24,6 +24,11 @@ class CallSlots:
         self._row = worker * len(COLUMNS)
 
     @property
+    def are_shared(self) -> bool:
+        """Whether there are other workers."""
+        return len(self._table) > len(COLUMNS)
+
+    @property
     def taken(self) -> int:
         """The slots that are taken in all the workers."""
         return sum(self._column(TAKEN))

@@ -1,16 +1,16 @@
 """The server's ports, which all of its workers share."""
 
-import asyncio
 import errno
 import socket
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from voicekit.errors import VoicekitError, brief
 
 BACKLOG = 1024
-# A peer that has vanished without a word is found in a minute.
-_KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 3}
+# A peer that has vanished without a word is found in a minute. macOS has the second name.
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 3}
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,6 @@ class Ports:
         urls += [f"tcp://{_address(each)} (Wyoming)" for each in self.wyoming[:1]]
         served = f"{', '.join(voices)} on {device}"
         print(f"Serving {served} to {max_calls} calls at {' and '.join(urls)}", flush=True)
-
-
-def close(ports: Sequence[socket.socket]) -> None:
-    """Close this process's copies of the ports, if they are still open."""
-    for port in ports:
-        if port.fileno() >= 0:
-            asyncio.get_running_loop().remove_reader(port)
-            port.close()
 
 
 def _bound(host: str, port: int) -> list[socket.socket]:
@@ -65,7 +57,7 @@ def _bound(host: str, port: int) -> list[socket.socket]:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         for name, value in _KEEP_ALIVE.items():
-            if hasattr(socket, name):
+            with suppress(AttributeError, OSError):  # not every system has each of them
                 listener.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
     return listeners
 

@@ -7,13 +7,15 @@ import signal
 import sys
 from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from typing import Any
 
+from voicekit.process import system
 from voicekit.process.machine import CPU, cores
 from voicekit.server import capacity, settings, supervisor
 from voicekit.server.call_slots import CallSlots
 from voicekit.server.discovery import advertised
-from voicekit.server.ports import Ports, close
+from voicekit.server.ports import Ports
 from voicekit.server.settings import Settings
 from voicekit.server.worker import Worker
 
@@ -29,17 +31,7 @@ def main(args: argparse.Namespace) -> None:
 
 
 async def _serve(given: Settings, ports: Ports) -> None:
-    loop, signals = asyncio.get_running_loop(), asyncio.Queue[None]()
-
-    def hung_up() -> None:
-        """A terminal that closes may send it twice, which is no request to stop at once."""
-        loop.add_signal_handler(signal.SIGHUP, lambda: None)
-        signals.put_nowait(None)
-
-    for number in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, signals.put_nowait, None)
-    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
-        loop.add_signal_handler(signal.SIGHUP, hung_up)
+    signals = _stop_signals()
     async with AsyncExitStack() as stack:
         workers: Workers
         if given.workers == 1:
@@ -52,7 +44,7 @@ async def _serve(given: Settings, ports: Ports) -> None:
             await signals.get()
             with suppress(OSError):  # the terminal may be gone
                 print(DRAINING, file=sys.stderr)
-            await _unless_signalled(_drain(workers, ports), signals)
+            await _unless_signalled(_drain(workers), signals)
     if not started:
         os._exit(0)  # without waiting for a thread that loads or downloads a voice
 
@@ -68,9 +60,25 @@ async def _start(workers: Workers, given: Settings, ports: Ports) -> None:
     ports.announce(names, device, most)
 
 
-async def _drain(workers: Workers, ports: Ports) -> None:
-    close(ports.wyoming)
+async def _drain(workers: Workers) -> None:
     await asyncio.gather(*(worker.drain() for worker in workers))
+
+
+def _stop_signals() -> asyncio.Queue[None]:
+    """A queue that gets an item at each request to stop."""
+    signals = asyncio.Queue[None]()
+
+    def hung_up(number: signal.Signals) -> None:
+        """A terminal that closes may send it twice, which is no request to stop at once."""
+        system.on_signal(number, lambda: None)
+        signals.put_nowait(None)
+
+    for number in system.STOP_SIGNALS:
+        system.on_signal(number, partial(signals.put_nowait, None))
+    for number in system.HANG_UP_SIGNALS:
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as it is under nohup
+            system.on_signal(number, partial(hung_up, number))
+    return signals
 
 
 async def _unless_signalled(work: Coroutine[Any, Any, None], signals: asyncio.Queue[None]) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from voicekit.errors import InputError
 from voicekit.files import decoding
+from voicekit.process import system
 from voicekit.process.machine import cores, gpu_index, is_loopback
 from voicekit.server import origins
 from voicekit.server.voices import VoiceFlag
@@ -84,7 +85,12 @@ def checked(args: argparse.Namespace) -> Settings:
 
 def _workers(given: str) -> int:
     if given == "auto":
-        return max(1, cores() // CORES_PER_WORKER)
+        return max(1, cores() // CORES_PER_WORKER) if system.CAN_SHARE_PORTS else 1
     if not (given.isdecimal() and len(given) < 9 and 1 <= int(given) <= MAX_WORKERS):
         raise InputError(f"--workers must be from 1 to {MAX_WORKERS}, or auto")
+    if int(given) > 1 and not system.CAN_SHARE_PORTS:
+        raise InputError(
+            "on Windows, workers cannot share a port: leave out --workers, "
+            "or start several servers behind a proxy"
+        )
     return int(given)

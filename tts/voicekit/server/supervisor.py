@@ -16,16 +16,18 @@ from typing import Any, Self
 from prometheus_client.multiprocess import mark_process_dead
 
 from voicekit.errors import VoicekitError
+from voicekit.process import system
 from voicekit.process.machine import cores
 from voicekit.process.slots import CORE_SLOTS
 from voicekit.server import metrics
+from voicekit.server.accepting import readable
 from voicekit.server.call_slots import COLUMNS, CallSlots, Status
 from voicekit.server.ports import Ports
 from voicekit.server.settings import Settings
 from voicekit.server.worker import Worker
 
 RESTART_S = 1.0
-FROM_TERMINAL = signal.SIGINT, signal.SIGHUP
+FROM_TERMINAL = signal.SIGINT, *system.HANG_UP_SIGNALS
 MIN_SLOTS = 2  # with one, urgent work would wait behind every long window
 
 _log = logging.getLogger("voicekit.server")
@@ -37,6 +39,7 @@ class WorkerProcess:
 
     def __init__(self, settings: Settings, ports: Ports, table: Any, index: int) -> None:
         self._arguments, self._slots = (settings, ports, table, index), CallSlots(table, index)
+        self._ports = ports
         self._keeping: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
@@ -60,6 +63,8 @@ class WorkerProcess:
         self._keeping = asyncio.create_task(self._keep(max_calls, weights))
 
     async def drain(self) -> None:
+        for port in self._ports.wyoming:
+            port.close()  # this process's copy, which would keep it open
         assert self._keeping
         self._keeping.cancel()
         await asyncio.wait([self._keeping])
@@ -82,7 +87,7 @@ class WorkerProcess:
     async def _call(self, *order: object) -> Any:
         try:
             self._pipe.send(order)
-            await _readable(self._pipe.fileno())
+            await readable(self._pipe.fileno())
             result = self._pipe.recv()
         except (EOFError, OSError):
             status = await self._ended()
@@ -92,7 +97,7 @@ class WorkerProcess:
         return result
 
     async def _ended(self) -> int | None:
-        await _readable(self._process.sentinel)
+        await readable(self._process.sentinel)
         self._process.join()
         self._slots.set_status(Status.GONE)
         mark_process_dead(self._process.pid, os.environ[metrics.SHARED])  # type: ignore[no-untyped-call]
@@ -126,21 +131,12 @@ async def processes(settings: Settings, ports: Ports) -> AsyncIterator[list[Work
         yield [await stack.enter_async_context(worker) for worker in workers]
 
 
-async def _readable(descriptor: int) -> None:
-    loop, ready = asyncio.get_running_loop(), asyncio.Event()
-    loop.add_reader(descriptor, ready.set)
-    try:
-        await ready.wait()
-    finally:
-        loop.remove_reader(descriptor)
-
-
 def _serve(pipe: Connection, settings: Settings, ports: Ports, table: Any, index: int) -> None:
     """A worker's process. It does as its parent says, until SIGTERM or the parent's death."""
 
     async def obey(worker: Worker) -> None:
         while True:
-            await _readable(pipe.fileno())
+            await readable(pipe.fileno())
             with suppress(EOFError, ConnectionError):  # `orphaned` is about to be called
                 method, *arguments = pipe.recv()
                 try:

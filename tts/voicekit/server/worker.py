@@ -4,29 +4,25 @@ import asyncio
 import importlib
 import socket
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from multiprocessing import connection
-from typing import Any, Self
+from typing import Self
 
 from aiohttp import web
 
 from voicekit.errors import VoicekitError
 from voicekit.models import tts
 from voicekit.server import capacity, limits
+from voicekit.server.accepting import accept
 from voicekit.server.app import application
-from voicekit.server.call_slots import ARRIVING, CallSlots, Status
+from voicekit.server.call_slots import CallSlots, Status
 from voicekit.server.origins import Origins
-from voicekit.server.ports import Ports, close
+from voicekit.server.ports import Ports
 from voicekit.server.protocols import wyoming
 from voicekit.server.service import Service
 from voicekit.server.settings import Settings
 from voicekit.server.voices import Served, VoiceFlag, in_regions
-
-ARRIVING_S = 0.25  # a connection counts as load for this long, until it has taken its slot
-# A busier worker leaves a connection to the others for this long, and for longer each time.
-HEAD_STARTS_S = (0.001, 0.001, 0.002, 0.004, 0.008, 0.016, 0.03, 0.06, 0.125)
 
 
 class Worker:
@@ -38,7 +34,7 @@ class Worker:
     def __init__(self, settings: Settings, ports: Ports, slots: CallSlots) -> None:
         self._settings, self._ports, self._slots = settings, ports, slots
         self._voices: list[Served] = []
-        self._adopting: set[asyncio.Task[Any]] = set()
+        self._accepting: dict[socket.socket, asyncio.Task[None]] = {}
         self._service = Service(
             key=settings.key, lexicon=settings.lexicon, stun=settings.stun, slots=slots
         )
@@ -51,16 +47,14 @@ class Worker:
         await self._runner.setup()
         assert self._runner.server
         self._slots.set_status(Status.STARTING)
-        for port in (*self._ports.http, *self._ports.wyoming):
-            port.setblocking(False)
-        for port in self._ports.http:
-            self._listen(port, self._runner.server)
-        for port in self._ports.wyoming:
-            self._listen(port, self._wyoming)
+        http, tcp = self._ports.http, self._ports.wyoming
+        for ports, protocol in ((http, self._runner.server), (tcp, self._wyoming)):
+            for port in ports:
+                self._accepting[port] = asyncio.create_task(accept(port, protocol, self._slots))
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        close([*self._ports.http, *self._ports.wyoming])
+        await self._close(list(self._accepting))
         await self._runner.cleanup()
 
     async def load(self) -> tuple[list[str], str]:
@@ -85,41 +79,17 @@ class Worker:
 
     async def drain(self) -> None:
         """Let open turns finish. HTTP goes on answering, with refusals that a proxy can act on."""
-        close(self._ports.wyoming)
+        await self._close(self._ports.wyoming)
         self._service.drain()
         with suppress(TimeoutError):
             await asyncio.wait_for(self._service.drained.wait(), limits.DRAIN_S)
 
-    def _listen(
-        self, port: socket.socket, protocol: Callable[[], asyncio.Protocol], tries: int = 0
-    ) -> None:
-        """Accept the port's next connection, unless a less busy worker does so first."""
-        loop = asyncio.get_running_loop()
-        if port.fileno() < 0:
-            return
-        loop.remove_reader(port)
-        yields = tries < len(HEAD_STARTS_S) and not self._slots.least_busy
-        if yields and connection.wait([port], 0):
-            loop.call_later(HEAD_STARTS_S[tries], self._listen, port, protocol, tries + 1)
-            return
-        try:
-            if not yields:
-                self._adopt(port.accept()[0], protocol)
-        except (BlockingIOError, ConnectionError):
-            pass  # another worker has taken it, or the client has gone
-        except OSError:  # such as too many open files
-            loop.call_later(HEAD_STARTS_S[-1], self._listen, port, protocol)
-            return
-        loop.add_reader(port, self._listen, port, protocol)
-
-    def _adopt(self, accepted: socket.socket, protocol: Callable[[], asyncio.Protocol]) -> None:
-        loop = asyncio.get_running_loop()
-        self._slots.add(ARRIVING, 1)
-        loop.call_later(ARRIVING_S, self._slots.add, ARRIVING, -1)
-        self._adopting.add(
-            task := loop.create_task(loop.connect_accepted_socket(protocol, accepted))
-        )
-        task.add_done_callback(self._adopting.discard)
+    async def _close(self, ports: Sequence[socket.socket]) -> None:
+        for port in ports:
+            self._accepting[port].cancel()
+        for port in ports:
+            await asyncio.wait([self._accepting[port]])
+            port.close()
 
     def _wyoming(self) -> asyncio.Protocol:
         reader = asyncio.StreamReader(limits.MESSAGE_BYTES)
