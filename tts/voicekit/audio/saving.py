@@ -1,6 +1,5 @@
 """Audio files, written as the audio comes."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from voicekit.audio.framer import OPUS_RATES
 from voicekit.audio.resample import Resampler
 from voicekit.errors import InputError, VoicekitError, brief
 from voicekit.files import writing
+from voicekit.process import system
 
 FORMATS = {
     ".wav": ("WAV", "PCM_16"),
@@ -52,7 +52,7 @@ def save(path: Path, audios: Iterable[Audio], sr_in: int, sr_out: int | None = N
         with (
             writing.replacing(path) as scratch,
             soundfile.SoundFile(
-                os.fsencode(scratch), "w", rate, 1, codec, format=container
+                system.native_path(scratch), "w", rate, 1, codec, format=container
             ) as file,
         ):
             for audio in audios:

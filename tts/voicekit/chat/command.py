@@ -5,6 +5,7 @@ import sys
 
 from voicekit.chat import process
 from voicekit.errors import VoicekitError
+from voicekit.process import system
 
 
 def main() -> int:
@@ -19,6 +20,7 @@ def main() -> int:
     up.add_argument("--port", type=int, default=0, help="default: any free port")
     actions.add_parser("down", help="stop it")
     actions.add_parser("status", help="say whether it is up, and where")
+    system.print_utf8()
     args = parser.parse_args()
     try:
         if args.action == "down":

@@ -22,15 +22,18 @@ def main(model_name: str, port: str, lifetime: str) -> None:
     """Serve until killed or, if `lifetime` is "parent", until standard input closes."""
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if lifetime == "parent":
-        threading.Thread(target=_end_with_parent, daemon=True).start()
+        # On Windows a library cannot load while a thread reads from standard input itself.
+        pipe = os.dup(0)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        threading.Thread(target=_end_with_parent, args=[pipe], daemon=True).start()
     try:
         asyncio.run(_serve(model_name, int(port), register=lifetime != "parent"))
     except (VoicekitError, OSError) as error:
         print(json.dumps({"error": str(error)}), flush=True)
 
 
-def _end_with_parent() -> None:
-    os.read(0, 1)
+def _end_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(0)
 
 

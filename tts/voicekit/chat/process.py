@@ -6,18 +6,20 @@ a reboot is never mistaken for a server, and its process number is never signall
 
 import json
 import os
-import signal
 import subprocess
-import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from filelock import FileLock, Timeout
 
 from voicekit.errors import VoicekitError
 from voicekit.model_files import cache
+from voicekit.process import system
+from voicekit.process.doorbell import Doorbell
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
@@ -69,7 +71,7 @@ def down() -> bool:
     with FileLock(path("control")):
         if not (server := running()):
             return False
-        os.kill(server.pid, signal.SIGKILL)  # it keeps nothing, and may be stalled
+        os.kill(server.pid, system.KILL_SIGNAL)  # it keeps nothing, and may be stalled
         with FileLock(path("alive")):
             return True
 
@@ -92,15 +94,11 @@ def available() -> Iterator[None]:
 
 def _start(model: str | None, port: int, lifetime: str) -> tuple[subprocess.Popen[bytes], Server]:
     model = model or os.environ.get("VOICE_LLM_MODEL") or DEFAULT_MODEL
-    child = subprocess.Popen(
-        [sys.executable, "-P", "-m", "voicekit.chat.daemon", model, str(port), lifetime],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        start_new_session=True,
-    )
+    daemon = "-P", "-m", "voicekit.chat.daemon", model, str(port), lifetime
+    child = system.start_python(*daemon, outlives_terminal=lifetime == "background")
     try:
         assert child.stdout
-        answer = json.loads(child.stdout.readline() or "{}")
+        answer = json.loads(_read_line(child.stdout) or "{}")
         if "url" not in answer:
             died = "the chat server died as it started: check that 2 GB of memory are free"
             raise VoicekitError(answer.get("error", died))
@@ -109,3 +107,17 @@ def _start(model: str | None, port: int, lifetime: str) -> tuple[subprocess.Pope
             child.kill()
         raise
     return child, Server(**answer)
+
+
+def _read_line(pipe: IO[bytes]) -> bytes:
+    """A thread does the reading, since on Windows Ctrl-C does not end a read."""
+    lines: list[bytes] = []
+    doorbell = Doorbell()
+
+    def read() -> None:
+        lines.append(pipe.readline())
+        doorbell.ring()
+
+    threading.Thread(target=read, daemon=True).start()
+    doorbell.wait_for(lambda: lines)
+    return lines[0]

@@ -13,6 +13,7 @@ from voicekit.cli.streams import printable
 from voicekit.errors import InputError, VoicekitError, extra
 from voicekit.files import decoding
 from voicekit.models import tts
+from voicekit.process import system
 from voicekit.voices.families import published
 from voicekit.voices.names import DEFAULT_VOICE, PRECISIONS, is_remote
 
@@ -29,16 +30,17 @@ COLUMN_CHARS = 40
 def main() -> int:
     """Exit with 1 on an error, 130 on Ctrl-C, and 141 when the reader of the output has gone."""
     streams.stand_in_for_closed()
+    system.print_utf8()
     args = _parser().parse_args()
     try:
         args.run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return ctrl_c.STATUS
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-        return 141
     except (VoicekitError, OSError) as error:
+        if system.is_broken_pipe(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+            return 141
         print(f"voicekit: {error}", file=sys.stderr)
         return 1
     return 0
@@ -152,8 +154,8 @@ def _say(args: argparse.Namespace) -> None:
         Output(args).speak(text, len(text))
     else:
         streams.need("stdin", "give a text, or -f FILE")
-        if sys.stdin.isatty():
-            print("Type what to say; Ctrl-D ends.", file=sys.stderr)
+        if system.is_terminal(sys.stdin):
+            print(f"Type what to say, and end with {system.END_OF_INPUT_KEYS}.", file=sys.stderr)
         Output(args).speak(decoding.read(sys.stdin.fileno()))
 
 

@@ -29,11 +29,12 @@ def exit_at_once() -> None:
 @contextmanager
 def unwinding() -> Iterator[None]:
     """In this block Ctrl-C, SIGTERM and a hang-up raise, so that clean-up runs before the exit."""
+    from voicekit.process import system  # not above, where it would delay `exit_at_once`
 
     def stop(number: int, _: object) -> None:
         raise _Stopped(number)
 
-    ending = [getattr(signal, name, signal.SIGTERM) for name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    ending = system.STOP_SIGNALS + system.HANG_UP_SIGNALS
     before = {n: old for n in ending if (old := signal.getsignal(n)) in (_exit, signal.SIG_DFL)}
     try:
         for number in before:

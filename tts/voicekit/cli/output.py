@@ -16,6 +16,7 @@ from voicekit.cli.streams import printable
 from voicekit.errors import InputError, VoicekitError
 from voicekit.files import decoding
 from voicekit.models import tts
+from voicekit.process import system
 from voicekit.speech.options import Options
 from voicekit.speech.speech import RawSpeech
 from voicekit.voices.names import is_remote
@@ -28,7 +29,7 @@ class Output:
     def __init__(self, args: argparse.Namespace) -> None:
         if args.barge_in and args.output is not None:
             raise InputError("--barge-in is for the sound device: leave out -o")
-        if args.output == "-" and sys.stdout.isatty():
+        if args.output == "-" and system.is_terminal(sys.stdout):
             raise InputError("-o - writes raw audio: send it to a pipe or a file")
         if args.output == "-":
             streams.need("stdout", "give -o a file")
@@ -82,7 +83,9 @@ class Output:
 
 def _check_something_was_said(speech: RawSpeech) -> None:
     if not (speech.queue.emitted_s or speech.state.interrupted):
-        raise InputError("there is nothing to say: the text is empty, or only markup and pictures")
+        raise InputError(
+            "there is nothing to say: the text is empty, or only code, markup and pictures"
+        )
 
 
 def _write_raw(speech: RawSpeech, rate: int) -> None:

@@ -27,7 +27,8 @@ def read(source: Path | int) -> Iterator[str]:
     """The text of a path or a descriptor, in parts. A file is refused at once, if it must be."""
     name = "the input" if isinstance(source, int) else str(source)
     try:
-        file = io.FileIO(source, closefd=not isinstance(source, int))
+        # Unlike FileIO itself, this reads a Windows console as UTF-8.
+        file = open(source, "rb", buffering=0, closefd=not isinstance(source, int))  # noqa: SIM115
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from error
     if not stat.S_ISREG((status := os.fstat(file.fileno())).st_mode):

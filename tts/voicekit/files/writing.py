@@ -52,7 +52,13 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             shutil.copymode(target, scratch)
-        scratch.replace(target)
+        try:
+            scratch.replace(target)
+        except PermissionError as error:
+            scratch.chmod(0o600)  # Windows removes no file that is read-only
+            raise VoicekitError(
+                f"cannot replace {path}: it is read-only, or open in another program"
+            ) from error
     finally:
         scratch.unlink(missing_ok=True)
 

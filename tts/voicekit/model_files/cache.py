@@ -76,16 +76,29 @@ def prepared(name: str, build: Callable[[Path], None], unused: Sequence[str] = (
                 build(scratch)
                 sums = {file.name: _checksum(file) for file in scratch.iterdir()}
                 (scratch / CHECKSUMS).write_text(json.dumps(sums))
-                shutil.rmtree(folder, ignore_errors=True)
-                scratch.rename(folder)
+                _move_files(scratch, folder)
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
         raise NotWritable(
             f"cannot write the cache in {root()} ({brief(error)}): "
-            "free some space, or set VOICEKIT_CACHE to another folder"
+            "free some space, close other programs that use it, "
+            "or set VOICEKIT_CACHE to another folder"
         ) from error
     return folder
+
+
+def _move_files(scratch: Path, folder: Path) -> None:
+    """The checksums go last, since they say that an entry is whole.
+
+    Windows neither removes nor replaces a file that is open, so one that is right is left there.
+    """
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(exist_ok=True)
+    for file in sorted(scratch.iterdir(), key=lambda file: file.name == CHECKSUMS):
+        target = folder / file.name
+        if not target.exists() or _checksum(target) != _checksum(file):
+            file.replace(target)
 
 
 def _remove_outdated() -> None:

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from voicekit.process import system
+
 
 class Doorbell:
     """Wakes the one thread or task that waits on it. A ring is kept until the next wait.
@@ -33,6 +35,10 @@ class Doorbell:
 
     def wait(self, timeout_s: float = math.inf) -> None:
         """Wait for a ring, or until the time is up."""
+        while timeout_s > system.LONGEST_WAIT_S:
+            with suppress(queue.Empty):
+                return self._rings.get(timeout=system.LONGEST_WAIT_S)
+            timeout_s -= system.LONGEST_WAIT_S
         with suppress(queue.Empty):
             self._rings.get(timeout=None if timeout_s == math.inf else max(0, timeout_s))
 

@@ -7,8 +7,6 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-NICENESS = 15
-
 _one_at_a_time = threading.Lock()  # each takes up to 2 GB
 
 
@@ -16,7 +14,7 @@ def prepare(file: Path, precision: str, is_done: Callable[[], bool]) -> None:
     """A failure is passed over: whoever loads the voice next meets it too, and can report it."""
     quiet = subprocess.DEVNULL
     code = (
-        f"import os, sys; getattr(os, 'nice', int)({NICENESS}); import voicekit; "
+        "import sys, voicekit.process.system; voicekit.process.system.lower_priority(); "
         "voicekit.models.tts('kokoro:' + sys.argv[1], precision=sys.argv[2])"
     )
     command = [sys.executable, "-P", "-c", code, os.fspath(file), precision]

@@ -13,11 +13,12 @@ from functools import partial
 from itertools import islice
 
 from piper import PiperConfig, PiperVoice
+from piper.phonemize_espeak import ESPEAK_DATA_DIR
 
 from voicekit.errors import VoicekitError
 from voicekit.language import scripts
 from voicekit.model_files import cache
-from voicekit.process import host
+from voicekit.process import host, system
 from voicekit.voices.phonemes import other_phonemizers
 
 # Each is about half of where espeak was seen to crash or to drop text.
@@ -51,7 +52,8 @@ class Espeak:
     """
 
     def __init__(self, config: PiperConfig) -> None:
-        self._piper = PiperVoice(None, config, download_dir=cache.root())
+        data = system.short_path(ESPEAK_DATA_DIR)
+        self._piper = PiperVoice(None, config, espeak_data_dir=data, download_dir=cache.root())
         self._is_espeak = config.phoneme_type == "espeak"
         self._prepared = partial(other_phonemizers.prepared, config)
 
