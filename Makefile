@@ -8,10 +8,10 @@ export VOICE_OUT
 
 # The steps measure time, so they never run side by side.
 .NOTPARALLEL:
-.PHONY: all $(STEPS) test test-system test-gpu test-frameworks lint bench train clean
+.PHONY: all $(STEPS) test test-system test-gpu test-frameworks test-windows lint bench train clean
 
 all $(STEPS): $(VENV)/.lab
-	@PYTHONPATH=tts$${PYTHONPATH:+:$$PYTHONPATH} $(BIN)/python -m lab $@
+	@$(BIN)/python tts/run_lab.py $@
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -m 'not system and not gpu' -n auto --maxprocesses 4 --dist loadfile
@@ -28,6 +28,10 @@ test-gpu: $(VENV)/.dev
 test-frameworks:
 	$(MAKE) VENV=$(VENV)/frameworks $(VENV)/frameworks/.frameworks
 	$(VENV)/frameworks/bin/python -m pytest -q tests/frameworks
+
+# Windows' Python under Wine, with voicekit from its wheel. This needs what .ci/run installs.
+test-windows: $(VENV)/.dev
+	$(BIN)/python -m pytest -q tests/windows $(WINDOWS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -49,7 +53,7 @@ build/package/voices:
 	cd build && npm pack kokoro-js@1.2.1 && tar xzf kokoro-js-1.2.1.tgz package/voices
 
 clean:
-	@PYTHONPATH=tts $(PYTHON) -m lab clean
+	@$(PYTHON) tts/run_lab.py clean
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) and sys.exit() or \

@@ -6,6 +6,8 @@ from typing import Self
 
 import psutil
 
+from voicekit.process import system
+
 BUSY_SHARE = 0.35  # under one core of two, and over what an idle machine shows
 
 
@@ -19,7 +21,7 @@ class Load:
     @classmethod
     def measure(cls) -> Self:
         """Takes a quarter of a second."""
-        return cls(os.getloadavg()[0], psutil.cpu_percent(interval=0.25) / 100)
+        return cls(system.load_average(), psutil.cpu_percent(interval=0.25) / 100)
 
     @property
     def warning(self) -> str | None:

@@ -19,10 +19,12 @@ from voicekit.audio.clip import Audio, Samples
 from voicekit.audio.pcm import s16
 from voicekit.errors import brief
 from voicekit.files import writing
+from voicekit.process import system
 
 
 def run(main: Callable[[], None]) -> None:
     """Run a step."""
+    system.print_utf8()
     try:
         artifacts.folder().mkdir(parents=True, exist_ok=True)
         main()
