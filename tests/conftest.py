@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -133,7 +134,9 @@ def two_speakers(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def kokoro_files(tmp_path_factory):
-    """A folder with Kokoro's voices, from its makers' npm package."""
+    """A folder with Kokoro's voices, from its makers' npm package. Wine has no npm."""
+    if given := os.environ.get("KOKORO_FILES"):
+        return Path(given)
     folder = tmp_path_factory.mktemp("kokoro")
     done = run("npm", "pack", "kokoro-js@1.2.1", cwd=folder)
     assert done.returncode == 0, done.stderr

@@ -53,7 +53,7 @@ def make(*args, **options):
 
 def examples(page, language="python"):
     """The code blocks of a page in docs/."""
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
 
 
 def by_path(name):
@@ -99,7 +99,7 @@ def variant(folder, change, **settings):
     model = onnx.load(source)
     change(model.graph)
     onnx.save(model, folder / "mine.onnx")
-    (folder / "mine.onnx.json").write_text(json.dumps(json.loads(config.read_text()) | settings))
+    (folder / "mine.onnx.json").write_text(json.dumps(json.loads(config.read_bytes()) | settings))
     return folder / "mine.onnx"
 
 

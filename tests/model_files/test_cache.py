@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -120,7 +121,8 @@ def test_the_key_follows_the_content(root):
 
 def test_a_damaged_download_says_what_to_delete(root):
     path = root / "models--some--repo/config.json"
-    with pytest.raises(VoicekitError, match=f"damaged.*delete {path}"), hub.reading(path):
+    message = f"damaged.*delete {re.escape(str(path))}"
+    with pytest.raises(VoicekitError, match=message), hub.reading(path):
         raise ValueError("not JSON")
 
 

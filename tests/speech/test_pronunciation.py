@@ -274,7 +274,15 @@ def test_short_replies_are_understood_nearly_as_well_as_within_a_sentence(voice)
 def test_explain(tmp_path):
     (lexicon := tmp_path / "words.json").write_text(json.dumps({"zork": {"ipa": "ˈwɔːtə"}}))
     done = run(
-        BIN / "voicekit", "explain", "Pay $5", "zork.", "--lexicon", lexicon, "--voice", VOICES[0]
+        BIN / "voicekit",
+        "explain",
+        "Pay $5",
+        "zork.",
+        "--lexicon",
+        lexicon,
+        "--voice",
+        VOICES[0],
+        encoding="utf-8",
     )
     assert [re.split("  +", line) for line in done.stdout.splitlines()] == [
         ["written", "spoken", "phonemes", "from"],

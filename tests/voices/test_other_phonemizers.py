@@ -13,7 +13,7 @@ from voicekit.voices.phonemes import other_phonemizers
 from voicekit.voices.phonemes.phonemizer import Phonemizer
 from voicekit.voices.piper import catalog, probe
 
-BASE = json.loads(catalog.locate(VOICES[0])[1].read_text())
+BASE = json.loads(catalog.locate(VOICES[0])[1].read_text("utf-8"))
 CYRILLIC = "абвгґдеєжзиіїйклмнопрстуфхцчшщьюя'"
 
 
