@@ -1,6 +1,8 @@
 """The page in Chromium. What it plays is recorded at the node that times the first sound."""
 
 import re
+import sys
+from itertools import pairwise
 
 import jiwer
 import numpy as np
@@ -8,8 +10,9 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
+import toy
 from serving import KEY, LONG, TEXT, Cable, says, served
-from support import VOICES, contrast, hear, plain, scrolls_sideways, smallest_text_px, token
+from support import ROOT, VOICES, contrast, hear, plain, scrolls_sideways, smallest_text_px, token
 from voicekit import llm
 from voicekit.chat.process import available
 from voicekit.models import tts
@@ -149,7 +152,7 @@ def test_the_preroll_grows_after_an_underrun_and_late_frames_are_dropped(visit, 
         say(page, LONG)
         reaches(page, "night")
         cable.flowing.clear()
-        expect(page.locator("#underruns")).not_to_have_text("0")
+        expect(page.locator("#gaps")).not_to_have_text("0")
         expect(page.locator("#preroll")).not_to_have_text("80 ms")
         page.click("#interrupt")
         recording(page)
@@ -287,7 +290,7 @@ def test_a_busy_page_draws_no_false_gap_and_a_long_turn_is_drawn_to_its_end(visi
     page.evaluate("for (const end = Date.now() + 600; Date.now() < end; );")
     expect(page.locator("#interrupt")).to_be_disabled()
     bars = page.evaluate(f"{TIMELINE}.then((t) => t.bars.played.length)")
-    assert bars == 1 + int(page.inner_text("#underruns"))
+    assert bars == 1 + int(page.inner_text("#gaps"))
     page.evaluate(f"""{TIMELINE}.then((t) => {{
         for (let s = 20; s < 600; s += 0.1) t.add("audio", t.originS + s);
         clearTimeout(t.pending);  // or it would replace the bars while they are measured
@@ -305,11 +308,11 @@ def test_when_the_network_goes_silent_and_when_the_server_stops(visit, server):
         reaches(page, "night")
         cable.flowing.clear()
         expect(page.locator("#error")).to_contain_text("check the network")
-        assert page.inner_text("#underruns") != "0"
+        assert page.inner_text("#gaps") != "0"
         cable.flowing.set()
         expect(page.locator("#error")).to_be_hidden()
         page.click("#interrupt")
-        page.evaluate("say.click(); window.atStart = underruns.textContent")
+        page.evaluate("say.click(); window.atStart = gaps.textContent")
         assert page.evaluate("atStart") == "0"
     expect(page.locator("#error")).to_contain_text("check that voicekit serve is running")
 
@@ -348,3 +351,210 @@ def test_an_llm_that_hangs_or_refuses(visit, fake_llm, monkeypatch):
         page.click("#ask")
         expect(page.locator("#error")).to_contain_text("too long: shorten it")
         assert "VOICE_LLM" not in page.inner_text("#error")
+
+
+def test_a_server_that_is_stopped_before_the_first_turn_and_started_again(visit):
+    with served("--max-calls=3") as server:
+        page = visit(server)
+    page.fill("#text", TEXT)
+    page.click("#say")
+    expect(page.locator("#error")).to_contain_text("check that voicekit serve is running")
+    with served("--max-calls=3", f"--port={server.port}"):
+        reaches(page, "small")
+        expect(page.locator("#error")).to_be_hidden()
+        assert says(TEXT, recording(page), 48000)
+
+
+def test_the_audio_threads_code_is_fetched_again_after_a_failure(visit, server):
+    page = visit(server)
+    page.evaluate("""() => {
+        const add = AudioWorklet.prototype.addModule;
+        AudioWorklet.prototype.addModule = function () {
+            AudioWorklet.prototype.addModule = add;
+            return add.call(this, "page/missing.js");
+        };
+    }""")
+    say(page, TEXT)
+    assert says(TEXT, recording(page), 48000)
+
+
+@pytest.mark.parametrize("then", ["WebSocket", "WebRTC"])
+def test_the_transport_is_switched_while_webrtc_is_set_up(visit, server, then):
+    with Cable(server) as cable:
+        page = visit(cable.server)
+        say(page, "Hello.")
+        recording(page)
+        page.select_option("#transport", "WebRTC")
+        offers = "window.offers = 0; const send = WebSocket.prototype.send"
+        count = "function (data) { offers += data.includes('offer'); send.call(this, data) }"
+        page.evaluate(f"() => {{ {offers}; WebSocket.prototype.send = {count} }}")
+        cable.flowing.clear()  # so that the answer does not come
+        say(page, LONG)
+        while not page.evaluate("offers"):
+            page.wait_for_timeout(20)
+        page.click("#interrupt")
+        expect(page.locator("#heard-row")).to_have_text("Interrupted before the first word.")
+        page.select_option("#transport", "WebSocket")
+        page.select_option("#transport", then)
+        page.evaluate("recorded.length = 0")
+        say(page, TEXT)
+        cable.flowing.set()
+        assert says(TEXT, recording(page), 48000)
+        assert page.input_value("#transport") == then
+        expect(page.locator("#error")).to_be_hidden()
+
+
+def test_a_message_ends_with_its_cause(visit, server):
+    with Cable(server) as cable:
+        page = visit(cable.server)
+        for text, message in (("", "There is no text"), ("```\nx = 1\n```", "since code, markup")):
+            page.fill("#text", text)
+            page.click("#say")
+            expect(page.locator("#error")).to_contain_text(message)
+            page.fill("#text", TEXT)
+            expect(page.locator("#error")).to_be_hidden()
+    page.click("#say")
+    expect(page.locator("#error")).to_contain_text("cannot be reached")
+    page.click("#interrupt")
+    expect(page.locator("#error")).to_be_hidden()
+    assert page.inner_text("#status") == "Not connected"
+
+
+def test_a_changed_key_is_asked_for_until_it_is_taken_and_the_turn_goes_on(visit):
+    with served("--max-calls=3") as server:
+        page = visit(server)
+        say(page, LONG)
+        reaches(page, "night")
+    again = "--max-calls=3", f"--port={server.port}"
+    with served(*again, env={"VOICEKIT_API_KEY": "new"}):
+        expect(page.locator("#error")).to_contain_text("needs another key")
+        expect(page.locator("#say")).to_be_disabled()
+    page.fill("#key", "new")
+    page.press("#key", "Enter")
+    expect(page.locator("#error")).to_contain_text("cannot be reached")
+    heard = page.locator("#words .heard").count()
+    with served(*again, env={"VOICEKIT_API_KEY": "new"}):
+        expect(page.locator("#words .heard").nth(heard + 15)).to_be_attached()
+        expect(page.locator("#error")).to_be_hidden()
+        expect(page.locator("#unlock")).to_be_hidden()
+
+
+def test_a_wrong_key(page, server):
+    page.goto(server.http)
+    expect(page.locator("#status")).to_have_text("This server needs its key")
+    expect(page.locator("#error")).to_be_hidden()
+    page.fill("#key", "wrong")
+    page.press("#key", "Enter")
+    expect(page.locator("#error")).to_contain_text("not this server's key")
+
+
+def test_on_a_phone_the_microphones_troubles_and_the_first_sound_are_in_view(visit, server):
+    page = visit(server, "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream")
+    page.set_viewport_size({"width": 390, "height": 640})
+    page.evaluate("""() => {
+        const devices = navigator.mediaDevices, get = devices.getUserMedia.bind(devices);
+        devices.getUserMedia = async () => {
+            devices.getUserMedia = async (wanted) => (window.stream = await get(wanted));
+            throw new DOMException("", "NotReadableError");
+        };
+    }""")
+    page.click("#microphone")
+    expect(page.locator("#error")).to_contain_text("The microphone is busy")
+    expect(page.locator("#error")).to_be_in_viewport(ratio=1)
+    page.check("#microphone")
+    expect(page.locator("#error")).to_be_hidden()
+    while not page.evaluate("window.stream?.getTracks()[0].onended && true"):
+        page.wait_for_timeout(20)
+    page.evaluate("stream.getTracks()[0].dispatchEvent(new Event('ended'))")
+    expect(page.locator("#error")).to_contain_text("disconnected")
+    expect(page.locator("#microphone")).not_to_be_checked()
+    say(page, TEXT)
+    expect(page.locator("#first-sound")).to_contain_text(" ms")
+    expect(page.locator("#first-sound")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("scrollY") == 0
+
+
+@pytest.mark.parametrize("transport", ["WebSocket", "WebRTC"])
+def test_a_wait_for_text_is_named_and_counted(visit, fake_llm, monkeypatch, transport):
+    monkeypatch.setenv("VOICE_LLM_MODEL", "any")
+    fake_llm.script = [token("It is here. The "), 4, token("door is blue."), "data: [DONE]\n\n"]
+    with served("--max-calls=3", voicekit=toy.COMMAND) as server:
+        page = visit(server)
+        page.select_option("#transport", transport)
+        say(page, "Where?", "#ask")
+        reaches(page, "here")
+        expect(page.locator("#note")).to_have_text("Waiting for text…")
+        expect(page.locator("#gaps")).not_to_have_text("0")
+        expect(page.locator("#interrupt")).to_be_disabled()
+    expect(page.locator("#note")).to_be_hidden()
+    bars = page.evaluate(f"{TIMELINE}.then((t) => t.bars.played)")
+    gaps = [b["fromS"] - a["toS"] for a, b in pairwise(bars) if b["fromS"] - a["toS"] > 0.02]
+    assert gaps and int(page.inner_text("#gaps")) == len(gaps)
+
+
+SLOW_TOY = """
+import sys, time, toy
+def render(self, text, speed):
+    end = time.thread_time() + 2 * toy.TONE_S * len(text.split())
+    while time.thread_time() < end: pass
+    return toy.sound(text, self.name, speed)
+toy.Toy.render, toy.families.load = render, lambda name, *_: toy.Toy(name)
+sys.exit(toy.main())
+"""
+
+
+def test_a_voice_that_is_too_slow_is_named(visit):
+    slow, env = (sys.executable, "-c", SLOW_TOY), {"PYTHONPATH": str(ROOT / "tests")}
+    with served("--max-calls=3", voicekit=slow, env=env) as server:
+        page = visit(server)
+        page.select_option("#rate", "0")
+        say(page, STORY)
+        expect(page.locator("#note")).to_contain_text("too slow for this machine")
+        expect(page.locator("#gaps")).not_to_have_text("0")
+
+
+def test_only_turns_of_one_text_are_compared(visit, server):
+    page = visit(server)
+    for text, count in ((TEXT, 1), (TEXT, 2), ("Hello there, and welcome.", 1)):
+        say(page, text)
+        expect(page.locator("#compared")).to_contain_text(text[:20])
+        expect(page.locator("#recent li")).to_have_count(count)
+
+
+def test_a_reload_keeps_the_settings_but_not_the_text_or_the_key(visit, server):
+    page = visit(server)
+    settings = {"#policy": "clause", "#rate": "60", "#voice": VOICES[1], "#transport": "WebRTC"}
+    for name, value in settings.items():
+        page.select_option(name, value)
+    page.fill("#text", "A secret.")
+    page.reload()
+    page.fill("#key", KEY)
+    page.press("#key", "Enter")
+    expect(page.locator("#status")).to_have_text("Connected")
+    assert {name: page.input_value(name) for name in settings} == settings
+    expect(page.locator("#help")).to_contain_text("Waits for a clause")
+    assert not re.search(f"secret|{KEY}", page.evaluate("JSON.stringify(localStorage)"))
+
+
+@both_families
+def test_a_word_shows_how_it_is_read(visit, server, kokoro_files):
+    page, text = visit(server), "🎉 I have read <b>it</b>: pay $18.50 now."
+    say(page, text)
+    recording(page)
+    name = page.input_value("#voice")
+    voice = tts(name if name in VOICES else f"kokoro:{kokoro_files}/af_heart.bin")
+    words = {word.text: word for word in voice.pronounce(text)}
+
+    def shows(word):
+        shown = page.locator("#reading dd")
+        expect(shown).to_have_text([word.text, word.spoken, word.phonemes, word.source])
+
+    box = page.get_by_role("group", name="The words of this turn")
+    box.get_by_text("$18.50").click()
+    shows(words["$18.50"])
+    assert "eighteen dollars" in page.inner_text("#reading-spoken")
+    for key, word in (("ArrowRight", "now"), ("ArrowLeft", "$18.50"), ("ArrowLeft", "pay")):
+        box.press(key)
+        shows(words[word])
+    box.get_by_text("read").click()
+    shows(words["read"])

@@ -31,6 +31,7 @@ class SynthesisThread:
         self, options: Options, state: SpeechState, text: TextQueue, audio: AudioQueue
     ) -> None:
         self.voice = voice = options.loaded_voice()
+        self.too_slow = False  # whether the work so far took longer than its audio lasts
         self.on_idle: Callable[[], None] = lambda: None
         self._state, self._text, self._audio = state, text, audio
         self._first_asked_s = 0.0
@@ -121,7 +122,8 @@ class SynthesisThread:
             if isinstance(step, Work) and not state.interrupted:
                 self._synthesizer.make(step)
             state.work_s += CORE_SLOTS.work_clock() - start_s
-        if state.work_s > self._audio.emitted_s >= TOO_SLOW_AFTER_S:
+        self.too_slow = state.work_s > self._audio.emitted_s >= TOO_SLOW_AFTER_S
+        if self.too_slow:
             self._warn_too_slow(state.work_s / self._audio.emitted_s)
 
     def _warn_too_slow(self, rtf: float) -> None:

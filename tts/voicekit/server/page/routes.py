@@ -24,6 +24,7 @@ from voicekit.server.fields import Fields, Json
 from voicekit.server.job import Chunk, Job
 from voicekit.server.limits import Refusal
 from voicekit.server.page import llm_reader
+from voicekit.server.page.explainer import FINDERS, Explainer
 from voicekit.server.page.resuming import Resumed
 from voicekit.server.protocols import openai
 from voicekit.server.websocket import Socket
@@ -80,6 +81,7 @@ class _Page(Socket):
         self._job: Job | None = None
         self._detector: TalkDetector | None = None
         self._peer: Peer | None = None
+        self._explainer = Explainer(self.service)
         self._threads = threading.Semaphore(MAX_QUESTIONS)
 
     def key_in(self, message: Fields) -> str:
@@ -96,6 +98,7 @@ class _Page(Socket):
             "ask": self._say,
             "interrupt": self._interrupt,
             "microphone": self._listen,
+            "explain": self._explain,
             "offer": self._offer,
             "hang_up": self.hang_up,
         }
@@ -121,14 +124,12 @@ class _Page(Socket):
         A reply is then asked for again, and `known` is as much of it as the page had. With a
         `rate`, a text is given to the voice at that many tokens a second.
         """
-        context, text = message.need("context_id", str), message.need("text", str)
+        context, text = message.need("context_id", str), _checked(message.need("text", str))
         resumed = Resumed(message.get("known", ""), max(0, message.get("from", 0)))
         voice = self.service.voices.choose(message.get("voice", ""))
         policy = message.get("policy", "live")
         job = Job(self.service, voice.options(policy=policy), Format("s16le", RATE))
         job.max_ahead_s = AHEAD_S
-        if len(text) > limits.TURN_CHARS:
-            raise InputError(f"a text may have {limits.TURN_CHARS:,} characters: shorten it")
         write: Writer | None = None
         if message.get("type", "") == "ask":
             write = partial(self._write, context, job, resumed, llm.answer(text))
@@ -156,6 +157,7 @@ class _Page(Socket):
                 skip = resumed.skip
                 words = [[*(skip + at for at in w.span), w.start_s, w.end_s] for w in chunk.words]
                 audio = {"start_s": chunk.start_s, "end_s": chunk.end_s, "starved": chunk.starved}
+                audio["too_slow"] = job.speech.synthesis.too_slow
                 data = None if peer else wire.b64(chunk.data)
                 await self._tell("audio", context, words=words, data=data, **audio)
             if not job.interrupted:
@@ -174,6 +176,7 @@ class _Page(Socket):
                         return
                     await self._add(context, job, resumed, token)
             await self._add(context, job, resumed, None)
+            await self._tell("written", context)
         finally:
             job.end()
 
@@ -186,6 +189,7 @@ class _Page(Socket):
                     return
                 job.write(token)
                 await self._tell("token", context)
+            await self._tell("written", context)
         finally:
             job.end()
 
@@ -226,9 +230,22 @@ class _Page(Socket):
 
         await self.hang_up()
         self._peer = Peer(self.service.stun)
-        await self.send(
-            {"type": "answer", "sdp": await self._peer.answer(message.need("sdp", str))}
+        sdp = await self._peer.answer(message.need("sdp", str))
+        await self._tell("answer", message.get("context_id", ""), sdp=sdp)
+
+    async def _explain(self, message: Fields) -> None:
+        context, text = message.need("context_id", str), _checked(message.need("text", str))
+        at, find = message.need("at", int), message.choice("which", FINDERS, "here")
+        voice = self.service.voices.choose(message.get("voice", "")).voice
+        self._explainer.ask(
+            voice, text, partial(find, at), partial(self._tell, "explained", context)
         )
 
     async def _tell(self, kind: str, context: str, **fields: object) -> None:
         await self.send({"type": kind, "context_id": context, **fields})
+
+
+def _checked(text: str) -> str:
+    if len(text) > limits.TURN_CHARS:
+        raise InputError(f"a text may have {limits.TURN_CHARS:,} characters: shorten it")
+    return text

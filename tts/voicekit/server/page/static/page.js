@@ -1,282 +1,206 @@
-// The controls, and the turn that is being heard.
+// The page's state, and what the visitor and the server do to it. After each change, panel.js
+// draws all of it again.
 
+import { Call } from "./call.js";
+import { compare } from "./comparison.js";
+import { Explainer } from "./explainer.js";
 import { Link } from "./link.js";
-import { $, PROBLEMS, fill, report, showHelp, showWait, withdraw } from "./panel.js";
-import { Sound, until } from "./sound.js";
+import { $, draw } from "./panel.js";
+import * as settings from "./settings.js";
+import { Sound } from "./sound.js";
 import { Timeline } from "./timeline.js";
-import { Words } from "./words.js";
+import { Turn } from "./turn.js";
 
-const SLOW_LLM_MS = 5000;
-const PATIENCE = 3; // failures to connect in a row, before the visitor is told
+const TICK_MS = 15;
+const RELOAD_AFTER_MS = 1000;
 
-const link = new Link((message) => handlers[message.type](message), dropped, () => turn?.active);
-let opening, sound, stun, answered, calling, turn;
-let attempts = 0;
-let maxChars = Infinity;
+const link = new Link({ onMessage: receive, onChange: connectionChanged, inUse: () => Boolean(state.turn?.active) });
+const state = {
+  link,
+  turn: null,
+  textProblem: null, // "empty" or "long", until the text is changed
+  maxChars: Infinity,
+  prerollMs: 80,
+  listening: false,
+  microphoneError: null,
+};
+const explainer = new Explainer(link, () => state.turn);
+let sound, call, stun;
 
-// Each attempt at a turn has its own id, so that nothing late from an earlier one is played.
-const current = (message) => turn?.active && message.context_id === turn.id;
-
-const handlers = {
-  hello(message) {
-    fill($("voice"), message.voices);
-    fill($("policy"), message.policies);
-    stun = message.stun;
-    maxChars = message.max_chars;
-    showHelp();
-    if (!$("unlock").hidden) $("text").focus();
-    $("unlock").hidden = true;
-    withdraw(PROBLEMS.stopped, PROBLEMS.silent, PROBLEMS.full);
-    show("Connected");
-    if (turn?.active) attempt(turn).catch(fail);
-  },
-  restart(message) {
-    if (!current(message)) return;
-    Object.assign(turn, { words: new Words($("words")), written: 0, from: 0 });
-    report(PROBLEMS.differed);
-  },
-  token(message) {
-    if (!current(message)) return;
-    turn.firstTokenMs ??= performance.now();
-    if (message.text) turn.written = turn.words.write(turn.written, message.text);
-    turn.timeline.add("text");
-    awaitLlm(turn);
-  },
-  audio(message) {
-    if (!current(message)) return;
-    message.words.forEach((word) => turn.words.time(word));
-    if (message.end_s > message.start_s) turn.timeline.add("audio");
-    turn.endS = message.end_s;
-    if (message.data === null) playLive(message);
-    else sound.add(turn.id, message.data, message.starved);
-    turn.timing ??= timeFirstSound(turn);
-  },
-  done(message) {
-    if (!current(message)) return;
-    turn.done = turn.whole = true;
-    if (message.type === "done" && !turn.from && !turn.words.timed.length) report(PROBLEMS.wordless);
-    played(turn.playedS);
-  },
-  flush(message) {
-    if (message.context_id !== turn?.id) return;
-    stop(turn.words.before(turn.from) + (turn.from && message.heard ? " " : "") + message.heard);
-  },
-  answer: (message) => answered.resolve(message.sdp),
-  error(message) {
-    if (message.code === "invalid_api_key" || message.code === "timeout") {
-      link.close();
-      const idle = message.code === "timeout"; // it has given up its slot, and takes one when used
-      if (turn) turn.active = false;
-      $("unlock").hidden = idle;
-      show(idle ? "Idle" : "This server needs its key");
-      if (idle || !link.key) return;
-    }
-    report(message.text);
-    if (message.code === "no_vad") return $("microphone").checked && $("microphone").click();
-    if (current(message)) handlers.done(message);
-    else answered?.reject(new Error(message.text));
-  },
+// What each message about the turn does to it.
+const TURN_MESSAGES = {
+  token: (turn, message) => turn.takeToken(message),
+  written: (turn) => (turn.textEnded = true),
+  restart: (turn) => turn.restart(),
+  audio: (turn, message) => turn.takeAudio(message),
+  done: (turn) => turn.end(),
+  error: (turn, message) => turn.end(message.text),
 };
 
-async function start(kind) {
-  const text = $("text").value;
-  report(text.trim() ? null : PROBLEMS.empty);
-  if (!text.trim() || tooLong(text)) return;
-  $("first-sound").textContent = "–";
-  $("underruns").textContent = 0;
-  await speaker();
-  if (turn?.active) interrupt();
-  $("heard-row").hidden = true;
-  const [policy, rate] = [$("policy").value, Number($("rate").value)];
-  turn = { kind, policy, rate, text, voice: $("voice").value, active: true, underruns: 0 };
-  turn.words = new Words($("words"));
-  if (kind === "say") turn.words.write(0, text);
-  show();
-  $("speech").scrollIntoView({ block: "nearest" });
-  if (link.isOpen) await attempt(turn);
-  else link.open();
-}
-
-function tooLong(text) {
-  if (text.length <= maxChars || [...text].length <= maxChars) return false;
-  report(`The text is too long: shorten it to ${maxChars.toLocaleString("en")} characters.`);
-  return true;
-}
-
-// Ask for what has not been heard: all of it at first, and the rest after a drop.
-async function attempt(mine) {
-  if (tooLong(mine.text)) return finish(); // the limit may have come only now
-  const id = String(++attempts);
-  Object.assign(mine, { id, done: false, playedS: 0, endS: 0, written: 0, live: null });
-  mine.earlierUnderruns = mine.underruns;
-  sound.begin(id);
-  mine.words.rewind();
-  mine.from = mine.words.heardTo;
-  if ($("transport").value === "WebRTC" && !sound.calling) {
-    await (calling ??= call().finally(() => (calling = null)));
+function receive(message) {
+  const { turn } = state;
+  const { type, context_id: id } = message;
+  if (type === "hello") {
+    greeted(message);
+  } else if (message.code === "no_vad") {
+    stopListening({ message: message.text });
+  } else if (explainer.owns(id)) {
+    explainer.show(message);
+  } else if (call && id === call.id) {
+    if (type === "answer") call.takeAnswer(message.sdp).catch(call.fail);
+    else call.fail(new Error(message.text));
+  } else if (type === "flush" && id === turn?.id) {
+    turn.stop(turn.words.before(turn.from) + (turn.from && message.heard ? " " : "") + message.heard);
+  } else if (turn?.owns(id)) {
+    TURN_MESSAGES[type](turn, message);
+  } else if (type === "error" && !id && turn?.active) {
+    turn.error = message.text; // the server is closing the connection
+    turn.finish();
   }
-  if (mine !== turn || mine.id !== id || !mine.active) return;
-  const { voice, from } = mine;
-  const [policy, rate] = [mine.policy || "live", mine.kind === "say" && !from ? mine.rate : 0];
-  const [type, text] = mine.whole ? ["say", mine.words.text] : [mine.kind, mine.text];
-  const known = type === "ask" ? mine.words.text : "";
-  link.send({ type, context_id: id, text, voice, policy, rate, from, known });
-  mine.timeline ??= new Timeline($("timeline"), () => sound.context.currentTime);
-  if (type !== "say") return awaitLlm(mine);
-  mine.firstTokenMs ??= performance.now();
-  mine.timeline.add("text");
+  update();
 }
 
-function awaitLlm(mine) {
-  clearTimeout(mine.llmTimer);
-  withdraw(PROBLEMS.slowLlm);
-  const check = () => {
-    if (!mine.active || mine.done || mine.kind !== "ask") return;
-    const waiting = link.isOpen && link.unanswered < 3 && mine.playedS >= mine.endS - 0.005;
-    if (waiting) report(PROBLEMS.slowLlm);
-    else mine.llmTimer = setTimeout(check, SLOW_LLM_MS);
-  };
-  mine.llmTimer = setTimeout(check, SLOW_LLM_MS);
+function greeted(hello) {
+  settings.offer("voice", hello.voices);
+  settings.offer("policy", hello.policies);
+  stun = hello.stun;
+  state.maxChars = hello.max_chars;
+  explainer.send();
+  if (state.turn?.active) attempt(state.turn);
 }
 
-async function call() {
-  const answer = (sdp) => {
-    link.send({ type: "offer", sdp });
-    return new Promise((resolve, reject) => (answered = { resolve, reject }));
-  };
+function connectionChanged() {
+  if (!link.isOpen) hangUp();
+  update();
+}
+
+function update() {
+  if (state.turn) compare(state.turn);
+  draw(state);
+}
+
+function start(kind) {
+  const text = $("text").value;
+  state.microphoneError = null;
+  state.textProblem = problemWith(text);
+  if (state.textProblem) return;
+  openSound();
+  if (state.turn?.active) interrupt();
+  const elements = { wordsBox: $("words"), timelineSvg: $("timeline") };
+  state.turn = new Turn({ kind, text, ...settings.chosen() }, sound, elements);
+  explainer.reset();
+  update();
+  $("speech").scrollIntoView({ block: "nearest" });
+  if (link.isOpen) attempt(state.turn);
+  else link.connect();
+}
+
+function problemWith(text) {
+  if (!text.trim()) return "empty";
+  return text.length > state.maxChars && [...text].length > state.maxChars ? "long" : null;
+}
+
+// Get the speaker ready, and ask the server. If the connection drops, the next hello does it again.
+async function attempt(turn) {
+  const { socket } = link;
+  const stillWanted = () => turn.active && link.socket === socket;
+  state.textProblem = problemWith(turn.request.text); // the limit may have come only now
+  if (state.textProblem) return turn.finish();
   try {
-    await sound.call(stun, answer, () => link.open());
+    await sound.load();
+  } catch {
+    return setTimeout(() => stillWanted() && link.drop(), RELOAD_AFTER_MS);
+  }
+  if (stillWanted() && turn.request.transport === "WebRTC") await connectCall(turn);
+  if (stillWanted()) link.send(turn.attempt());
+}
+
+async function connectCall(turn) {
+  try {
+    call ??= new Call(link, sound, stun);
+    await call.ready;
   } catch (error) {
-    if (!link.isOpen) return; // the next hello tries again
-    $("transport").value = "WebSocket";
     hangUp();
-    fail(error);
+    settings.choose("transport", (turn.request.transport = "WebSocket"));
+    turn.error = error.message;
   }
 }
 
 function hangUp() {
-  sound?.hangUp();
-  link.send({ type: "hang_up" });
-}
-
-async function timeFirstSound(mine) {
-  await until(() => sound.audible || !mine.active, Infinity);
-  if (!mine.active) return;
-  const source = mine.kind === "ask" ? "the LLM" : mine.rate ? `${mine.rate} tokens/s` : "all at once";
-  const label = [mine.policy || "live", source, ...($("voice").length > 1 ? [mine.voice] : [])];
-  showWait(label.join(", "), Math.round(performance.now() - mine.firstTokenMs));
-  mine.timeline.add("mark");
-}
-
-// Over WebRTC the server sends in real time, and says when each chunk begins.
-function playLive(chunk) {
-  const goesOn = turn.live && !turn.live.starved;
-  const originS = goesOn ? turn.live.originS : sound.context.currentTime - chunk.start_s;
-  turn.live = { ...chunk, originS, atMs: performance.now() };
-  if (chunk.end_s > chunk.start_s) turn.timeline.add("played", originS + chunk.start_s, originS + chunk.end_s);
-}
-
-function played(playedS) {
-  turn.playedS = playedS;
-  turn.words.play(playedS);
-  if (turn.done && playedS >= turn.endS - 0.005) finish();
-}
-
-function finish() {
-  turn.active = false;
-  turn.words.light(null);
-  withdraw(PROBLEMS.slowLlm, PROBLEMS.silent);
-  show(link.socket ? undefined : "Not connected");
+  call?.hangUp();
+  call = null;
 }
 
 function interrupt() {
-  link.send({ type: "interrupt", context_id: turn.id, played_s: turn.playedS ?? 0 });
-  stop(turn.words.before(turn.words.heardTo));
+  const { turn } = state;
+  link.send({ type: "interrupt", context_id: turn.id, played_s: turn.playedS });
+  turn.stop();
 }
 
-function stop(heard) {
-  if (turn.active) turn.timeline?.add("mark");
-  sound.begin(null);
-  $("heard").textContent = heard.trim();
-  $("heard-row").hidden = false;
-  finish();
-}
-
-async function dropped(silent) {
-  sound?.hangUp();
-  answered?.reject(new Error("The connection dropped."));
-  show(turn?.active ? "Reconnecting…" : "Not connected");
-  if (silent) return report(PROBLEMS.silent);
-  // A browser does not tell why a socket was refused.
-  const asked = fetch("healthz", { signal: AbortSignal.timeout(3000) });
-  const health = await asked.then((reply) => reply.json()).catch(() => ({}));
-  if (link.isOpen) return;
-  if (health.status === "full") {
-    show("The server is full");
-    if (turn?.active) report(PROBLEMS.full);
-  } else if (turn?.active && link.failures >= PATIENCE && health.status !== "ok") {
-    report(PROBLEMS.stopped);
-  }
-}
-
-async function speaker() {
-  opening ??= Sound.open((player) => {
-    $("preroll").textContent = `${player.prerollMs} ms`;
-    if (!current({ context_id: player.turn })) return;
-    $("underruns").textContent = turn.underruns = turn.earlierUnderruns + player.underruns;
-    turn.timeline.add("played", player.sinceS, player.nowS);
-    played(player.playedS);
+function openSound() {
+  sound ??= new Sound({
+    onPlayed({ turn: id, prerollMs, sinceS, nowS, playedS }) {
+      state.prerollMs = prerollMs;
+      if (!state.turn?.owns(id)) return;
+      state.turn.sounded(sinceS, nowS);
+      state.turn.play(playedS);
+      update();
+    },
+    onHeard(data) {
+      const { turn } = state;
+      if (turn?.active && turn.id) link.send({ type: "microphone", context_id: turn.id, data, played_s: turn.playedS });
+    },
+    onUnplugged: () => stopListening({ name: "Unplugged" }),
   });
-  sound = await opening;
-  await sound.context.resume();
+  sound.context.resume();
 }
 
-async function switchMicrophone() {
-  await speaker();
-  if ($("microphone").checked) {
-    await sound.listen((data) => {
-      if (!turn?.active || !turn.id) return;
-      link.send({ type: "microphone", context_id: turn.id, data, played_s: turn.playedS });
-    });
+async function startListening() {
+  Object.assign(state, { listening: true, microphoneError: null });
+  try {
+    openSound();
+    await sound.listen();
+    if (!state.listening) sound.stopListening(); // it was unticked meanwhile
+  } catch (error) {
+    stopListening(error);
   }
-  if (!$("microphone").checked) sound.stopListening();
 }
 
-function show(status = $("status").textContent) {
-  const focused = document.activeElement;
-  $("status").textContent = status;
-  $("say").disabled = $("ask").disabled = !$("unlock").hidden;
-  $("interrupt").disabled = !turn?.active;
-  $("transport").disabled = Boolean(turn?.active);
-  if (focused.disabled) $($("unlock").hidden ? turn.kind : "key").focus(); // or it would be lost
+function stopListening(error = null) {
+  sound?.stopListening();
+  Object.assign(state, { listening: false, microphoneError: error });
+  update();
 }
 
-function fail(error) {
-  report(PROBLEMS[error.name] ?? error.message);
+function on(target, type, act) {
+  target?.addEventListener(type, (event) => {
+    act(event);
+    update();
+  });
 }
-
-setInterval(() => {
-  if (!turn?.active || !turn.live) return;
-  const { start_s, end_s, atMs } = turn.live;
-  played(Math.min(end_s, start_s + (performance.now() - atMs) / 1000));
-}, 15);
 
 for (const kind of ["say", "ask"]) {
-  $(kind).onclick = ({ detail }) => detail > 1 || start(kind).catch(fail); // a double click is one
+  on($(kind), "click", ({ detail }) => detail > 1 || start(kind)); // a double click is one
 }
-$("policy").onchange = showHelp;
-$("interrupt").onclick = interrupt;
-$("transport").onchange = hangUp;
-$("microphone").onchange = () =>
-  switchMicrophone().catch((error) => {
-    $("microphone").checked = false;
-    fail(error);
-  });
-$("unlock").onsubmit = (event) => {
+on($("interrupt"), "click", interrupt);
+on($("text"), "input", () => {
+  state.textProblem = null;
+  if (state.turn && !state.turn.active) state.turn.error = state.turn.outcome = null;
+});
+$("policy").addEventListener("change", update);
+on($("transport"), "change", hangUp);
+on($("microphone"), "click", () => (state.listening ? stopListening() : startListening()));
+on(navigator.mediaDevices, "devicechange", () => {
+  if (state.microphoneError?.name !== "Unplugged") state.microphoneError = null;
+});
+on($("unlock"), "submit", (event) => {
   event.preventDefault();
-  report(null);
-  link.key = $("key").value.trim();
-  link.open();
-};
+  link.connect($("key").value.trim());
+});
+setInterval(() => {
+  if (!state.turn?.active) return;
+  state.turn.tick();
+  update();
+}, TICK_MS);
 new Timeline($("timeline"));
-link.open();
+link.connect();

@@ -22,6 +22,18 @@ export class Words {
     return this.chars.slice(0, offset).join("");
   }
 
+  // The offset of the text at this point of the screen, or null.
+  offsetAt(x, y) {
+    const caret = document.caretPositionFromPoint?.(x, y);
+    const inSafari = caret ? null : document.caretRangeFromPoint?.(x, y);
+    const node = caret?.offsetNode ?? inSafari?.startContainer;
+    if (!node || !this.element.contains(node)) return null;
+    const before = new Range();
+    before.setStart(this.element, 0);
+    before.setEnd(node, caret?.offset ?? inSafari.startOffset);
+    return [...before.toString()].length;
+  }
+
   // Text that starts at this offset. It gives the offset after it.
   write(at, text) {
     for (const char of text) this.chars[at++] = char;

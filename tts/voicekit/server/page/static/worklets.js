@@ -23,7 +23,7 @@ class Player extends AudioWorkletProcessor {
     if (this.played && this.smooth) {
       this.prerollMs = Math.max(PREROLL_MS.least, this.prerollMs - PREROLL_MS.down);
     }
-    Object.assign(this, { turn, queue: [], level: 0, played: 0, waited: 0, underruns: 0 });
+    Object.assign(this, { turn, queue: [], level: 0, played: 0, waited: 0 });
     Object.assign(this, { playing: false, starved: false, smooth: true });
   }
 
@@ -46,9 +46,9 @@ class Player extends AudioWorkletProcessor {
     const dry = this.playing && filled < out.length;
     if (dry) this.runDry();
     if (dry || (filled && this.blocks++ % REPORT_EVERY === 0)) {
-      const { turn, prerollMs, underruns, sinceS } = this;
+      const { turn, prerollMs, sinceS } = this;
       const [playedS, nowS] = [this.played / sampleRate, currentTime + filled / sampleRate];
-      this.port.postMessage({ turn, playedS, prerollMs, underruns, sinceS, nowS });
+      this.port.postMessage({ turn, playedS, prerollMs, sinceS, nowS });
     }
     return true;
   }
@@ -70,7 +70,6 @@ class Player extends AudioWorkletProcessor {
   runDry() {
     this.playing = false;
     if (this.starved) return;
-    this.underruns++;
     this.smooth = false;
     this.prerollMs = Math.min(PREROLL_MS.most, this.prerollMs + PREROLL_MS.up);
   }

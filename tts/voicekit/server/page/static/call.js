@@ -1,0 +1,42 @@
+// One WebRTC connection, over which the server sends its audio.
+
+import { until } from "./sound.js";
+
+let calls = 0;
+
+export class Call {
+  id = `call ${++calls}`; // so that a late answer to an earlier call is not taken for ours
+
+  // `ready` gives true once audio can come, or false if we hang up first. It never hangs.
+  constructor(link, sound, stun) {
+    this.peer = new RTCPeerConnection({ iceServers: stun ? [{ urls: stun }] : [] });
+    this.peer.addTransceiver("audio", { direction: "recvonly" });
+    this.peer.ontrack = ({ track }) => sound.playTrack(track);
+    this.ready = new Promise((resolve, reject) => {
+      Object.assign(this, { link, settle: resolve, fail: reject });
+      this.offer().catch(reject);
+    });
+  }
+
+  async offer() {
+    await this.peer.setLocalDescription();
+    await until(() => this.peer.iceGatheringState === "complete", 2000); // or go with what there is
+    if (this.peer.signalingState === "closed") return;
+    this.link.send({ type: "offer", context_id: this.id, sdp: this.peer.localDescription.sdp });
+  }
+
+  async takeAnswer(sdp) {
+    await this.peer.setRemoteDescription({ type: "answer", sdp });
+    if (!(await until(() => this.peer.connectionState === "connected", 10000))) {
+      throw new Error("WebRTC did not connect: UDP may be blocked between here and the server.");
+    }
+    this.peer.onconnectionstatechange = () => this.peer.connectionState === "failed" && this.link.drop();
+    this.settle(true);
+  }
+
+  hangUp() {
+    this.settle(false);
+    this.peer.close();
+    this.link.send({ type: "hang_up" });
+  }
+}
