@@ -126,7 +126,7 @@ def main() -> None:
 
     step.write_wav("stream_out.wav", samples, voice.sample_rate)
     found = {"events": events, "overlapped": overlapped, "tokens": tokens, "machine": state}
-    step.write_json("stream.json", found)
+    step.write_json("stream.json", found | {"question": QUESTION})
     policies.write(replays)
 
 

@@ -217,6 +217,7 @@ def test_the_reports_words_agree_with_its_figures_and_charts(lab_run, out):
     for event in stream["events"]:  # a quick LLM has had its second piece by then
         if event["event"] == "audio":
             event["t_ms"] = max(event["t_ms"], 503.4)
+    first["llm_done"]["t_ms"] = 800
     for replay in policies.values():
         replay["first_sound_ms"] = 1500
     arrivals = (100, 1), (1110, 1), (2400, 2)  # 10 ms late, which is no gap; then 290 ms
@@ -242,3 +243,87 @@ def test_the_report_gives_each_figure_of_the_json(lab_run):
     assert {key: float(value) for key, value in shown.items()} == pytest.approx(report, abs=0.51)
     for key in ("llm_first_token_ms", "first_audio_ms", "llm_done_ms"):
         assert f"<b>{report[key]:.0f} ms</b>" in html
+
+
+def reported(lab_run, out, **changes):
+    """Step 8, after changes to these JSON artifacts."""
+    shutil.copytree(lab_run, out, dirs_exist_ok=True)
+    for name, change in changes.items():
+        file = out / f"{name}.json"
+        file.write_text(json.dumps(change(json.loads(file.read_text()))))
+    done = run(sys.executable, ROOT / "tts/08_report.py")
+    assert done.returncode == 0, done.stderr
+    return re.sub('src="[^"]*"', "", (out / "report.html").read_text())
+
+
+def test_the_report_divides_before_it_rounds(lab_run, out):
+    timed = {"synth_ms": 20.49, "audio_s": 2.714, "rtf": 0.02049 / 2.714}
+    html = reported(
+        lab_run,
+        out,
+        first_audio=lambda old: old | {"whole_ms": 97.6, "windowed_ms": 7.45},
+        synth=lambda old: old | timed,
+    )
+    assert "13.1× sooner" in html and "97.60 ms" in html and "7.45 ms" in html
+    sentence = r"made ([\d.]+) s of speech in ([\d.]+) ms.*?of ([\d.]+)\. .*?<b>([\d.]+)%"
+    audio_s, synth_ms, rtf, percent = map(float, re.search(sentence, html).groups())
+    assert (rtf, percent) == (0.00755, 0.749) and html.count("0.00755") == 3
+    assert round(synth_ms / 1000 / audio_s, 5) == rtf and round(100 * rtf / (1 + rtf), 3) == percent
+
+
+def test_the_timeline_shows_the_question_and_all_of_the_llms_work(lab_run, out):
+    def slow(stream):
+        for event in stream["events"]:
+            event["t_ms"] = 2200 if event["event"] == "llm_done" else min(event["t_ms"], 400)
+        return stream
+
+    html = reported(lab_run, out, stream=slow)
+    start = html.split("<figcaption>The first 3 s</figcaption>")[1].partition("</svg>")[0]
+    left, width = re.search(r'class="llm" x="([\d.]+)%" y="\d+" width="([\d.]+)%', start).groups()
+    assert float(left) + float(width) == pytest.approx(100 * 2.2 / 3, abs=0.02)
+    assert "<q>How do I prepare for a fasting blood test?</q>" in html
+    assert '<i class="wait"></i>The LLM reads the question' in html
+    assert "To <i>normalize</i> a text is" in html
+
+
+def test_artifacts_with_no_question_still_give_a_report(lab_run, out):
+    html = reported(lab_run, out, stream=lambda old: {"events": old["events"]})
+    assert "was asked" not in html and "Speaking while the LLM writes" in html
+
+
+@pytest.mark.parametrize("has_header", [False, True])
+def test_an_empty_recording_names_the_step_that_makes_it(lab_run, out, has_header):
+    shutil.copytree(lab_run, out, dirs_exist_ok=True)
+    (out / "rt2_raw.wav").write_bytes(b"")
+    if has_header:
+        soundfile.write(out / "rt2_raw.wav", np.zeros(0), 16000)
+    [line] = run(sys.executable, ROOT / "tts/08_report.py").stderr.splitlines()
+    assert "rt2_raw.wav is damaged (it has no sound): run 06_roundtrip.py" in line
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("width", [320, 390, 800, 1280])
+@pytest.mark.parametrize("percent", [130, 200])
+def test_the_report_with_larger_text(lab_run, page, width, percent):
+    page.set_viewport_size({"width": width, "height": 700})
+    sizes = {"standard": round(16 * percent / 100)}
+    page.context.new_cdp_session(page).send("Page.setFontSizes", {"fontSizes": sizes})
+    page.goto((lab_run / "report.html").as_uri())
+    assert (
+        page.evaluate("parseFloat(getComputedStyle(document.body).fontSize)") == sizes["standard"]
+    )
+    for card in page.locator(".cards div, .cards b, section").all():
+        assert card.evaluate("e => e.scrollWidth <= e.clientWidth"), card.inner_text()
+    assert not scrolls_sideways(page)
+
+
+@pytest.mark.system
+def test_the_bars_stay_in_print_and_in_forced_colours(lab_run, page):
+    page.goto((lab_run / "report.html").as_uri())
+    bar = page.locator(".bars i").first
+    style = "(e, name) => getComputedStyle(e)[name]"
+    usual = bar.evaluate(style, "backgroundColor")
+    page.emulate_media(forced_colors="active")
+    assert bar.evaluate(style, "backgroundColor") == usual
+    page.emulate_media(forced_colors="none", media="print")
+    assert bar.evaluate(style, "printColorAdjust") == "exact"

@@ -1,6 +1,7 @@
 """report.html, a section for each artifact. It is one file that needs no network and no script."""
 
 import base64
+import io
 import math
 from dataclasses import replace
 from html import escape
@@ -10,6 +11,8 @@ from typing import Any
 from lab import chart, step
 from lab.chart import Bar
 
+import soundfile
+
 Json = dict[str, Any]
 
 POLICIES = {
@@ -17,6 +20,12 @@ POLICIES = {
     "clause": "waits for a clause",
     "sentence": "waits for a sentence",
     "whole": "waits for the reply",
+}
+BARS = {
+    "wait": "The LLM reads the question",
+    "llm": "It writes its reply",
+    "synth": "The voice makes a piece",
+    "play": "The piece is heard",
 }
 TAKES = {"raw": "As written", "norm": "Normalized"}
 MEANINGS = {
@@ -35,20 +44,22 @@ MEANINGS = {
 
 def whole(report: dict[str, float], sections: list[str]) -> str:
     """The page."""
-    # Figures are rounded before they are combined, so that the ones shown add up.
+    # The two times are shown in whole milliseconds, and this must be their difference.
     wait_ms = round(report["first_audio_ms"]) - round(report["llm_first_token_ms"])
-    lead = round(report["whole_ms"]) / max(1, round(report["windowed_ms"]))
+    lead = report["whole_ms"] / report["windowed_ms"]
     figures = {
         f"{wait_ms:.0f} ms": "from the first token to the first audio, piece by piece",
-        f"{lead:.0f}× sooner": "a first moment of sound, against a whole text",
-        f"{report['wer_raw']:.0%} → {report['wer_norm']:.0%}": "word errors, once normalized",
-        f"{report['rtf']:.3f}": "real-time factor (RTF): seconds of work for a second of speech",
+        f"{lead:.1f}× sooner": "a first moment of sound, against a whole text",
+        f"{report['wer_raw']:.0%} → {report['wer_norm']:.0%}": (
+            "word errors, once the text is normalized: its numbers and signs put into words"
+        ),
+        _precise(report["rtf"]): "real-time factor (RTF): seconds of work for a second of speech",
     }
     cards = "".join(f"<div><b>{figure}</b>{name}</div>" for figure, name in figures.items())
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>From first token to first sound</title>
-<style>{Path(__file__).with_name("page.css").read_text()}</style>
+<style>{Path(__file__).with_name("page.css").read_text("utf-8")}</style>
 <main><h1>From first token to first sound</h1>
 <p class="lead">What the voicekit lab measured on this machine.</p>
 <div class="cards">{cards}</div>
@@ -58,8 +69,7 @@ def whole(report: dict[str, float], sections: list[str]) -> str:
 
 def _key(report: dict[str, float]) -> str:
     rows = "".join(
-        f"<dt><code>{key}</code> <b>{value:.{0 if key.endswith('_ms') else 3}f}</b></dt>"
-        f"<dd>{MEANINGS[key]}</dd>"
+        f"<dt><code>{key}</code> <b>{_precise(value)}</b></dt><dd>{MEANINGS[key]}</dd>"
         for key, value in report.items()
     )
     return _section("The figures in report.json", f"<dl>{rows}</dl>", {})
@@ -82,7 +92,10 @@ def timeline(stream: Json) -> str:
             number, text = next(numbered, (0, ""))
             playback[index] = replace(bar, label=str(number), hint=text)
     lanes = {
-        "LLM": [Bar(0, first_ms, "wait", hint="reading"), Bar(first_ms, done_ms, "llm", "writing")],
+        "LLM": [
+            Bar(0, first_ms, "wait", hint="reading the question"),
+            Bar(first_ms, done_ms, "llm", "writing"),
+        ],
         "Synthesis": [
             Bar(clip["t_ms"] - clip.get("synth_ms", 0), clip["t_ms"], "synth", str(number))
             for number, clip in enumerate(clips, 1)
@@ -100,15 +113,20 @@ def timeline(stream: Json) -> str:
         if done_ms > audio_ms
         else "The LLM finished before the voice began, so nothing overlapped."
     )
-    zoom_ms, end_ms = max(1000, _half_seconds_past(audio_ms)), playback[-1].end_ms
+    zoom_ms = _half_seconds_past(max(audio_ms, done_ms))
+    end_ms = max(zoom_ms, playback[-1].end_ms)
     start = f"The first {zoom_ms / 1000:g} s"
     whole_run = f"All {end_ms / 1000:.1f} s, with that part shaded"
     pictures = _figure(start, chart.svg(start, lanes, audio_ms, zoom_ms))
     pictures += _figure(whole_run, chart.svg(whole_run, lanes, audio_ms, end_ms, zoom_ms))
     pieces = "".join(f"<li>{escape(text)}</li>" for text in texts)
+    question = stream.get("question")  # an earlier release did not store it
+    asked = f"<p>The LLM was asked: <q>{escape(question)}</q></p>" if question else ""
+    legend = "".join(f'<li><i class="{kind}"></i>{name}</li>' for kind, name in BARS.items())
     body = (
-        f"<p>{times}</p><p>{verdict} Playback had {_gaps(playback)}.</p>"
-        f'<div class="zoomed">{pictures}</div><ol class="pieces">{pieces}</ol>'
+        f"{asked}<p>{times}</p><p>{verdict} Playback had {_gaps(playback)}.</p>"
+        f'<div class="zoomed">{pictures}</div><ul class="legend">{legend}</ul>'
+        f'<ol class="pieces">{pieces}</ol>'
         + _recording("stream_out.wav", "The reply, piece after piece")
     )
     return _section("Speaking while the LLM writes", body, stream)
@@ -149,7 +167,7 @@ def first_sound(first: Json) -> str:
     }
     bars = "".join(
         f'<span>{name}</span><span><i style="width:{70 * ms / max(waits.values()):.1f}%"></i>'
-        f"{ms:.0f} ms</span>"
+        f"{ms:.2f} ms</span>"
         for name, ms in waits.items()
     )
     words = (
@@ -177,8 +195,9 @@ def round_trip(rows: list[Json]) -> str:
     body = "".join(f"<tbody>{pair}</tbody>" for pair in pairs.values())
     head = "".join(f"<th>{name}</th>" for name in ("Text", "Given", "Heard", "WER", "Listen"))
     words = (
-        "<p>Each sentence was spoken as written and normalized, and a recognizer wrote down what it"
-        " heard. The word error rate (WER) compares that with the normalized text.</p>"
+        "<p>To <i>normalize</i> a text is to put its numbers, signs and abbreviations into words."
+        " Each sentence was spoken both as written and normalized, and a recognizer wrote down what"
+        " it heard. The word error rate (WER) compares that with the normalized text.</p>"
     )
     table = f"<table><thead><tr>{head}</tr></thead>{body}</table>"
     return _section("What a listener hears", words + table, {})
@@ -188,14 +207,19 @@ def speed(synth: Json) -> str:
     """Step 1."""
     rtf = synth["rtf"]
     words = (
-        f"<p>The voice made {synth['audio_s']:.2f} s of speech in {synth['synth_ms']:.0f} ms, a "
-        f"real-time factor (RTF) of {rtf:.3f}. So a text cut in two "
+        f"<p>The voice made {synth['audio_s']:.3f} s of speech in {synth['synth_ms']:.2f} ms, a "
+        f"real-time factor (RTF) of {_precise(rtf)}. So a text cut in two "
         "plays with no gap if its first part is at least about "
-        f"<b>{rtf / (1 + rtf):.1%}</b> of it: RTF / (1 + RTF).</p>"
+        f"<b>{_precise(100 * rtf / (1 + rtf))}%</b> of it: RTF / (1 + RTF).</p>"
         f'<p class="lead">{escape(synth["voice"])} on {escape(synth["backend"])}</p>'
     )
     body = words + _recording("hello.wav", "The sentence that was timed")
     return _section("Keeping ahead of the listener", body, synth)
+
+
+def _precise(value: float) -> str:
+    """With three significant digits or more, so that a reader can redo our sums."""
+    return f"{value:.0f}" if abs(value) >= 100 or value == 0 else f"{value:#.3g}".rstrip(".")
 
 
 def _half_seconds_past(ms: float) -> int:
@@ -226,5 +250,7 @@ def _recording(name: str, caption: str) -> str:
 
 def _player(name: str, label: str) -> str:
     with step.reading(name) as data:
+        if not data or not soundfile.info(io.BytesIO(data)).frames:
+            raise ValueError("it has no sound")
         source = f"data:audio/wav;base64,{base64.b64encode(data).decode()}"
     return f'<audio controls aria-label="{escape(label)}" src="{source}"></audio>'
