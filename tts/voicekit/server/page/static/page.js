@@ -53,8 +53,8 @@ function receive(message) {
     turn.stop(turn.words.before(turn.from) + (turn.from && message.heard ? " " : "") + message.heard);
   } else if (turn?.owns(id)) {
     TURN_MESSAGES[type](turn, message);
-  } else if (type === "error" && !id && turn?.active) {
-    turn.error = message.text; // the server is closing the connection
+  } else if (type === "error" && !id && turn?.active && message.code !== "system_busy") {
+    turn.error = message.text; // the server is closing the connection, and waiting would not help
     turn.finish();
   }
   update();
