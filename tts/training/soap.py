@@ -1,6 +1,7 @@
 """SOAP (Vyas and others, arXiv:2409.11321): Adam, along the principal axes of a matrix's gradients.
 
 The axes are brought up to date only now and then, since on a processor that is most of its cost.
+In short trial runs, Muon's loss fell more slowly.
 """
 
 from collections.abc import Iterable

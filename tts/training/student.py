@@ -1,6 +1,11 @@
 """The light decoder in PyTorch, where it can learn. voicekit/voices/kokoro/light runs the same.
 
 It has only the layers that voicekit's kernel has. Data is [batch, time, channels].
+
+These were tried in runs of a few hundred steps, so they are leads and no proof. Leaky ReLUs, wider
+layers and layer normalization did worse than deep, narrow gated convolutions. A free complex filter
+did no better than levels with their minimum phase, since Kokoro's phase wanders from its pulse
+train's. Noise of even level gained 0.1 of PESQ over Gaussian noise, and lost as much of MOS.
 """
 
 import numpy as np

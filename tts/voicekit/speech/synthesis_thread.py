@@ -123,7 +123,7 @@ class SynthesisThread:
                 self._synthesizer.make(step)
             state.work_s += CORE_SLOTS.work_clock() - start_s
         self.too_slow = state.work_s > self._audio.emitted_s >= TOO_SLOW_AFTER_S
-        if self.too_slow:
+        if self.too_slow and self.voice.name not in _warned:
             self._warn_too_slow(state.work_s / self._audio.emitted_s)
 
     def _warn_too_slow(self, rtf: float) -> None:
@@ -131,13 +131,12 @@ class SynthesisThread:
         cure = (
             f'the precision "{cheaper}"' if cheaper else f"a faster voice, such as {DEFAULT_VOICE}"
         )
-        if name not in _warned:
-            _warned.add(name)
-            _log.warning(
-                "%s takes %.1f s here to make a second of speech, so each sentence starts late: "
-                "give it more threads, or choose %s",
-                *(name, rtf, cure),
-            )
+        _warned.add(name)
+        _log.warning(
+            "%s takes %.1f s here to make a second of speech, so each sentence starts late: "
+            "give it more threads, or choose %s",
+            *(name, rtf, cure),
+        )
 
     def _wait(self, seconds: float) -> None:
         """Spare time goes to compiling the text rules, so that a first number need not wait."""

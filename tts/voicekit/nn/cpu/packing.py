@@ -2,6 +2,10 @@
 
 For int8, each input channel is first centred on its mean, and then balanced against its weights:
 a loud channel is turned down and its weights up, so that both keep their precision.
+
+Narrow layers and the last ones stay in float32: they cost little, and nothing could smooth their
+errors. Judge a change by PESQ and not by SNR, since an early layer's errors shift the phase, which
+is not heard.
 """
 
 from collections.abc import Iterator, Sequence

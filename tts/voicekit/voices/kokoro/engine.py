@@ -27,6 +27,7 @@ BODY_GRAPH, PROBED = "published_body.onnx", "probed.npz"  # these are for the li
 FRONT_PARTS = ("embedding", "albert", "predictor")
 ALBERT_LAYERS = 12
 MAX_IDS = 510  # between the two pads
+# Kokoro chooses a style by a sentence's length, and says short sentences differently.
 TYPICAL_IDS = 80  # the style for a sentence whose length is not known yet
 SHORT_IDS = 18  # a whole utterance of no more has the statistics of short replies
 # In frames, measured on 4 voices. The sound runs ahead of the ids' own frames, and a pause is

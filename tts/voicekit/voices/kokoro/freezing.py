@@ -1,4 +1,10 @@
-"""The work done once for a voice: measure its statistics and its loudness, and freeze them."""
+"""The work done once for a voice: measure its statistics and its loudness, and freeze them.
+
+Kokoro normalizes each channel over the whole sentence, which rules out streaming. So those means
+and deviations are measured once. Short replies have a second set, since with the first their faint
+sounds are lost, and "Eight." is heard as "A." With `light`, only the layers before the generator
+have any.
+"""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
