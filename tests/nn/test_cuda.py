@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import voicekit
+from bench.spectrum import distance_db
 from layers import CONDITIONING, FRAMES, closeness_db, inputs, opened, sources, stored, whole
 from serving import CARTESIA, KEY, SHORT, audio_of, in_process, says, served
 from simulation import simulate, steady
@@ -28,6 +29,7 @@ from voicekit.server.service import Service
 EMULATED = ROOT / "tests/emulated_gpu"
 REAL, SYSTEM = pytest.mark.gpu, pytest.mark.system
 SAME_DB = 40
+SAME_SPECTRUM_DB = 0.1  # float16 gives up to 0.04, int8 0.3, and a join in another place 3
 
 
 def emulated(name):
@@ -177,7 +179,7 @@ def test_each_family_sounds_as_exact_does(env, family, request):
 def test_joins_sound_as_they_do_on_the_processor(piper):
     right, found = (simulate(steady(SHORT, 8), voice=v) for v in (tts(variation=0), piper))
     assert len(found.encodings) > 1
-    assert snr_db(right.audio.array, found.audio.array) > SAME_DB
+    assert distance_db(right.audio.array, found.audio.array, piper.sample_rate) < SAME_SPECTRUM_DB
 
 
 def test_an_interruption_gives_its_memory_back_and_leaves_the_others_alone(piper, unhurried):
