@@ -296,7 +296,7 @@ def test_explain(tmp_path):
         ["say", "Hi", "-o", tmp_path / "a.wav"],
         ["serve", "--port=0"],
     ):
-        done = run(BIN / "voicekit", *command, "--lexicon", lexicon, timeout=120)
+        done = run(BIN / "voicekit", *command, "--lexicon", lexicon, timeout=120, encoding="utf-8")
         assert done.returncode == 1 and "'ǃ' (U+01C3) in 'zork'" in done.stderr
 
 
