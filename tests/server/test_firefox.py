@@ -73,5 +73,4 @@ def test_it_says_a_text(firefox, device, server):
     until(lambda: len(device()) > length + 8000)
     assert says(TEXT, device())
     assert value("#error.hidden") and value("#first-sound.textContent").endswith(" ms")
-    bars = "[...#timeline.querySelectorAll('.played')]"
-    assert value(f"{bars}.reduce((sum, bar) => sum + bar.getBoundingClientRect().width, 0)") > 100
+    assert value("#timeline.querySelector('.played').getBoundingClientRect().width") > 100
