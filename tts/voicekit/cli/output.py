@@ -76,7 +76,7 @@ class Output:
             print(_statistics(speech, policy, voice), file=sys.stderr)
 
     def _shows_progress(self, chars: int) -> bool:
-        if chars and sys.stderr.isatty():
+        if chars and system.is_terminal(sys.stderr):
             return bool(self._args.file) or chars >= progress.LONG_TEXT_CHARS
         return chars >= progress.LONG_TEXT_CHARS and self._args.output not in (None, "-")
 

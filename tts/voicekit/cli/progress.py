@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from voicekit.process import system
 from voicekit.speech.speech import RawSpeech
 from voicekit.speech.state import Stage
 
@@ -22,7 +23,7 @@ def shown(speech: RawSpeech, chars: int, playing: bool) -> Iterator[None]:
     state, finished = speech.state, threading.Event()
     words = state.transcript.words
     assert words is not None
-    interval_s = EVERY_S if sys.stderr.isatty() else 10
+    interval_s = EVERY_S if system.is_terminal(sys.stderr) else 10
     bar = tqdm(total=chars, bar_format=BAR, mininterval=interval_s, miniters=0, smoothing=0)
 
     def follow() -> None:
