@@ -7,7 +7,7 @@ let calls = 0;
 export class Call {
   id = `call ${++calls}`; // so that a late answer to an earlier call is not taken for ours
 
-  // `ready` gives true once audio can come, or false if we hang up first. It never hangs.
+  // `ready` resolves once audio can come, or we hang up. It never hangs.
   constructor(link, sound, stun) {
     this.peer = new RTCPeerConnection({ iceServers: stun ? [{ urls: stun }] : [] });
     this.peer.addTransceiver("audio", { direction: "recvonly" });
@@ -31,11 +31,11 @@ export class Call {
       throw new Error("WebRTC did not connect: UDP may be blocked between here and the server.");
     }
     this.peer.onconnectionstatechange = () => this.peer.connectionState === "failed" && this.link.drop();
-    this.settle(true);
+    this.settle();
   }
 
   hangUp() {
-    this.settle(false);
+    this.settle();
     this.peer.close();
     this.link.send({ type: "hang_up" });
   }
